@@ -1,0 +1,58 @@
+//! The faults that stop a run.
+
+use std::fmt;
+use std::path::Path;
+
+/// A fault that stops the work. Its message names the place, the cause and the fix.
+///
+/// A judgment that gave no grade is not one of these: it is `Unscored`, and the run goes on.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What kind of fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A variable, an option or a model name has a value that gradus does not know.
+    Setting,
+    /// A rubric, a template or a study breaks a rule.
+    Definition,
+    /// A file of cases or ratings cannot be read as it stands.
+    Data,
+    /// The store, a recording or a baseline cannot be read or written.
+    Storage,
+    /// A stored file was written by a newer gradus.
+    NewerFormat,
+    /// A call is not in the recording, and the mode forbids making it.
+    ReplayMiss,
+    /// The provider will turn down every call: a bad key, a spent quota, an unknown model.
+    Provider,
+    /// The baseline is missing, or was graded by another judge.
+    Baseline,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn in_file(kind: ErrorKind, path: &Path, message: impl fmt::Display) -> Self {
+        Self::new(kind, format!("{}: {message}", path.display()))
+    }
+
+    /// What kind of fault this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+// `main` and `unwrap` show errors through `Debug`, and the message is written to be read.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
