@@ -1,1 +1,45 @@
-//! model
+//! Calling models.
+//!
+//! A [`Client`] calls a model by name (`openai:MODEL`), or anything that implements [`Model`], with
+//! timeouts, retries and a bound on concurrency. [`Scripted`] and [`from_fn`] make models for tests.
+//!
+//! ```
+//! use gradus::model::{Client, Scripted};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::new(Scripted::always("Ganymede"))?;
+//! assert_eq!(client.ask("Which moon is the largest?").await?, "Ganymede");
+//! # Ok(())
+//! # }
+//! ```
+
+mod caller;
+mod client;
+mod contract;
+mod http;
+mod json;
+mod local;
+mod openai;
+mod recorder;
+mod request;
+mod response;
+mod scope;
+mod secrets;
+mod tally;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use client::{Client, IntoClient};
+pub use contract::{CallError, Model};
+pub use local::{Scripted, from_fn};
+pub(crate) use recorder::Recorder;
+pub use request::{Message, Request, Schema, Speaker};
+pub use response::{Finish, Response, Usage};
+pub(crate) use scope::Scope;
+pub use tally::{Role, Sources, Spent};
+
+/// A user's panic must not spread through a lock. No lock here is held across a half-made change.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

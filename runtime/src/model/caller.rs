@@ -1,0 +1,203 @@
+//! Turns attempts into calls: the concurrency limit, the timeout and the retries.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use gradus_core::{ModelName, Provider};
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
+use tokio::time::{sleep, timeout};
+
+use super::http::Fault;
+use super::openai::OpenAi;
+use super::{CallError, Model, Request, Response};
+use crate::error::{Error, ErrorKind};
+
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(16);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
+
+// No `Debug`: the key and the URL are secrets.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Options {
+    pub(super) timeout: Duration,
+    pub(super) retries: u32,
+    pub(super) concurrency: usize,
+    pub(super) base_url: Option<String>,
+    pub(super) api_key: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(600), retries: 4, concurrency: 8, base_url: None, api_key: None }
+    }
+}
+
+enum Target {
+    /// The environment is read at first use, so that a replay does not depend on it.
+    Named {
+        name: String,
+        api: OnceLock<Result<Box<OpenAi>, Error>>,
+    },
+    Custom(Arc<dyn Model>),
+}
+
+/// What the clones of a client share.
+pub(super) struct Caller {
+    target: Target,
+    options: Options,
+    permits: Semaphore,
+    reached: AtomicBool,
+}
+
+impl Caller {
+    pub(super) fn named(name: &str) -> Result<Self, Error> {
+        parse(name)?;
+        Ok(Self::new(Target::Named { name: name.to_owned(), api: OnceLock::new() }, Options::default()))
+    }
+
+    pub(super) fn custom(model: Arc<dyn Model>) -> Self {
+        Self::new(Target::Custom(model), Options::default())
+    }
+
+    pub(super) fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
+        let mut options = self.options.clone();
+        change(&mut options);
+        let target = match &self.target {
+            Target::Named { name, .. } => Target::Named { name: name.clone(), api: OnceLock::new() },
+            Target::Custom(model) => Target::Custom(Arc::clone(model)),
+        };
+        Self::new(target, options)
+    }
+
+    fn new(target: Target, options: Options) -> Self {
+        let permits = Semaphore::new(options.concurrency.clamp(1, Semaphore::MAX_PERMITS));
+        Self { target, options, permits, reached: AtomicBool::new(false) }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        match &self.target {
+            Target::Named { name, .. } => name,
+            Target::Custom(model) => model.name(),
+        }
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(super) fn is_named(&self) -> bool {
+        matches!(self.target, Target::Named { .. })
+    }
+
+    /// `None` for a model that is local code, and an error if the endpoint is badly set.
+    pub(super) fn endpoint(&self) -> Option<Result<&str, Error>> {
+        match &self.target {
+            Target::Named { name, api } => Some(self.api(name, api).map(OpenAi::endpoint)),
+            Target::Custom(model) => model.endpoint().map(Ok),
+        }
+    }
+
+    /// Calls the model, unless `halt` holds an error. An error that stops the run is put there.
+    pub(super) async fn call(
+        &self,
+        request: &Request,
+        halt: &OnceLock<Error>,
+    ) -> Result<Response, CallError> {
+        // Held through each backoff, so that a struggling server gets less traffic, and until `halt` is set.
+        let _permit = self.permits.acquire().await;
+        let outcome = self.retry(request, halt).await;
+        if let Err(CallError::Stopped(error)) = &outcome {
+            halt.get_or_init(|| error.clone());
+        }
+        outcome
+    }
+
+    async fn retry(&self, request: &Request, halt: &OnceLock<Error>) -> Result<Response, CallError> {
+        if Handle::try_current().is_err() {
+            let message = "a model call needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
+            return Err(Error::new(ErrorKind::Setting, message).into());
+        }
+        let mut retries = 0;
+        loop {
+            if let Some(error) = halt.get() {
+                return Err(error.clone().into());
+            }
+            let spent = retries == self.options.retries;
+            let outcome = self.attempt(request).await;
+            if !matches!(outcome, Err(Fault::Unreachable { .. })) {
+                self.reached.store(true, Ordering::Relaxed);
+            }
+            let (message, retry_after) = match outcome {
+                Ok(response) => return Ok(response),
+                Err(Fault::Unreachable { message, advice })
+                    if spent && !self.reached.load(Ordering::Relaxed) =>
+                {
+                    return Err(CallError::stopped(format!("{message}; {advice}")));
+                }
+                Err(Fault::Unreachable { message, .. }) => (message, None),
+                Err(Fault::Call(CallError::Transient { message, retry_after })) => (message, retry_after),
+                Err(Fault::Call(error)) => return Err(error),
+            };
+            if spent {
+                let attempts = u64::from(retries) + 1;
+                let note = if retries == 0 { String::new() } else { format!(" (after {attempts} attempts)") };
+                return Err(CallError::Failed(message + &note));
+            }
+            if let Some(wait) = retry_after.filter(|wait| *wait > LONGEST_RETRY_AFTER) {
+                let seconds = wait.as_secs();
+                return Err(CallError::Failed(format!("{message} (it asks for a wait of {seconds} s)")));
+            }
+            sleep(backoff(retries, retry_after)).await;
+            retries += 1;
+        }
+    }
+
+    async fn attempt(&self, request: &Request) -> Result<Response, Fault> {
+        let started = Instant::now();
+        let limit = self.options.timeout;
+        let attempt = async {
+            match &self.target {
+                Target::Named { name, api } => self.api(name, api)?.complete(request).await,
+                Target::Custom(model) => Ok(model.complete(request).await?),
+            }
+        };
+        let mut response = timeout(limit, attempt).await.map_err(|_| {
+            CallError::transient(format!("`{}` timed out: no reply within {limit:?}", self.name()))
+        })??;
+        if response.latency.is_zero() {
+            response.latency = started.elapsed();
+        }
+        Ok(response)
+    }
+
+    fn api<'a>(
+        &self,
+        name: &str,
+        api: &'a OnceLock<Result<Box<OpenAi>, Error>>,
+    ) -> Result<&'a OpenAi, Error> {
+        let Options { base_url, api_key, .. } = &self.options;
+        let connect = || match parse(name)? {
+            ModelName { provider: Provider::OpenAi, model } => {
+                OpenAi::new(model, base_url.as_deref(), api_key.as_deref()).map(Box::new)
+            }
+        };
+        api.get_or_init(connect).as_deref().map_err(Clone::clone)
+    }
+}
+
+fn parse(name: &str) -> Result<ModelName<'_>, Error> {
+    ModelName::parse(name).map_err(|cause| Error::new(ErrorKind::Setting, cause))
+}
+
+/// The wait before the next attempt. Jitter keeps calls that failed together from returning together.
+fn backoff(retries: u32, retry_after: Option<Duration>) -> Duration {
+    match retry_after {
+        Some(wait) => wait.mul_f64(1.0 + fastrand::f64() / 4.0),
+        None => {
+            let ceiling = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(retries)).min(LONGEST_BACKOFF);
+            ceiling.mul_f64(0.5 + fastrand::f64() / 2.0)
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The handle through which a model is called.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::caller::{Caller, Options};
+use super::{CallError, Model, Request, Response, Scope};
+use crate::error::Error;
+
+/// Calls one model, with timeouts, retries and a bound on concurrency.
+///
+/// Clones share connections and the bound. A client from a study's trial has its calls recorded;
+/// any other writes no files. Calls need a tokio runtime.
+#[derive(Clone)]
+pub struct Client {
+    pub(super) caller: Arc<Caller>,
+    pub(super) scope: Option<Scope>,
+}
+
+impl Client {
+    /// A client for a name such as `openai:MODEL`, or for a [`Model`]. No key is needed until a call is made.
+    pub fn new(model: impl IntoClient) -> Result<Self, Error> {
+        model.into_client()
+    }
+
+    /// How long one attempt may take. The default is ten minutes.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.with(|options| options.timeout = timeout)
+    }
+
+    /// How many more attempts may follow a transient fault. The default is 4.
+    #[must_use]
+    pub fn retries(self, retries: u32) -> Self {
+        self.with(|options| options.retries = retries)
+    }
+
+    /// How many calls may be under way at once. The default is 8, and 0 counts as 1.
+    #[must_use]
+    pub fn concurrency(self, concurrency: usize) -> Self {
+        self.with(|options| options.concurrency = concurrency)
+    }
+
+    /// Where a model given by name is served, such as `http://localhost:8080/v1`. Overrides `OPENAI_BASE_URL`.
+    #[must_use]
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        self.with(|options| options.base_url = Some(url.into()))
+    }
+
+    /// The key for a model given by name. Overrides `OPENAI_API_KEY`; an empty one sends no key.
+    #[must_use]
+    pub fn api_key(self, key: impl Into<String>) -> Self {
+        self.with(|options| options.api_key = Some(key.into()))
+    }
+
+    /// The model's name, such as `openai:MODEL`.
+    pub fn name(&self) -> &str {
+        self.caller.name()
+    }
+
+    /// Makes the call. The error is never [`CallError::Transient`].
+    pub async fn complete(&self, request: Request) -> Result<Response, CallError> {
+        match &self.scope {
+            Some(scope) => scope.complete(&self.caller, &request).await,
+            None => self.caller.call(&request, &OnceLock::new()).await,
+        }
+    }
+
+    /// Sends one user message and gives the reply's text, even if it is a refusal or was cut off.
+    /// [`complete`](Self::complete) tells those apart.
+    pub async fn ask(&self, text: impl Into<String>) -> Result<String, CallError> {
+        Ok(self.complete(Request::new(text)).await?.text)
+    }
+
+    fn with(self, change: impl FnOnce(&mut Options)) -> Self {
+        Self { caller: Arc::new(self.caller.with(change)), scope: self.scope }
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Options { timeout, retries, concurrency, .. } = self.caller.options();
+        f.debug_struct("Client")
+            .field("name", &self.name())
+            .field("timeout", timeout)
+            .field("retries", retries)
+            .field("concurrency", concurrency)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What a [`Client`] can be made of: a `provider:model` name, a [`Model`], or another client.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a model",
+    note = "give a name such as \"openai:MODEL\", a `Client`, a `Scripted`, or a closure wrapped in `gradus::model::from_fn`"
+)]
+pub trait IntoClient {
+    /// Makes the client, or says what is wrong with the name.
+    fn into_client(self) -> Result<Client, Error>;
+}
+
+impl IntoClient for &str {
+    fn into_client(self) -> Result<Client, Error> {
+        Ok(Client { caller: Arc::new(Caller::named(self)?), scope: None })
+    }
+}
+
+impl IntoClient for String {
+    fn into_client(self) -> Result<Client, Error> {
+        self.as_str().into_client()
+    }
+}
+
+impl IntoClient for &String {
+    fn into_client(self) -> Result<Client, Error> {
+        self.as_str().into_client()
+    }
+}
+
+impl IntoClient for Client {
+    fn into_client(self) -> Result<Client, Error> {
+        Ok(self)
+    }
+}
+
+impl IntoClient for &Client {
+    fn into_client(self) -> Result<Client, Error> {
+        Ok(self.clone())
+    }
+}
+
+impl<M: Model> IntoClient for M {
+    fn into_client(self) -> Result<Client, Error> {
+        Ok(Client { caller: Arc::new(Caller::custom(Arc::new(self))), scope: None })
+    }
+}

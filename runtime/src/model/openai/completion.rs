@@ -1,0 +1,103 @@
+//! Reading a chat completion.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::model::http::Reply;
+use crate::model::{Finish, Response, Usage};
+
+#[derive(Deserialize)]
+struct Completion {
+    choices: Vec<Choice>,
+    usage: Option<Tokens>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Option<Turn>,
+    finish_reason: Option<String>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+struct Turn {
+    content: Option<Content>,
+    refusal: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Content {
+    Text(String),
+    Parts(Vec<Part>),
+}
+
+#[derive(Deserialize)]
+struct Part {
+    r#type: String,
+    text: Option<String>,
+    refusal: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Tokens {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    prompt_tokens_details: Option<PromptDetails>,
+}
+
+#[derive(Deserialize)]
+struct PromptDetails {
+    cached_tokens: Option<u64>,
+}
+
+/// The response, or `None` if the reply is anything but a completion free of errors.
+pub(super) fn read(reply: &Reply) -> Option<Response> {
+    if !(200..300).contains(&reply.status) {
+        return None;
+    }
+    let completion: Completion = serde_json::from_slice(&reply.body).ok()?;
+    let choice = completion.choices.into_iter().next()?;
+    if completion.error.is_some() || choice.error.is_some() {
+        return None;
+    }
+    let finish = match choice.finish_reason.as_deref() {
+        Some("error") => return None,
+        None | Some("" | "stop" | "tool_calls" | "eos" | "eos_token" | "end_turn" | "stop_sequence") => {
+            Finish::Complete
+        }
+        Some("length" | "max_tokens" | "model_length") => Finish::Truncated,
+        Some("content_filter" | "refusal") => Finish::Refused,
+        Some(other) => Finish::Other(other.to_owned()),
+    };
+    let turn = choice.message.or_else(|| (finish == Finish::Refused).then(Turn::default))?;
+    let response = match turn.into_text_and_refusal() {
+        (_, Some(refusal)) => Response::new(refusal).finish(Finish::Refused),
+        (text, None) => Response::new(text).finish(finish),
+    };
+    Some(response.usage(completion.usage.unwrap_or_default().into()))
+}
+
+impl Turn {
+    fn into_text_and_refusal(self) -> (String, Option<String>) {
+        let refusal = self.refusal.filter(|refusal| !refusal.is_empty());
+        match self.content {
+            None => (String::new(), refusal),
+            Some(Content::Text(text)) => (text, refusal),
+            Some(Content::Parts(parts)) => {
+                let spoken = parts.iter().filter(|part| part.r#type == "text");
+                let text = spoken.filter_map(|part| part.text.as_deref()).collect();
+                (text, refusal.or_else(|| parts.into_iter().find_map(|part| part.refusal)))
+            }
+        }
+    }
+}
+
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        let cached = tokens.prompt_tokens_details.and_then(|details| details.cached_tokens).unwrap_or(0);
+        let fresh = tokens.prompt_tokens.unwrap_or(0).saturating_sub(cached);
+        Self::new(fresh, cached, tokens.completion_tokens.unwrap_or(0))
+    }
+}

@@ -1,0 +1,165 @@
+//! What is asked of a model.
+
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::json::compact;
+use crate::error::{Error, ErrorKind};
+
+/// One call to a model.
+// The serialised form is hashed into keys. A new field must be left out of it while unset.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The conversation so far.
+    pub messages: Vec<Message>,
+    /// The shape that the reply must have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Schema>,
+    /// The temperature that the user chose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<f64>,
+    /// The temperature that gradus prefers. It is sent when `temperature` is `None`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_temperature: Option<f64>,
+    /// The most tokens that the reply may take, reasoning included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u32>,
+    /// The sampling seed, for servers that take one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+}
+
+impl Request {
+    /// A request with one user message.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { messages: vec![Message::user(text)], ..Self::default() }
+    }
+
+    /// Opens the conversation with this system message, in place of any other.
+    #[must_use]
+    pub fn system(mut self, text: impl Into<String>) -> Self {
+        self.messages.retain(|message| message.role != Speaker::System);
+        self.messages.insert(0, Message::system(text));
+        self
+    }
+
+    /// Asks for a reply of this shape.
+    #[must_use]
+    pub fn schema(self, schema: Schema) -> Self {
+        Self { schema: Some(schema), ..self }
+    }
+
+    /// Sets the sampling temperature.
+    #[must_use]
+    pub fn temperature(self, temperature: f64) -> Self {
+        Self { temperature: Some(temperature), ..self }
+    }
+
+    /// Caps the length of the reply.
+    #[must_use]
+    pub fn max_tokens(self, max_tokens: u32) -> Self {
+        Self { max_tokens: Some(max_tokens), ..self }
+    }
+
+    /// Sets the sampling seed.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// Who speaks.
+    pub role: Speaker,
+    /// What is said.
+    pub text: String,
+}
+
+impl Message {
+    /// Standing instructions.
+    pub fn system(text: impl Into<String>) -> Self {
+        Self { role: Speaker::System, text: text.into() }
+    }
+
+    /// A turn of the user's.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self { role: Speaker::User, text: text.into() }
+    }
+
+    /// An earlier turn of the model's.
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self { role: Speaker::Assistant, text: text.into() }
+    }
+}
+
+/// Who speaks in a [`Message`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Speaker {
+    /// Whoever gives the standing instructions.
+    System,
+    /// The user.
+    User,
+    /// The model.
+    Assistant,
+}
+
+/// A named JSON Schema, cheap to clone. Its keys keep their order, which is the order a model writes in.
+#[derive(Clone, Debug)]
+pub struct Schema(Arc<NamedSchema>);
+
+#[derive(Debug, Serialize)]
+struct NamedSchema {
+    name: String,
+    schema: Box<RawValue>,
+}
+
+impl Schema {
+    /// Checks that `json` is a JSON object.
+    pub fn new(name: impl Into<String>, json: impl AsRef<str>) -> Result<Self, Error> {
+        let (name, json) = (name.into(), json.as_ref());
+        let fault = |cause: &dyn std::fmt::Display| {
+            Error::new(ErrorKind::Definition, format!("the schema `{name}` is not a JSON object: {cause}"))
+        };
+        let schema = serde_json::from_str::<&RawValue>(json)
+            .and_then(|checked| RawValue::from_string(compact(checked.get())))
+            .map_err(|cause| fault(&cause))?;
+        if !schema.get().starts_with('{') {
+            return Err(fault(&"it must start with `{`"));
+        }
+        Ok(Self(Arc::new(NamedSchema { name, schema })))
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The schema, as JSON on one line.
+    pub fn json(&self) -> &str {
+        self.0.schema.get()
+    }
+
+    pub(super) fn raw(&self) -> &RawValue {
+        &self.0.schema
+    }
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name() && self.json() == other.json()
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}

@@ -1,0 +1,109 @@
+//! What a model gives back.
+
+use std::ops::AddAssign;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// A model's reply to a [`Request`](super::Request).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Response {
+    /// The reply, or the words of a refusal. Reasoning that the server sends apart is not in it.
+    pub text: String,
+    /// How the reply ended. Check this before trusting `text`.
+    pub finish: Finish,
+    /// The tokens that the server reported.
+    pub usage: Usage,
+    /// How long the successful attempt took. The client measures it, unless the model has set it.
+    #[serde(rename = "latency_ms", with = "milliseconds")]
+    pub latency: Duration,
+}
+
+impl Response {
+    /// A complete reply that cost nothing.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), finish: Finish::Complete, usage: Usage::default(), latency: Duration::ZERO }
+    }
+
+    /// Sets how the reply ended.
+    #[must_use]
+    pub fn finish(self, finish: Finish) -> Self {
+        Self { finish, ..self }
+    }
+
+    /// Sets the tokens spent.
+    #[must_use]
+    pub fn usage(self, usage: Usage) -> Self {
+        Self { usage, ..self }
+    }
+}
+
+impl From<String> for Response {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<&str> for Response {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+/// How a reply ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Finish {
+    /// The model said all that it meant to.
+    Complete,
+    /// A limit on length cut it off.
+    Truncated,
+    /// The model declined, or a filter blocked the prompt or the reply.
+    Refused,
+    /// A reason that gradus does not know, in the server's words.
+    Other(String),
+}
+
+/// Counts of tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Input tokens that the provider did not have in its cache.
+    pub input: u64,
+    /// Input tokens that it did.
+    pub cached_input: u64,
+    /// Output tokens, reasoning included.
+    pub output: u64,
+}
+
+impl Usage {
+    /// Counts of fresh input, cached input and output.
+    pub fn new(input: u64, cached_input: u64, output: u64) -> Self {
+        Self { input, cached_input, output }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.cached_input = self.cached_input.saturating_add(other.cached_input);
+        self.output = self.output.saturating_add(other.output);
+    }
+}
+
+/// Stores a duration as whole milliseconds.
+pub(super) mod milliseconds {
+    use std::time::Duration;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(duration.as_millis().try_into().unwrap_or(u64::MAX))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+        u64::deserialize(deserializer).map(Duration::from_millis)
+    }
+}

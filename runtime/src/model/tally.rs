@@ -1,0 +1,57 @@
+//! What a run's calls were for, where their replies came from, and what they cost.
+
+use std::ops::AddAssign;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Usage;
+use super::response::milliseconds;
+
+/// On whose behalf a call is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// The system under study.
+    System,
+    /// The judge.
+    Judge,
+}
+
+/// How many of a run's calls were answered from each source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sources {
+    /// From the recording.
+    pub replayed: u64,
+    /// From the cache, or from the same call made by another trial.
+    pub cached: u64,
+    /// By a real call.
+    pub called: u64,
+    /// Not answered. These are in neither the cache nor the recording.
+    pub failed: u64,
+    /// By a scripted or closure model.
+    pub local: u64,
+}
+
+/// What some answered calls cost when they were first made. A replay gives the same figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spent {
+    /// The number of calls.
+    pub calls: u64,
+    /// Their tokens.
+    pub usage: Usage,
+    /// The sum of their latencies.
+    #[serde(rename = "latency_ms", with = "milliseconds")]
+    pub latency: Duration,
+}
+
+impl AddAssign for Spent {
+    fn add_assign(&mut self, other: Self) {
+        self.calls = self.calls.saturating_add(other.calls);
+        self.usage += other.usage;
+        self.latency = self.latency.saturating_add(other.latency);
+    }
+}
