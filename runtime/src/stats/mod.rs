@@ -1,1 +1,23 @@
-//! stats
+//! Confidence bounds: numbers in, numbers out.
+
+mod mean;
+mod quantile;
+mod share;
+
+pub use mean::mean_bounds;
+pub use share::clopper_pearson;
+
+/// Two one-sided confidence bounds. Each holds at the stated confidence by itself, so two 95% bounds make a
+/// 90% two-sided interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The true value is at least this.
+    pub lower: f64,
+    /// The true value is at most this.
+    pub upper: f64,
+}
+
+// At one half or less, the lower bound could pass the upper.
+fn is_confidence(confidence: f64) -> bool {
+    0.5 < confidence && confidence < 1.0
+}
