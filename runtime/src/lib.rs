@@ -4,9 +4,9 @@ mod error;
 mod settings;
 
 pub mod stats;
-pub mod table;
 
 mod store;
+mod table;
 
 pub mod model;
 

@@ -1,1 +1,73 @@
-//! table
+//! Reads users' files of records. Bytes are decoded to text, a format splits the text into records, and one
+//! deserializer turns each record into the user's type.
+
+mod cell;
+mod csv;
+mod decode;
+mod digest;
+mod fault;
+mod fields;
+mod json;
+mod record;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, ErrorKind};
+use fault::Fault;
+use record::Record;
+
+/// One record, with what is needed to name it and to notice that it was edited.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Row<T> {
+    /// The line on which the record starts, from 1.
+    pub(crate) line: u64,
+    /// The record's `id` as it was written. Either every row has one, or none has.
+    pub(crate) id: Option<String>,
+    /// A hash of every field, whatever their order and line endings.
+    pub(crate) digest: String,
+    pub(crate) value: T,
+}
+
+/// Reads a CSV or JSON Lines file, as its extension says.
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
+    let refuse = |message: String| Error::in_file(ErrorKind::Data, path, message);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let (split, field_noun): (fn(&str) -> _, _) = match extension.to_str() {
+        Some("csv") => (csv::records, "column"),
+        Some("jsonl" | "ndjson") => (json::records, "field"),
+        _ => {
+            return Err(refuse("unknown format; save it as CSV (`.csv`) or JSON Lines (`.jsonl`)".into()));
+        }
+    };
+    let bytes = std::fs::read(path)
+        .map_err(|error| refuse(format!("cannot be read: {error}; check the path and its permissions")))?;
+    decode::text(&bytes)
+        .and_then(|text| split(&text))
+        .and_then(|records| collect(records.iter().map(|record| row(record, fields::deserialize(record)?))))
+        .map_err(|fault| refuse(fault.describe("line", field_noun)))
+}
+
+/// Makes rows of values held in memory. A row's line is its position, from 1.
+pub(crate) fn rows<T: Serialize>(values: Vec<T>) -> Result<Vec<Row<T>>, Error> {
+    collect((1..).zip(values).map(|(position, value)| row(&json::record_of(&value, position)?, value)))
+        .map_err(|fault| Error::new(ErrorKind::Data, fault.describe("case", "field")))
+}
+
+fn row<T>(record: &Record, value: T) -> Result<Row<T>, Fault> {
+    Ok(Row { line: record.line, id: record.id()?, digest: digest::of(record)?, value })
+}
+
+fn collect<T>(rows: impl Iterator<Item = Result<Row<T>, Fault>>) -> Result<Vec<Row<T>>, Fault> {
+    let rows: Vec<Row<T>> = rows.collect::<Result<_, _>>()?;
+    match rows.iter().find(|row| row.id.is_none()) {
+        Some(unnamed) if rows.iter().any(|row| row.id.is_some()) => {
+            Err(Fault::new(unnamed.line, "this record has no `id`, though others do; give it one"))
+        }
+        _ => Ok(rows),
+    }
+}

@@ -1,0 +1,183 @@
+//! Reads one cell as the type that the user's field asks for.
+
+use std::fmt;
+use std::str::FromStr;
+
+use gradus_core::suggestion;
+use serde::de::{self, IntoDeserializer, Visitor};
+use serde_json::de::StrRead;
+
+use super::fault::excerpt;
+use super::json::{self, Tree};
+use super::record::{Cell, is_number};
+
+/// Why a record does not fit the user's type.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Mismatch {
+    #[error("`{0}` is missing; add it")]
+    Missing(&'static str),
+    /// The cause, then the fix.
+    #[error("{0}")]
+    Other(String),
+}
+
+impl de::Error for Mismatch {
+    fn custom<T: fmt::Display>(cause: T) -> Self {
+        Self::Other(format!("{cause}; correct the value, or the type that reads it"))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::Missing(field)
+    }
+
+    fn unknown_variant(found: &str, known: &'static [&'static str]) -> Self {
+        Self::Other(format!("`{}` is not a known value; {}", excerpt(found), suggestion(found, known)))
+    }
+
+    fn unknown_field(found: &str, known: &'static [&'static str]) -> Self {
+        Self::Other(format!("`{}` is not a known name; {}", excerpt(found), suggestion(found, known)))
+    }
+}
+
+impl Cell {
+    fn source(&self) -> &str {
+        let (Self::Text(source) | Self::Json(source)) = self;
+        source
+    }
+
+    /// The cell's text, or a JSON number's digits.
+    fn plain(&self) -> Option<&str> {
+        Some(self.source()).filter(|source| matches!(self, Self::Text(_)) || is_number(source))
+    }
+
+    fn not(&self, expected: &str) -> Mismatch {
+        Mismatch::Other(match self.source().trim() {
+            "" => format!("the cell is empty; write {expected}, or make the field an `Option`"),
+            found => format!("cannot read `{}`; write {expected}", excerpt(found)),
+        })
+    }
+
+    fn parse<T: FromStr>(&self) -> Option<T> {
+        self.source().trim().parse().ok()
+    }
+
+    fn through_json<'de, T>(
+        &'de self,
+        read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<T>,
+    ) -> Result<T, Mismatch> {
+        Tree::parse(self.source()).map_err(Mismatch::Other)?;
+        read(&mut serde_json::Deserializer::from_str(self.source()))
+            .map_err(|error| de::Error::custom(json::cause(&error)))
+    }
+}
+
+macro_rules! integers {
+    ($($method:ident $visit:ident $type:ty),*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+            let refuse = || self.not(&format!("a whole number from {} to {}", <$type>::MIN, <$type>::MAX));
+            visitor.$visit(self.parse().ok_or_else(refuse)?)
+        }
+    )*};
+}
+
+macro_rules! floats {
+    ($($method:ident $visit:ident $type:ty),*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+            let number = self.parse::<$type>().filter(|number| number.is_finite());
+            visitor.$visit(number.ok_or_else(|| self.not("a finite number, such as 1234.5"))?)
+        }
+    )*};
+}
+
+macro_rules! texts {
+    ($($method:ident),*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+            match self.plain() {
+                Some(text) => visitor.visit_borrowed_str(text),
+                None => self.through_json(|json| json.$method(visitor)),
+            }
+        }
+    )*};
+}
+
+macro_rules! structures {
+    ($($method:ident($($argument:ident: $type:ty),*)),*) => {$(
+        fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, Mismatch> {
+            self.through_json(|json| json.$method($($argument,)* visitor))
+        }
+    )*};
+}
+
+impl<'de> de::Deserializer<'de> for &'de Cell {
+    type Error = Mismatch;
+
+    // Text is never guessed to be a number: that would turn 007 into 7.
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self {
+            Cell::Text(text) => visitor.visit_borrowed_str(text),
+            Cell::Json(_) => self.through_json(|json| json.deserialize_any(visitor)),
+        }
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.source().trim().to_ascii_lowercase().as_str() {
+            "true" | "yes" | "1" => visitor.visit_bool(true),
+            "false" | "no" | "0" => visitor.visit_bool(false),
+            _ => Err(self.not("true or false")),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self {
+            Cell::Text(text) if text.is_empty() => visitor.visit_none(),
+            Cell::Json(json) if json == "null" => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        match self.plain() {
+            Some(text) if !text.starts_with('{') => visitor.visit_enum(text.into_deserializer()),
+            _ => self.through_json(|json| json.deserialize_enum(name, variants, visitor)),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_unit()
+    }
+
+    integers! {
+        deserialize_i8 visit_i8 i8, deserialize_i16 visit_i16 i16, deserialize_i32 visit_i32 i32,
+        deserialize_i64 visit_i64 i64, deserialize_i128 visit_i128 i128,
+        deserialize_u8 visit_u8 u8, deserialize_u16 visit_u16 u16, deserialize_u32 visit_u32 u32,
+        deserialize_u64 visit_u64 u64, deserialize_u128 visit_u128 u128
+    }
+
+    floats! { deserialize_f32 visit_f32 f32, deserialize_f64 visit_f64 f64 }
+
+    texts! {
+        deserialize_char, deserialize_str, deserialize_string, deserialize_identifier,
+        deserialize_bytes, deserialize_byte_buf
+    }
+
+    structures! {
+        deserialize_seq(), deserialize_map(), deserialize_unit(),
+        deserialize_unit_struct(name: &'static str),
+        deserialize_tuple(length: usize),
+        deserialize_tuple_struct(name: &'static str, length: usize),
+        deserialize_struct(name: &'static str, fields: &'static [&'static str])
+    }
+}

@@ -1,0 +1,57 @@
+//! A short hash of a record's content. Stored files carry it, so changing it changes their format.
+
+use blake3::Hasher;
+
+use super::fault::Fault;
+use super::json::Tree;
+use super::record::{Cell, Record};
+
+const HEX_DIGITS: usize = 16;
+
+pub(super) fn of(record: &Record) -> Result<String, Fault> {
+    let mut fields: Vec<_> = record.fields.iter().collect();
+    fields.sort_by_key(|(name, _)| name);
+    let mut hasher = Hasher::new();
+    for (name, cell) in fields {
+        add_text(&mut hasher, name);
+        match cell {
+            Cell::Text(text) => add_text(&mut hasher, text),
+            Cell::Json(json) => {
+                let tree =
+                    Tree::parse(json).map_err(|message| Fault::in_field(record.line, name, message))?;
+                add_tree(&mut hasher, &tree);
+            }
+        }
+    }
+    Ok(hasher.finalize().to_hex()[..HEX_DIGITS].to_owned())
+}
+
+fn add_tree(hasher: &mut Hasher, tree: &Tree) {
+    match tree {
+        Tree::Text(text) => add_text(hasher, text),
+        Tree::Literal(literal) => {
+            open(hasher, b'=', literal.len()).update(literal.as_bytes());
+        }
+        Tree::List(items) => {
+            open(hasher, b'[', items.len());
+            items.iter().for_each(|item| add_tree(hasher, item));
+        }
+        Tree::Object(members) => {
+            open(hasher, b'{', members.len());
+            for (key, value) in members {
+                add_text(hasher, key);
+                add_tree(hasher, value);
+            }
+        }
+    }
+}
+
+// A checkout on Windows also rewrites the line breaks inside quoted cells.
+fn add_text(hasher: &mut Hasher, text: &str) {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    open(hasher, b'"', text.len()).update(text.as_bytes());
+}
+
+fn open(hasher: &mut Hasher, kind: u8, length: usize) -> &mut Hasher {
+    hasher.update(&[kind]).update(&(length as u64).to_le_bytes())
+}

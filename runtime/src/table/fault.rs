@@ -1,0 +1,40 @@
+//! What is wrong in a file, and where.
+
+pub(super) struct Fault {
+    line: u64,
+    field: Option<String>,
+    /// The cause, then the fix.
+    message: String,
+}
+
+impl Fault {
+    pub(super) fn new(line: u64, message: impl Into<String>) -> Self {
+        Self { line, field: None, message: message.into() }
+    }
+
+    pub(super) fn in_field(line: u64, field: &str, message: impl Into<String>) -> Self {
+        Self { line, field: Some(field.to_owned()), message: message.into() }
+    }
+
+    pub(super) fn describe(&self, line_noun: &str, field_noun: &str) -> String {
+        let Self { line, field, message } = self;
+        match field.as_deref() {
+            None | Some("") => format!("{line_noun} {line}: {message}"),
+            Some(field) => format!("{line_noun} {line}, {field_noun} `{}`: {message}", excerpt(field)),
+        }
+    }
+}
+
+/// The start of a user's text, with what cannot be seen spelled out.
+pub(super) fn excerpt(text: &str) -> String {
+    let mut chars = text.chars();
+    let mut shown = String::new();
+    for char in chars.by_ref().take(60) {
+        match char {
+            '"' | '\'' | '\\' => shown.push(char),
+            _ => shown.extend(char.escape_debug()),
+        }
+    }
+    shown.extend(chars.next().map(|_| '…'));
+    shown
+}

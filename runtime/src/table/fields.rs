@@ -1,0 +1,112 @@
+//! Hands a record's fields to the user's type.
+
+use gradus_core::{listed, suggestion};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
+
+use super::cell::Mismatch;
+use super::fault::{Fault, excerpt};
+use super::record::Record;
+
+pub(super) fn deserialize<T: DeserializeOwned>(record: &Record) -> Result<T, Fault> {
+    let mut fields = Fields { record, wanted: &[], next: 0, current: None };
+    let value = T::deserialize(&mut fields).map_err(|mismatch| fields.locate(mismatch))?;
+    // An optional field under a misspelt name would be read as absent, without a word.
+    for wanted in fields.wanted.iter().filter(|wanted| record.names().all(|name| name != **wanted)) {
+        if let Some(name) = fields.unused().find(|name| is_misspelling(name, wanted)) {
+            let fix = format!("rename it to `{wanted}`, or to something unlike it if it is not that");
+            return Err(Fault::in_field(record.line, name, format!("`{wanted}` is missing; {fix}")));
+        }
+    }
+    Ok(value)
+}
+
+/// Whether names differ only in case and punctuation, or by one dropped or swapped letter. A changed letter
+/// or digit does not count: `answer_a` and `answer_b` are different things.
+fn is_misspelling(found: &str, wanted: &str) -> bool {
+    let fold = |name: &str| name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<Vec<_>>();
+    let (found, wanted) = (fold(found), fold(wanted));
+    let shared = found.iter().zip(&wanted).take_while(|(left, right)| left == right).count();
+    let dropped = |long: &[char], short: &[char]| matches!(long, [first, rest @ ..] if first.is_alphabetic() && rest == short);
+    let (left, right) = (&found[shared..], &wanted[shared..]);
+    let swapped = matches!((left, right), ([a, b, x @ ..], [c, d, y @ ..]) if a == d && b == c && x == y);
+    found == wanted || (wanted.len() >= 4 && (swapped || dropped(left, right) || dropped(right, left)))
+}
+
+struct Fields<'a> {
+    record: &'a Record,
+    /// The names of the user's struct, where it declares them.
+    wanted: &'static [&'static str],
+    next: usize,
+    /// The field being read, which an error is about.
+    current: Option<&'a str>,
+}
+
+impl Fields<'_> {
+    fn unused(&self) -> impl Iterator<Item = &str> {
+        self.record.names().filter(|name| !self.wanted.contains(name))
+    }
+
+    fn locate(&self, mismatch: Mismatch) -> Fault {
+        let line = self.record.line;
+        match (mismatch, self.current) {
+            (Mismatch::Missing(wanted), None) => {
+                let near = self.unused().find(|name| is_misspelling(name, wanted));
+                let hint = suggestion(wanted, near.into_iter().chain(self.unused()).map(excerpt));
+                let message = if hint.starts_with("did you mean") {
+                    format!("it is missing; {hint} Rename that to `{wanted}`")
+                } else {
+                    let found = listed(self.record.names().map(excerpt), "and");
+                    format!("it is missing, and the record has {found}; add it, or rename one of those")
+                };
+                Fault::in_field(line, wanted, message)
+            }
+            (mismatch, field) => Fault::in_field(line, field.unwrap_or_default(), mismatch.to_string()),
+        }
+    }
+}
+
+impl<'de> de::Deserializer<'de> for &mut Fields<'de> {
+    type Error = Mismatch;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_map(self)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        wanted: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        self.wanted = wanted;
+        visitor.visit_map(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit
+        unit_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+impl<'de> MapAccess<'de> for Fields<'de> {
+    type Error = Mismatch;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Mismatch> {
+        self.current = self.record.fields.get(self.next).map(|(name, _)| &**name);
+        self.current.map(|name| seed.deserialize(name.into_deserializer())).transpose()
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Mismatch> {
+        let (_, cell) = self.record.fields.get(self.next).ok_or(Mismatch::Missing("a value"))?;
+        self.next += 1;
+        seed.deserialize(cell)
+    }
+}
