@@ -27,6 +27,8 @@ mod response;
 mod scope;
 mod secrets;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -95,3 +95,27 @@ fn headers(model: &str, host: &str, key: Option<&str>) -> Result<HeaderMap, Erro
     bearer.set_sensitive(true);
     Ok(HeaderMap::from_iter([(AUTHORIZATION, bearer)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_default_host_needs_a_key() {
+        assert!(headers("m", DEFAULT_HOST, None).unwrap_err().to_string().contains("set OPENAI_API_KEY"));
+        assert!(headers("m", "localhost", None).unwrap().is_empty());
+        assert!(!headers("m", "localhost", Some("two\nlines")).unwrap_err().to_string().contains("lines"));
+    }
+
+    #[test]
+    fn the_cap_on_output_has_the_name_that_the_host_takes() {
+        let body = body::encode("m", &Request::new("q").max_tokens(9), LengthField::for_host(DEFAULT_HOST));
+        assert!(body.unwrap().ends_with(br#"}],"max_completion_tokens":9}"#));
+    }
+
+    #[test]
+    fn the_endpoint_holds_no_credentials() {
+        let api = OpenAi::new("m", Some("http://me:secret@localhost:81/v1/?key=secret"), Some("")).unwrap();
+        assert_eq!(api.endpoint(), "http://localhost:81/v1/chat/completions");
+    }
+}

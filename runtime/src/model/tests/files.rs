@@ -1,0 +1,107 @@
+//! The recording and the store, on disk.
+
+use std::{fs, thread};
+
+use super::*;
+use crate::store::{Cache, Key};
+
+/// Users commit these lines. If this test must change, so must the format's version.
+const RECORDING: &str = concat!(
+    "{\"format\":\"gradus-recording\",\"version\":1}\n",
+    r#"{"key":"579c69284217cc3c65057f7598279d56","call":{"role":"judge","model":"served","system_repeat":0,"#,
+    r#""judge_repeat":0,"occurrence":0,"request":{"messages":[{"role":"user","text":"Łódź?"}]}},"#,
+    r#""response":{"text":"0","finish":"complete","usage":{"input":0,"cached_input":0,"output":0},"#,
+    "\"latency_ms\":7}}\n"
+);
+
+fn project_with(recording: impl AsRef<[u8]>) -> Project {
+    let project = Project::new();
+    fs::create_dir_all(project.recording().parent().unwrap()).unwrap();
+    fs::write(project.recording(), recording).unwrap();
+    project
+}
+
+#[tokio::test]
+async fn the_format_is_fixed() {
+    let project = Project::new();
+    project.run(Mode::Record, &Served::counting(), &["Łódź?"]).await;
+    assert_eq!(project.recorded(), RECORDING);
+    assert_eq!(fs::read_to_string(project.store().join(".gitignore")).unwrap(), "*\n");
+}
+
+#[tokio::test]
+async fn a_recording_survives_editors_and_checkouts() {
+    let entry = RECORDING.lines().last().unwrap();
+    let variants = [
+        RECORDING.replace('\n', "\r\n"),
+        RECORDING.replace('\n', "\n\n"),
+        RECORDING.trim_end().to_owned(),
+        format!("\u{feff}{RECORDING}"),
+        format!("{RECORDING}{entry}"),
+    ];
+    for variant in variants {
+        assert_eq!(project_with(variant).run(Mode::Replay, &Served::counting(), &["Łódź?"]).await.0, ["0"]);
+    }
+}
+
+#[tokio::test]
+async fn damage_is_reported_with_its_line_and_left_as_it_is() {
+    let entry = RECORDING.lines().last().unwrap();
+    let cases: [(Vec<u8>, &str); 8] = [
+        (vec![], "line 1: the file is empty"),
+        (entry.into(), "line 1: this is not the header"),
+        ([RECORDING.as_bytes(), b"\xff"].concat(), "line 3: the text is not UTF-8"),
+        (format!("{RECORDING}<<<<<<< HEAD\n").into(), "line 3: a merge marker"),
+        (RECORDING[..RECORDING.len() - 9].into(), "line 2: the line is cut short"),
+        (RECORDING.replace("Łódź", "Lodz").into(), "line 2: the call does not match"),
+        (format!("{RECORDING}{}", entry.replace(":7}", ":8}")).into(), "line 3: line 2 has another response"),
+        (RECORDING.replace("\"finish\":\"complete\",", "").into(), "line 2: the response cannot be read"),
+    ];
+    for (bytes, expected) in cases {
+        let project = project_with(&bytes);
+        let error = match Recorder::open(Mode::Record, &project.store(), &project.recording()) {
+            Ok(recorder) => stop_of(Served::counting().client(&judging(&recorder)).ask("Łódź?").await),
+            Err(error) => error,
+        };
+        assert_eq!(error.kind(), ErrorKind::Storage);
+        assert!(error.to_string().contains(&format!("support.jsonl: {expected}")), "{error}");
+        assert_eq!(fs::read(project.recording()).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_newer_recording_is_refused_by_name() {
+    let project = project_with(RECORDING.replace("\"version\":1", "\"version\":2"));
+    let error = Recorder::open(Mode::Record, &project.store(), &project.recording()).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::NewerFormat);
+    assert!(error.to_string().contains("version 2"), "{error}");
+}
+
+#[tokio::test]
+async fn a_newer_or_damaged_store_stops_the_run_before_a_call() {
+    let (project, model) = (Project::new(), Served::counting());
+    project.run(Mode::Auto, &model, &["a"]).await;
+    let path = project.store().join("calls.sqlite");
+    let stop = async |mode| stop_of(model.client(&judging(&project.open(mode))).ask("b").await);
+
+    rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    assert_eq!(stop(Mode::Auto).await.kind(), ErrorKind::NewerFormat);
+
+    fs::write(&path, "not a database".repeat(99)).unwrap();
+    assert!(stop(Mode::Live).await.to_string().contains("it is damaged"));
+    assert_eq!((fs::read_to_string(&path).unwrap(), model.calls()), ("not a database".repeat(99), 1));
+}
+
+#[test]
+fn many_connections_make_and_share_one_store() {
+    let project = Project::new();
+    let key = |writer: u32, number: u32| Key::of(&format!("{writer} {number}"));
+    thread::scope(|threads| {
+        for writer in 0..8 {
+            let cache = Cache::new(&project.store());
+            threads.spawn(move || (0..25).for_each(|number| cache.put(key(writer, number), "1").unwrap()));
+        }
+    });
+    let cache = Cache::new(&project.store());
+    assert!((0..200).all(|index| cache.get(key(index / 25, index % 25)).unwrap().as_deref() == Some("1")));
+}
