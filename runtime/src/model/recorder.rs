@@ -205,7 +205,10 @@ impl Recorder {
         let cause = match self.recording {
             None => format!("the recording does not exist, so {wanted} cannot be replayed"),
             Some(_) => {
-                format!("the recording lacks {wanted}: a prompt, a case, a model or a setting has changed")
+                format!(
+                    "the recording lacks {wanted}: a prompt, a case, a model or a setting has changed, \
+                 or the call failed while recording"
+                )
             }
         };
         let study = self.path.file_stem().unwrap_or_default().to_string_lossy();
