@@ -1,7 +1,11 @@
 //! The rules of gradus that hold at build time and at run time alike. Use the `gradus` crate.
 
+pub mod claim;
+pub mod design;
 mod model_name;
+pub mod rubric;
+pub mod template;
 mod wording;
 
 pub use model_name::{ModelName, Provider};
-pub use wording::{listed, suggestion};
+pub use wording::{excerpt, listed, suggestion};

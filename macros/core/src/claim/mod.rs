@@ -1,0 +1,198 @@
+//! The language of `require`. `study!` checks claims at build time, and a study reads the same text to run them.
+
+mod parse;
+mod token;
+
+pub use parse::{parse, parse_configurations};
+
+use crate::design::Factor;
+use crate::rubric::{Criterion, Grade};
+
+/// What the names in a claim can refer to.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    /// The criteria of all the study's rubrics.
+    pub criteria: &'a [Criterion],
+    /// The study's factors.
+    pub factors: &'a [Factor],
+    /// Whether the study has marks.
+    pub marks: bool,
+    /// Whether the study tags its cases.
+    pub tags: bool,
+    /// Whether the study runs a system.
+    pub system: bool,
+}
+
+/// A checked claim. Its indices point into the [`Context`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    /// The claim as it was written.
+    pub text: String,
+    /// Whether it speaks of these cases alone.
+    pub observed: bool,
+    /// What it measures.
+    pub measure: Measure,
+    /// How the measure must stand to the threshold. Never `Equal` or `Unequal`.
+    pub comparison: Comparison,
+    /// The threshold.
+    pub threshold: f64,
+    /// The conditions after `where`, all of which must hold.
+    pub filters: Vec<Filter>,
+}
+
+/// The left side of a claim.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measure {
+    /// A statistic of one configuration.
+    Level(Statistic),
+    /// A statistic's change, paired by case.
+    Change(Statistic, Against),
+    /// The judge's agreement with people on a criterion.
+    Kappa(usize),
+}
+
+/// What a change is measured against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Against {
+    /// Another level of a factor.
+    Level {
+        /// The factor.
+        factor: usize,
+        /// The old level.
+        from: usize,
+        /// The new level.
+        to: usize,
+    },
+    /// The committed baseline.
+    Baseline,
+}
+
+/// A summary of many trials.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statistic {
+    /// How often something is so.
+    Share(Event),
+    /// A criterion's mean grade.
+    Mean(usize),
+    /// What the system spent.
+    Spent(Aggregate, Resource),
+}
+
+/// Something that is or is not so of one trial.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// It passed every rubric.
+    Passed,
+    /// It passed this criterion.
+    Passes(usize),
+    /// This criterion's grade stands so to that one.
+    Grade(usize, Comparison, Grade),
+}
+
+/// How the spending of many trials becomes one figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Aggregate {
+    Mean,
+    Total,
+    Max,
+}
+
+/// Something that a system spends in a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Resource {
+    Tokens,
+    Cost,
+    Calls,
+    Latency,
+}
+
+/// A condition after `where`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// The configurations in which a factor is, or is not, at a level.
+    Level {
+        /// The factor.
+        factor: usize,
+        /// The level.
+        level: usize,
+        /// `==` or `!=`.
+        equal: bool,
+    },
+    /// The cases that have, or lack, a tag.
+    Tag {
+        /// The tag.
+        tag: String,
+        /// `==` or `!=`.
+        equal: bool,
+    },
+    /// The trials to which the criterion applies.
+    Applicable,
+}
+
+/// A comparison operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Comparison {
+    AtLeast,
+    Above,
+    AtMost,
+    Below,
+    Equal,
+    Unequal,
+}
+
+impl Comparison {
+    /// Whether `left` stands so to `right`.
+    pub fn holds(self, left: f64, right: f64) -> bool {
+        match self {
+            Self::AtLeast => left >= right,
+            Self::Above => left > right,
+            Self::AtMost => left <= right,
+            Self::Below => left < right,
+            Self::Equal => left == right,
+            Self::Unequal => left != right,
+        }
+    }
+
+    /// Whether a higher left side helps.
+    pub fn wants_high(self) -> bool {
+        matches!(self, Self::AtLeast | Self::Above)
+    }
+
+    /// Whether it depends on an order.
+    pub fn is_ordered(self) -> bool {
+        !matches!(self, Self::Equal | Self::Unequal)
+    }
+}
+
+impl Statistic {
+    /// The criterion that it reads, if it reads just one.
+    pub fn criterion(&self) -> Option<usize> {
+        match self {
+            Self::Share(Event::Passes(criterion) | Event::Grade(criterion, ..)) | Self::Mean(criterion) => {
+                Some(*criterion)
+            }
+            Self::Share(Event::Passed) | Self::Spent(..) => None,
+        }
+    }
+}
+
+impl Measure {
+    /// The statistic that it is built on.
+    pub fn statistic(&self) -> Option<&Statistic> {
+        match self {
+            Self::Level(statistic) | Self::Change(statistic, _) => Some(statistic),
+            Self::Kappa(_) => None,
+        }
+    }
+}
+
+/// Whether the configuration with these levels meets every condition on factors.
+pub fn covers(filters: &[Filter], levels: &[usize]) -> bool {
+    filters.iter().all(|filter| match filter {
+        Filter::Level { factor, level, equal } => (levels.get(*factor) == Some(level)) == *equal,
+        Filter::Tag { .. } | Filter::Applicable => true,
+    })
+}

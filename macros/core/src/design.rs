@@ -1,0 +1,97 @@
+//! The factors of a study.
+
+use crate::wording::{check_name, first_repeat};
+
+/// Something that a study varies, and the labels of its levels.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Factor {
+    /// The name that claims use.
+    pub name: String,
+    /// The labels, in declared order.
+    pub levels: Vec<String>,
+}
+
+impl Factor {
+    /// A factor with these levels.
+    pub fn new(name: impl Into<String>, levels: impl IntoIterator<Item = impl ToString>) -> Self {
+        Self { name: name.into(), levels: levels.into_iter().map(|level| level.to_string()).collect() }
+    }
+
+    /// The position of the level with this label.
+    pub fn level(&self, label: &str) -> Option<usize> {
+        self.levels.iter().position(|level| same_label(level, label))
+    }
+}
+
+/// `0.5` and `0.50` are one level, while two long integers stay apart.
+fn same_label(left: &str, right: &str) -> bool {
+    let decimal = left.contains('.') || right.contains('.');
+    let exact = |text: &str| text.parse::<f64>().ok().filter(|_| decimal);
+    left == right || exact(left).is_some_and(|value| exact(right) == Some(value))
+}
+
+/// A mistake in a study's factors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FactorMistake {
+    /// Which factor.
+    pub factor: usize,
+    /// Which of its levels, if one is at fault.
+    pub level: Option<usize>,
+    /// The cause and the repair.
+    pub message: String,
+}
+
+const RESERVED: [&str; 3] = ["baseline", "tag", "applicable"];
+
+/// Finds the first mistake in `factors`.
+pub fn check_factors(factors: &[Factor]) -> Result<(), FactorMistake> {
+    for (index, Factor { name, levels }) in factors.iter().enumerate() {
+        let mistake = |level, message| Err(FactorMistake { factor: index, level, message });
+        if let Err(message) = check_name("a factor", name) {
+            return mistake(None, message);
+        }
+        if RESERVED.contains(&name.as_str()) {
+            return mistake(None, format!("`{name}` has a meaning of its own in claims; rename the factor"));
+        }
+        if factors[..index].iter().any(|earlier| earlier.name == *name) {
+            return mistake(None, format!("the factor `{name}` is declared twice; remove or rename one"));
+        }
+        if levels.is_empty() {
+            return mistake(None, format!("`{name}` has no levels, so nothing would run; list at least one"));
+        }
+        if let Some(level) = first_repeat(levels, |left, right| same_label(left, right)) {
+            let label = &levels[level];
+            let repair = "remove one, or use `repeats` to run it again";
+            return mistake(Some(level), format!("`{name}` lists the level `{label}` twice; {repair}"));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a number of repeats that would run nothing.
+pub fn check_repeats(repeats: u32) -> Result<(), String> {
+    match repeats {
+        0 => Err("with 0 repeats nothing would run; use 1 or more".to_owned()),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a confidence that is not a probability above one half.
+pub fn check_confidence(confidence: f64) -> Result<(), String> {
+    if confidence > 0.5 && confidence < 1.0 {
+        return Ok(());
+    }
+    Err(format!("a confidence of {confidence} is not between 0.5 and 1; 95% is written 0.95"))
+}
+
+/// Refuses rubrics of one study that share a criterion's name, which a claim could not tell apart.
+pub fn check_distinct_criteria(criteria: &[crate::rubric::Criterion]) -> Result<(), String> {
+    match first_repeat(criteria, |left, right| left.name == right.name) {
+        Some(index) => Err(format!(
+            "two rubrics of this study have a criterion named `{}`; rename one, so that claims can tell them apart",
+            criteria[index].name
+        )),
+        None => Ok(()),
+    }
+}

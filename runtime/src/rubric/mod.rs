@@ -1,0 +1,85 @@
+//! Rubrics at run time: filling in their prompts and reading the replies.
+
+mod builder;
+mod read;
+mod render;
+mod submission;
+mod verdict;
+
+use std::fmt;
+use std::sync::Arc;
+
+use gradus_core::rubric::{Call, Definition};
+pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm, Scale};
+
+pub use builder::RubricBuilder;
+pub(crate) use read::read_call;
+pub use render::Prompt;
+pub(crate) use render::render;
+pub use submission::{Gradable, Submission, Value};
+pub(crate) use verdict::passed;
+pub use verdict::{Cause, Graded, Unscored, Verdict};
+
+/// A checked rubric. `rubric!` makes one at build time, and [`Rubric::builder`] at run time.
+#[derive(Clone)]
+pub struct Rubric(Arc<Checked>);
+
+struct Checked {
+    definition: Definition,
+    calls: Vec<Call>,
+}
+
+impl Rubric {
+    /// Starts a rubric that is known only at run time.
+    pub fn builder(name: impl Into<String>) -> RubricBuilder {
+        RubricBuilder::new(name.into())
+    }
+
+    pub(crate) fn checked(definition: Definition, calls: Vec<Call>) -> Self {
+        Self(Arc::new(Checked { definition, calls }))
+    }
+
+    /// The rubric's name.
+    pub fn name(&self) -> &str {
+        &self.0.definition.name
+    }
+
+    /// The texts that the judge is shown, in declared order.
+    pub fn inputs(&self) -> &[Input] {
+        &self.0.definition.inputs
+    }
+
+    /// What the judge grades, in declared order.
+    pub fn criteria(&self) -> &[Criterion] {
+        &self.0.definition.criteria
+    }
+
+    /// The JSON Schema of the reply to each call that the rubric makes.
+    pub fn schemas(&self) -> impl Iterator<Item = &str> {
+        self.calls().iter().map(|call| call.schema.as_str())
+    }
+
+    pub(crate) fn definition(&self) -> &Definition {
+        &self.0.definition
+    }
+
+    pub(crate) fn calls(&self) -> &[Call] {
+        &self.0.calls
+    }
+
+    pub(crate) fn criteria_of(&self, call: &Call) -> &[Criterion] {
+        &self.criteria()[call.criteria.clone()]
+    }
+}
+
+impl PartialEq for Rubric {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.definition() == other.definition()
+    }
+}
+
+impl fmt::Debug for Rubric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rubric").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,88 @@
+//! Puts the inputs into a prompt: once, unchanged, and between tags that they cannot close.
+
+use gradus_core::rubric::{Call, Piece};
+
+use super::{Submission, Value};
+
+/// What a judge is sent in one call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The system message, if the rubric has one.
+    pub system: Option<String>,
+    /// The user message.
+    pub user: String,
+}
+
+const ABSENT: &str = "(not given)";
+
+pub(crate) fn render(submission: &Submission, call: &Call) -> Prompt {
+    Prompt {
+        system: (!call.system.is_empty()).then(|| message(submission, &call.system)),
+        user: message(submission, &call.user),
+    }
+}
+
+fn message(submission: &Submission, pieces: &[Piece]) -> String {
+    let mut message = String::new();
+    for piece in pieces {
+        let index = match piece {
+            Piece::Text(text) => {
+                message.push_str(text);
+                continue;
+            }
+            Piece::Plain(index) | Piece::Tagged(index) | Piece::Block(index) => *index,
+        };
+        match (piece, &submission.values[index]) {
+            (Piece::Block(_), Value::Absent) => {}
+            (_, Value::Absent) => message.push_str(ABSENT),
+            (Piece::Plain(_), Value::Text(text)) => message.push_str(text),
+            (_, value) => {
+                push_tagged(&mut message, &submission.rubric.inputs()[index].name, value);
+                if matches!(piece, Piece::Block(_)) {
+                    message.push_str("\n\n");
+                }
+            }
+        }
+    }
+    message
+}
+
+fn push_tagged(message: &mut String, name: &str, value: &Value) {
+    let suffix = suffix(value.texts());
+    message.extend(["<", name, &suffix, ">\n"]);
+    for (index, text) in value.texts().iter().enumerate() {
+        match value {
+            Value::List(_) => {
+                let number = (index + 1).to_string();
+                message.extend(["<item", &suffix, " number=\"", &number, "\">\n", text, "\n</item", &suffix, ">\n"]);
+            }
+            _ => message.extend([text, "\n"]),
+        }
+    }
+    message.extend(["</", name, &suffix, ">"]);
+}
+
+/// What makes the tags impossible to close from inside.
+///
+/// A model would take `</ Answer >` for `</answer>`, so any text that could spell a tag at all gets a
+/// suffix. It comes from the text's own hash: the same on every run, and not one that the text can contain.
+fn suffix(texts: &[String]) -> String {
+    let could_spell_a_tag = |text: &String| {
+        text.contains('<') || text.contains("&lt") || (!text.is_ascii() && text.contains(['＜', '﹤', '‹', '〈', '⟨']))
+    };
+    if !texts.iter().any(could_spell_a_tag) {
+        return String::new();
+    }
+    let mut hasher = blake3::Hasher::new();
+    for text in texts {
+        hasher.update(text.as_bytes());
+    }
+    loop {
+        let suffix = format!("-{}", &hasher.finalize().to_hex()[..10]);
+        if !texts.iter().any(|text| text.to_ascii_lowercase().contains(&suffix)) {
+            return suffix;
+        }
+        hasher.update(b"again");
+    }
+}

@@ -1,0 +1,164 @@
+//! A rubric with its inputs filled in.
+
+use gradus_core::suggestion;
+use serde::{Deserialize, Serialize};
+
+use super::render::{Prompt, render};
+use super::{Rubric, Unscored, Verdict, read_call};
+use crate::error::{Error, ErrorKind};
+
+/// The value of one input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Value {
+    /// A text.
+    Text(String),
+    /// A list of texts.
+    List(Vec<String>),
+    /// Nothing, for an optional input.
+    Absent,
+}
+
+impl Value {
+    /// The texts that it holds.
+    pub fn texts(&self) -> &[String] {
+        match self {
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::List(texts) => texts,
+            Self::Absent => &[],
+        }
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<&String> for Value {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
+impl<T: ToString> From<&[T]> for Value {
+    fn from(texts: &[T]) -> Self {
+        Self::List(texts.iter().map(ToString::to_string).collect())
+    }
+}
+
+impl<T: ToString> From<Vec<T>> for Value {
+    fn from(texts: Vec<T>) -> Self {
+        texts.as_slice().into()
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Absent, Into::into)
+    }
+}
+
+/// A rubric with its inputs filled in, ready for a judge.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Submission {
+    pub(crate) rubric: Rubric,
+    /// One for each input, in declared order.
+    pub(crate) values: Vec<Value>,
+}
+
+impl Rubric {
+    /// Fills in the inputs by name. An optional one may be left out.
+    pub fn submit<'a, V: Into<Value>>(&self, named: impl IntoIterator<Item = (&'a str, V)>) -> Result<Submission, Error> {
+        let refuse = |cause: String| Err(Error::new(ErrorKind::Definition, format!("rubric `{}`: {cause}", self.name())));
+        let inputs = self.inputs();
+        let mut values: Vec<Option<Value>> = vec![None; inputs.len()];
+        for (name, value) in named {
+            let Some(index) = inputs.iter().position(|input| input.name == name) else {
+                return refuse(format!("unknown input `{name}`; {}", suggestion(name, inputs.iter().map(|input| &input.name))));
+            };
+            if values[index].replace(value.into()).is_some() {
+                return refuse(format!("the input `{name}` is given twice; remove one"));
+            }
+        }
+        let values: Vec<Value> = values.into_iter().map(|value| value.unwrap_or(Value::Absent)).collect();
+        for (input, value) in inputs.iter().zip(&values) {
+            let name = &input.name;
+            match value {
+                Value::Absent if !input.optional => {
+                    return refuse(format!("the input `{name}` has no value; give it one, or declare it optional"));
+                }
+                Value::Text(_) if input.list => return refuse(format!("`{name}` is a list; give it a list of texts")),
+                Value::List(_) if !input.list => return refuse(format!("`{name}` is one text; declare it a list to give several")),
+                _ => {}
+            }
+        }
+        Ok(Submission { rubric: self.clone(), values })
+    }
+}
+
+impl Submission {
+    /// The rubric.
+    pub fn rubric(&self) -> &Rubric {
+        &self.rubric
+    }
+
+    /// The value of the input with this name.
+    pub fn value(&self, input: &str) -> Option<&Value> {
+        self.rubric.inputs().iter().zip(&self.values).find(|(known, _)| known.name == input).map(|(_, value)| value)
+    }
+
+    /// The texts under judgment.
+    pub fn graded(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.rubric.inputs().iter().zip(&self.values);
+        inputs.filter(|(input, _)| input.graded).flat_map(|(_, value)| value.texts()).map(String::as_str)
+    }
+
+    /// What the judge is sent: one prompt, or one for each criterion.
+    pub fn prompts(&self) -> Vec<Prompt> {
+        self.rubric.calls().iter().map(|call| render(self, call)).collect()
+    }
+
+    /// Reads a reply that was obtained elsewhere. It must grade every criterion.
+    pub fn read(&self, reply: &str) -> Result<Verdict, Unscored> {
+        let grades = read_call(self, self.rubric.criteria(), reply)?;
+        Ok(Verdict::new(self.rubric.clone(), grades, reply.to_owned(), 0))
+    }
+}
+
+/// Something that a judge can grade: a struct made by `rubric!`, or a [`Submission`].
+#[diagnostic::on_unimplemented(
+    message = "a judge cannot grade a `{Self}`",
+    note = "pass a struct made by `gradus::rubric!`, or the result of `Rubric::submit`"
+)]
+pub trait Gradable {
+    /// What grading it gives.
+    type Verdict;
+
+    /// The rubric and the inputs, owned.
+    fn submission(&self) -> Submission;
+
+    /// The typed form of a verdict on this rubric. `None` for a verdict on another.
+    #[doc(hidden)]
+    fn typed(verdict: &Verdict) -> Option<Self::Verdict>;
+}
+
+impl Gradable for Submission {
+    type Verdict = Verdict;
+
+    fn submission(&self) -> Submission {
+        self.clone()
+    }
+
+    fn typed(verdict: &Verdict) -> Option<Verdict> {
+        Some(verdict.clone())
+    }
+}

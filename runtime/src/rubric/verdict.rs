@@ -1,0 +1,147 @@
+//! What a judgment gives: grades, or the reason that there are none.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Criterion, Grade, Rubric};
+
+/// One criterion's grade, with the judge's reason for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Graded<G = Grade> {
+    /// The grade.
+    pub grade: G,
+    /// What the judge said. For a reply in the line form, all of it.
+    pub explanation: String,
+    /// Whether the judge's number was off the scale and `#[clamp]` moved it.
+    pub clamped: bool,
+}
+
+/// A grade for every criterion of a rubric.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    rubric: Rubric,
+    grades: Vec<Graded>,
+    raw: String,
+    repairs: u32,
+}
+
+impl Verdict {
+    pub(crate) fn new(rubric: Rubric, grades: Vec<Graded>, raw: String, repairs: u32) -> Self {
+        Self { rubric, grades, raw, repairs }
+    }
+
+    /// The grade of the criterion with this name.
+    pub fn get(&self, criterion: &str) -> Option<&Graded> {
+        self.grades().find(|(known, _)| known.name == criterion).map(|(_, graded)| graded)
+    }
+
+    /// Each criterion with its grade, in declared order.
+    pub fn grades(&self) -> impl Iterator<Item = (&Criterion, &Graded)> {
+        self.rubric.criteria().iter().zip(&self.grades)
+    }
+
+    /// The reply that the grades were read from. With a call for each criterion, the replies, a line apart.
+    pub fn raw(&self) -> &str {
+        &self.raw
+    }
+
+    /// How many times the judge was asked again because its reply could not be read.
+    pub fn repairs(&self) -> u32 {
+        self.repairs
+    }
+
+    /// Whether every criterion that has a pass level reached it.
+    ///
+    /// "Not applicable" is no failure, unless the criterion is critical or nothing else was left to pass.
+    pub fn passed(&self) -> bool {
+        passed(self.grades().map(|(criterion, graded)| (criterion, &graded.grade)))
+    }
+}
+
+pub(crate) fn passed<'a>(grades: impl Iterator<Item = (&'a Criterion, &'a Grade)>) -> bool {
+    let (mut skipped, mut reached) = (false, false);
+    for (criterion, grade) in grades.filter(|(criterion, _)| criterion.can_fail()) {
+        match criterion.passes(grade) {
+            Some(true) => reached = true,
+            None if !criterion.critical => skipped = true,
+            Some(false) | None => return false,
+        }
+    }
+    reached || !skipped
+}
+
+/// Why a judgment has no grade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The reply holds no verdict in any form that gradus reads.
+    Unreadable,
+    /// The reply leaves out a criterion.
+    Incomplete,
+    /// A grade is not on its scale.
+    OffScale,
+    /// The reply gives a criterion more than one grade.
+    Ambiguous,
+    /// The reply's verdict also stands in the text that the judge was shown, so it may be a quotation.
+    Echoed,
+    /// The reply was cut off.
+    Truncated,
+    /// The model or its provider refused.
+    Refused,
+    /// The call failed, after any retries.
+    Failed,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Unreadable => "unreadable",
+            Self::Incomplete => "incomplete",
+            Self::OffScale => "off the scale",
+            Self::Ambiguous => "ambiguous",
+            Self::Echoed => "echoed",
+            Self::Truncated => "truncated",
+            Self::Refused => "refused",
+            Self::Failed => "call failed",
+        })
+    }
+}
+
+/// A judgment without a grade. It is never a zero, a pass or a tie.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("unscored ({cause}): {detail}")]
+pub struct Unscored {
+    cause: Cause,
+    detail: String,
+    raw: String,
+    pub(crate) before_repair: Option<String>,
+}
+
+impl Unscored {
+    pub(crate) fn new(cause: Cause, detail: impl Into<String>, raw: impl Into<String>) -> Self {
+        Self { cause, detail: detail.into(), raw: raw.into(), before_repair: None }
+    }
+
+    /// The kind of failure.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    /// What went wrong, in words.
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    /// The judge's last reply. Empty if the call failed.
+    pub fn raw(&self) -> &str {
+        &self.raw
+    }
+
+    /// The judge's first reply, if it was asked again.
+    pub fn before_repair(&self) -> Option<&str> {
+        self.before_repair.as_deref()
+    }
+}
