@@ -5,10 +5,28 @@ mod settings;
 
 pub mod stats;
 
-mod store;
 mod table;
+
+pub mod rubric;
+
+mod store;
 
 pub mod model;
 
+mod judge;
+
+pub mod run;
+
+pub mod gate;
+
+mod report;
+
+mod study;
+
 pub use error::{Error, ErrorKind};
+pub use gate::{Outcome, Results};
+pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rating};
+pub use rubric::{Cause, Gradable, Grade, Graded, Rubric, Scale, Unscored, Verdict};
+pub use run::{SystemError, Trial};
 pub use settings::{Mode, Settings};
+pub use study::{Cases, IntoCases, Output, Study};

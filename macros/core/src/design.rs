@@ -95,3 +95,14 @@ pub fn check_distinct_criteria(criteria: &[crate::rubric::Criterion]) -> Result<
         None => Ok(()),
     }
 }
+
+/// Refuses factors that nothing could depend on.
+pub fn check_varied(factors: &[Factor], system: bool) -> Result<(), String> {
+    match factors.first() {
+        Some(factor) if !system => Err(format!(
+            "without a `system`, every level of `{}` would get the same answers; add a `system`, or remove the factors",
+            factor.name
+        )),
+        _ => Ok(()),
+    }
+}

@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use gradus_core::ModelName;
+
 use super::caller::{Caller, Options};
 use super::{CallError, Model, Request, Response, Scope};
 use crate::error::Error;
@@ -71,6 +73,20 @@ impl Client {
     /// [`complete`](Self::complete) tells those apart.
     pub async fn ask(&self, text: impl Into<String>) -> Result<String, CallError> {
         Ok(self.complete(Request::new(text)).await?.text)
+    }
+
+    pub(crate) fn most_at_once(&self) -> usize {
+        self.caller.options().concurrency
+    }
+
+    /// A client for another model with the same options. The endpoint and key stay only with the same provider.
+    pub(crate) fn renamed(&self, name: &str) -> Result<Self, Error> {
+        let provider = |name| ModelName::parse(name).ok().map(|name| name.provider);
+        let mut kept = self.caller.options().clone();
+        if provider(name) != provider(self.name()) {
+            (kept.base_url, kept.api_key) = (None, None);
+        }
+        Ok(Self::new(name)?.with(|options| *options = kept))
     }
 
     fn with(self, change: impl FnOnce(&mut Options)) -> Self {

@@ -56,20 +56,23 @@ impl Verdict {
     ///
     /// "Not applicable" is no failure, unless the criterion is critical or nothing else was left to pass.
     pub fn passed(&self) -> bool {
-        passed(self.grades().map(|(criterion, graded)| (criterion, &graded.grade)))
+        passed(self.grades().map(|(criterion, graded)| (criterion, Some(&graded.grade)))) == Some(true)
     }
 }
 
-pub(crate) fn passed<'a>(grades: impl Iterator<Item = (&'a Criterion, &'a Grade)>) -> bool {
-    let (mut skipped, mut reached) = (false, false);
-    for (criterion, grade) in grades.filter(|(criterion, _)| criterion.can_fail()) {
-        match criterion.passes(grade) {
-            Some(true) => reached = true,
-            None if !criterion.critical => skipped = true,
-            Some(false) | None => return false,
+/// Whether these grades pass. `None` if one is missing and none of the others fails.
+pub(crate) fn passed<'a>(grades: impl Iterator<Item = (&'a Criterion, Option<&'a Grade>)>) -> Option<bool> {
+    let (mut missing, mut skipped, mut reached) = (false, false, false);
+    for (criterion, grade) in grades {
+        match grade.map(|grade| criterion.passes(grade)) {
+            None => missing = true,
+            Some(_) if !criterion.can_fail() => {}
+            Some(Some(true)) => reached = true,
+            Some(None) if !criterion.critical => skipped = true,
+            Some(Some(false) | None) => return Some(false),
         }
     }
-    reached || !skipped
+    (!missing).then_some(reached || !skipped)
 }
 
 /// Why a judgment has no grade.

@@ -1,0 +1,79 @@
+//! Critical criteria and critical cases, which no average makes up for.
+
+use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic, covers};
+
+use crate::rubric::Grade;
+use crate::run::{Run, Score, TrialRecord};
+
+/// A critical failure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hold {
+    /// The position of its trial in [`Run::trials`], where the evidence is.
+    pub trial: usize,
+    /// The position of the critical criterion in [`Run::criteria`]. `None` if it is the case that is critical.
+    pub criterion: Option<usize>,
+    /// Why it is not a pass.
+    pub reason: HoldReason,
+}
+
+/// Why something critical did not pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum HoldReason {
+    /// The judge failed it.
+    Failed,
+    /// The system gave no output.
+    SystemFailed,
+    /// The judge gave no grade.
+    Unscored,
+    /// The judge said "not applicable", and no claim limits how often it may.
+    NotApplicable,
+}
+
+pub(super) fn find(run: &Run, ship: &[Filter], claims: &[Claim]) -> Vec<Hold> {
+    let mut holds = Vec::new();
+    for (index, trial) in run.trials.iter().enumerate() {
+        let levels = run.configurations[trial.configuration].levels();
+        if !covers(ship, levels) {
+            continue;
+        }
+        let before = holds.len();
+        for (position, criterion) in run.criteria.iter().enumerate().filter(|(_, criterion)| criterion.critical) {
+            let reason = match trial.score(position) {
+                Some(Score::Graded(graded)) => match criterion.passes(&graded.grade) {
+                    Some(true) => continue,
+                    Some(false) => HoldReason::Failed,
+                    None if claims.iter().any(|claim| limits_not_applicable(claim, position, levels)) => continue,
+                    None => HoldReason::NotApplicable,
+                },
+                Some(Score::SystemFailed(_)) => HoldReason::SystemFailed,
+                Some(Score::Unscored(_)) | None => HoldReason::Unscored,
+            };
+            holds.push(Hold { trial: index, criterion: Some(position), reason });
+        }
+        if holds.len() == before && run.cases[trial.case].critical {
+            holds.extend(case_failure(run, trial).map(|reason| Hold { trial: index, criterion: None, reason }));
+        }
+    }
+    holds.sort_by_key(|hold| hold.reason);
+    holds
+}
+
+fn case_failure(run: &Run, trial: &TrialRecord) -> Option<HoldReason> {
+    match run.passed(trial) {
+        Some(true) => None,
+        Some(false) if trial.judgments.is_err() => Some(HoldReason::SystemFailed),
+        Some(false) => Some(HoldReason::Failed),
+        None => Some(HoldReason::Unscored),
+    }
+}
+
+/// Whether `claim` is a ceiling on how often the criterion does not apply, over all the cases of a configuration.
+fn limits_not_applicable(claim: &Claim, criterion: usize, levels: &[usize]) -> bool {
+    let counted = Measure::Level(Statistic::Share(Event::Grade(criterion, Comparison::Equal, Grade::NotApplicable)));
+    claim.measure == counted
+        && !claim.comparison.wants_high()
+        && covers(&claim.filters, levels)
+        && claim.filters.iter().all(|filter| matches!(filter, Filter::Level { .. }))
+}

@@ -1,0 +1,104 @@
+//! What a study found.
+
+use std::ops::RangeInclusive;
+
+use super::Hold;
+use crate::run::Run;
+use crate::stats::Interval;
+
+/// A study's outcome, with the evidence for it. `Display` gives the report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use = "a study that ran may still have failed; call `passed` or `assert_passed`"]
+pub struct Results {
+    /// Whether the study passed.
+    pub outcome: Outcome,
+    /// Each claim, in declared order.
+    pub claims: Vec<ClaimResult>,
+    /// The critical failures.
+    pub holds: Vec<Hold>,
+    /// Things to know that do not decide the outcome.
+    pub warnings: Vec<String>,
+    /// The one-sided confidence of each interval's ends.
+    pub confidence: f64,
+    /// Every trial.
+    pub run: Run,
+}
+
+impl Results {
+    /// Whether the outcome is [`Outcome::Pass`].
+    pub fn passed(&self) -> bool {
+        self.outcome == Outcome::Pass
+    }
+}
+
+/// How a study ended. Only `Pass` passes the test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every claim was shown, or was inconclusive by the study's leave, and nothing critical failed.
+    Pass,
+    /// No claim was refuted, but one was not shown.
+    Inconclusive,
+    /// A claim was refuted.
+    Fail,
+    /// A critical criterion or a critical case did not pass.
+    Hold,
+}
+
+/// How a claim ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ClaimOutcome {
+    /// It holds even with every missing grade at its least favourable.
+    Shown,
+    /// The evidence settles it neither way.
+    Inconclusive,
+    /// It fails even with every missing grade at its most favourable.
+    Refuted,
+}
+
+/// One claim, judged in every configuration that it covers.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClaimResult {
+    /// The claim as it was written.
+    pub claim: String,
+    /// The worst of the findings' outcomes.
+    pub outcome: ClaimOutcome,
+    /// The number that the measure is held against.
+    pub threshold: f64,
+    /// One for each configuration, or each pair of them, that the claim covers.
+    pub findings: Vec<Finding>,
+}
+
+/// A claim's evidence in one configuration, or one pair of them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The configuration, without a factor that the claim changes. Empty if there is only one.
+    pub configuration: String,
+    /// How the claim ended here.
+    pub outcome: ClaimOutcome,
+    /// The measure on these cases. It is a range when grades are missing, and `None` when there is no case.
+    pub estimate: Option<RangeInclusive<f64>>,
+    /// Its confidence bounds, widened for missing grades. `None` for `observed`, and with fewer than two units.
+    pub interval: Option<Interval>,
+    /// The number of independent units: cases, or clusters of them.
+    pub units: usize,
+    /// The trials whose value is not known, and which count at both extremes.
+    pub unknown: usize,
+    /// What would settle an inconclusive claim.
+    pub remedy: Option<Remedy>,
+    /// What else a reader should know.
+    pub notes: Vec<String>,
+}
+
+/// What would settle an inconclusive claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// More cases: about this many units in all if the results stay alike. `None` if no practical number would do.
+    MoreCases(Option<usize>),
+    /// Fewer unknown values. No number of cases makes up for them.
+    FewerUnscored,
+}

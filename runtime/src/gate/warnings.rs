@@ -1,0 +1,50 @@
+//! What a reader should know about a run, though it does not decide the outcome.
+
+use gradus_core::claim::{Claim, Event, Measure, Statistic};
+
+use crate::model::Role;
+use crate::rubric::Criterion;
+use crate::run::Run;
+
+const CEILING_SHARE: f64 = 0.9;
+const CEILING_LEAST_CASES: usize = 10;
+
+pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
+    let mut warnings: Vec<String> = (0..run.criteria.len()).filter_map(|criterion| ceiling(run, criterion)).collect();
+    let only_passing = claims.iter().all(|claim| claim.measure == Measure::Level(Statistic::Share(Event::Passed)));
+    if only_passing && !run.criteria.iter().any(Criterion::can_fail) {
+        warnings.push("no criterion has a pass level, so no grade can fail this study; add `#[pass(…)]` or a claim".to_owned());
+    }
+    let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
+    for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
+        warnings.push(format!("`{name}` judges its own answers, and models tend to favour their own; try another judge"));
+    }
+    warnings
+}
+
+/// Grades that pile up at the top in every configuration cannot tell the configurations apart.
+fn ceiling(run: &Run, index: usize) -> Option<String> {
+    let criterion = &run.criteria[index];
+    // A critical criterion is meant to be at its top.
+    if criterion.critical || criterion.scale.range().is_none() || run.cases.len() < CEILING_LEAST_CASES {
+        return None;
+    }
+    let mut tallies = vec![(0_u32, 0_u32); run.configurations.len()];
+    for trial in &run.trials {
+        if let Some(merit) = trial.score(index).and_then(|score| criterion.merit(score.grade()?)) {
+            let (top, graded) = &mut tallies[trial.configuration];
+            *top += u32::from(merit == 1.0);
+            *graded += 1;
+        }
+    }
+    let least = tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
+    (least >= CEILING_SHARE).then(|| {
+        format!(
+            "at least {:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
+             add harder cases or a stricter top level",
+            (100.0 * least).floor(),
+            criterion.name,
+            if tallies.len() > 1 { " in every configuration" } else { "" },
+        )
+    })
+}

@@ -1,0 +1,116 @@
+//! Asks the judge, reads its reply, and asks once more if that cannot be read.
+
+use futures_util::future::join_all;
+use gradus_core::rubric::{Call, format_text};
+use serde::{Deserialize, Serialize};
+
+use super::Judge;
+use crate::error::Error;
+use crate::model::{CallError, Finish, Message, Request, Schema};
+use crate::rubric::{Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, read_call, render};
+
+/// What a judge was shown under one rubric, and what came of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgment {
+    /// The rubric's inputs, in declared order.
+    pub inputs: Vec<Value>,
+    /// A grade for each criterion, or the reason that it has none.
+    pub grades: Vec<Result<Graded, Unscored>>,
+    /// The last reply to each call.
+    pub replies: Vec<String>,
+    /// How many calls were made again because the first reply could not be read.
+    pub repairs: u32,
+}
+
+impl Judgment {
+    pub(super) fn into_verdict(self, rubric: Rubric) -> Result<Verdict, Unscored> {
+        let grades = self.grades.into_iter().collect::<Result<_, _>>()?;
+        Ok(Verdict::new(rubric, grades, self.replies.join("\n"), self.repairs))
+    }
+}
+
+/// The grades that one call gave, with the reply that they were read from.
+type Reading = Result<(Vec<Graded>, String), Unscored>;
+
+impl Judge {
+    pub(crate) async fn judge(&self, submission: Submission) -> Result<Judgment, Error> {
+        let calls = submission.rubric.calls();
+        let readings = join_all(calls.iter().map(|call| self.call(&submission, call))).await;
+        let (mut grades, mut replies, mut repairs) = (Vec::new(), Vec::new(), 0);
+        for (call, reading) in calls.iter().zip(readings) {
+            let (reading, repaired) = reading?;
+            repairs += u32::from(repaired);
+            match reading {
+                Ok((read, reply)) => {
+                    grades.extend(read.into_iter().map(Ok));
+                    replies.push(reply);
+                }
+                Err(unscored) => {
+                    replies.push(unscored.raw().to_owned());
+                    grades.extend(std::iter::repeat_n(Err(unscored), call.criteria.len()));
+                }
+            }
+        }
+        Ok(Judgment { inputs: submission.values, grades, replies, repairs })
+    }
+
+    async fn call(&self, submission: &Submission, call: &Call) -> Result<(Reading, bool), Error> {
+        let (criteria, form) = (submission.rubric.criteria_of(call), submission.rubric.definition().reply);
+        let first = match self.ask(self.request(submission, call, form)?, submission, criteria).await? {
+            Err(unscored) if self.repair && is_repairable(unscored.cause()) => unscored,
+            reading => return Ok((reading, false)),
+        };
+        // Only a JSON verdict, by its explanation, can be told from one that the inputs carry.
+        let form = if first.cause() == Cause::Echoed { ReplyForm::Json } else { form };
+        let mut request = self.request(submission, call, form)?;
+        // Some providers reject an empty turn.
+        request.messages.push(Message::assistant(if first.raw().trim().is_empty() { "(no reply)" } else { first.raw() }));
+        request.messages.push(Message::user(format!(
+            "Your reply could not be used: {}. Answer again in your own words, without quoting the texts.\n\n{}",
+            first.detail(),
+            format_text(criteria, form)
+        )));
+        let reading = self.ask(request, submission, criteria).await?.map_err(|mut second| {
+            second.before_repair = Some(first.raw().to_owned());
+            second
+        });
+        Ok((reading, true))
+    }
+
+    fn request(&self, submission: &Submission, call: &Call, form: ReplyForm) -> Result<Request, Error> {
+        let prompt = render(submission, call);
+        let structured = self.structured_output && form == ReplyForm::Json;
+        Ok(Request {
+            messages: prompt.system.map(Message::system).into_iter().chain([Message::user(prompt.user)]).collect(),
+            schema: structured.then(|| Schema::new("verdict", &call.schema)).transpose()?,
+            temperature: self.temperature,
+            default_temperature: self.temperature.is_none().then_some(0.0),
+            max_tokens: self.max_tokens,
+            seed: self.seed,
+        })
+    }
+
+    async fn ask(&self, request: Request, submission: &Submission, criteria: &[Criterion]) -> Result<Reading, Error> {
+        let response = match self.client.complete(request).await {
+            Ok(response) => response,
+            Err(CallError::Stopped(error)) => return Err(error),
+            Err(failure) => return Ok(Err(Unscored::new(Cause::Failed, failure.to_string(), ""))),
+        };
+        let (cause, detail) = match response.finish {
+            Finish::Complete => return Ok(read_call(submission, criteria, &response.text).map(|read| (read, response.text))),
+            Finish::Truncated => {
+                let limit = self.max_tokens.map_or("the server's limit".to_owned(), |cap| format!("{cap} tokens"));
+                (Cause::Truncated, format!("the reply was cut off at {limit}; raise it with `Judge::max_tokens`"))
+            }
+            Finish::Refused => (Cause::Refused, "the model or its provider refused".to_owned()),
+            Finish::Other(reason) => (Cause::Failed, format!("the reply ended for an unknown reason, `{reason}`")),
+        };
+        Ok(Err(Unscored::new(cause, detail, response.text)))
+    }
+}
+
+/// Asking again would meet the same limit, refusal or outage.
+fn is_repairable(cause: Cause) -> bool {
+    !matches!(cause, Cause::Truncated | Cause::Refused | Cause::Failed)
+}

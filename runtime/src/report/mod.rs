@@ -1,0 +1,40 @@
+//! What a study says in the terminal.
+
+mod claims;
+mod console;
+mod distribution;
+mod evidence;
+mod summary;
+mod text;
+
+use std::fmt;
+
+pub(crate) use console::{Console, print};
+
+use crate::gate::Results;
+
+/// The report: what was run, the counts, the grades, the claims and the worst cases.
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        summary::heading(f, self)?;
+        distribution::write(f, &self.run)?;
+        claims::write(f, self)?;
+        evidence::holds(f, self)?;
+        evidence::worst(f, self)?;
+        for warning in &self.warnings {
+            write!(f, "\nwarning: {}\n", text::safe(warning))?;
+        }
+        write!(f, "\n{}\n", summary::outcome(self))
+    }
+}
+
+impl Results {
+    /// Does nothing if the study passed.
+    ///
+    /// # Panics
+    /// If it did not, with what failed and what to do next.
+    #[track_caller]
+    pub fn assert_passed(&self) {
+        assert!(self.passed(), "{}", summary::failure(self));
+    }
+}

@@ -1,0 +1,127 @@
+//! Runs every trial of a study, a bounded number at a time.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use futures_util::{StreamExt, stream};
+
+use super::{Case, Configuration, Factor, Run, SystemFailure, Trial, TrialRecord};
+use crate::error::Error;
+use crate::judge::Judge;
+use crate::model::{Recorder, Role, Scope};
+use crate::rubric::{Criterion, Rubric, Submission};
+
+/// What one trial gives the judge.
+pub(crate) struct Produced {
+    pub output: Option<String>,
+    /// One for each rubric.
+    pub submissions: Vec<Submission>,
+}
+
+/// Runs the system and `grade`, for a case and a configuration given by position.
+pub(crate) type Produce =
+    Box<dyn Fn(usize, usize, Trial) -> BoxFuture<'static, Result<Result<Produced, SystemFailure>, Error>> + Send + Sync>;
+
+/// A study with its types erased and its parts checked.
+pub(crate) struct Plan {
+    pub study: String,
+    pub cases: Vec<Case>,
+    pub factors: Vec<Factor>,
+    pub configurations: Vec<Configuration>,
+    pub repeats: u32,
+    pub rubrics: Vec<Rubric>,
+    pub judge: Judge,
+    pub concurrency: usize,
+    pub produce: Produce,
+}
+
+impl Plan {
+    pub fn criteria(&self) -> Vec<Criterion> {
+        self.rubrics.iter().flat_map(Rubric::criteria).cloned().collect()
+    }
+}
+
+/// Long calls must not leave a progress bar looking stuck.
+const HEARTBEAT: Duration = Duration::from_millis(500);
+
+/// Sent as each trial finishes, and at each heartbeat.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Progress {
+    pub finished: usize,
+    pub planned: usize,
+    pub unscored: usize,
+    pub system_failures: usize,
+}
+
+pub(crate) async fn execute(
+    plan: Plan,
+    recorder: Arc<Recorder>,
+    mut report: impl FnMut(Progress) + Send,
+) -> Result<Run, Error> {
+    let planned = plan.cases.len() * plan.configurations.len() * plan.repeats as usize;
+    let mut progress = Progress { planned, ..Progress::default() };
+    let mut trials = Vec::with_capacity(planned);
+    let stop = OnceLock::new();
+    {
+        // After a stop nothing new starts, but calls under way finish, since they are paid for.
+        let started = stream::iter(0..planned).take_while(|_| std::future::ready(stop.get().is_none()));
+        let mut finished = started.map(|index| run_trial(&plan, &recorder, index)).buffer_unordered(plan.concurrency);
+        loop {
+            match tokio::time::timeout(HEARTBEAT, finished.next()).await {
+                Ok(None) => break,
+                Err(_) => report(progress),
+                Ok(Some(Ok(trial))) => {
+                    progress.finished += 1;
+                    progress.unscored += usize::from(trial.unscored().is_some());
+                    progress.system_failures += usize::from(trial.judgments.is_err());
+                    trials.push(trial);
+                    report(progress);
+                }
+                Ok(Some(Err(error))) => _ = stop.set(error),
+            }
+        }
+    }
+    if let Some(error) = stop.into_inner() {
+        return Err(error);
+    }
+    recorder.finish()?;
+    trials.sort_unstable_by_key(|trial| (trial.case, trial.configuration, trial.repeat));
+    Ok(Run {
+        fingerprint: plan.judge.fingerprint(&plan.rubrics),
+        inputs: plan.rubrics.iter().map(|rubric| rubric.inputs().to_vec()).collect(),
+        criteria: plan.criteria(),
+        study: plan.study,
+        cases: plan.cases,
+        factors: plan.factors,
+        configurations: plan.configurations,
+        repeats: plan.repeats,
+        models: recorder.models(),
+        sources: recorder.sources(),
+        trials,
+    })
+}
+
+async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Result<TrialRecord, Error> {
+    let (cell, repeat) = (index / plan.repeats as usize, (index % plan.repeats as usize) as u32);
+    let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
+    let [system, judging] = [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
+    let label = format!("case {} [{}]", plan.cases[case].id, plan.configurations[configuration]);
+    let produced = (plan.produce)(case, configuration, Trial { scope: system.clone(), label, repeat }).await?;
+    if let Some(error) = system.stopped() {
+        return Err(error);
+    }
+    let (output, judgments) = match produced {
+        Err(failure) => (None, Err(failure)),
+        Ok(Produced { output, submissions }) => {
+            let judge = plan.judge.through(judging.bind(&plan.judge.client));
+            let mut judgments = Vec::with_capacity(submissions.len());
+            for submission in submissions {
+                judgments.push(judge.judge(submission).await?);
+            }
+            (output, Ok(judgments))
+        }
+    };
+    let (system_spent, judge_spent) = (system.spent(), judging.spent());
+    Ok(TrialRecord { case, configuration, repeat, output, judgments, system_spent, judge_spent })
+}

@@ -1,0 +1,231 @@
+//! What happened in a run, before any claim is judged.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Configuration, Factor};
+use crate::judge::{Fingerprint, Judgment};
+use crate::model::{Role, Sources, Spent};
+use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Unscored, passed};
+
+/// Every trial of a study, with what is needed to read them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The study's name.
+    pub study: String,
+    /// The cases, in the order of their file.
+    pub cases: Vec<Case>,
+    /// The factors, in declared order.
+    pub factors: Vec<Factor>,
+    /// The configurations that were run.
+    pub configurations: Vec<Configuration>,
+    /// How many times each case was run in each configuration.
+    pub repeats: u32,
+    /// The inputs of each rubric.
+    pub inputs: Vec<Vec<Input>>,
+    /// The criteria of all the rubrics, in declared order.
+    pub criteria: Vec<Criterion>,
+    /// What identifies the judge.
+    pub fingerprint: Fingerprint,
+    /// The models that were asked, and on whose behalf.
+    pub models: Vec<(Role, String)>,
+    /// Where the replies came from.
+    pub sources: Sources,
+    /// The trials by case, then configuration, then repeat, whatever order they finished in.
+    pub trials: Vec<TrialRecord>,
+}
+
+/// What a study knows of one case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Case {
+    /// Its `id`, or else its position from 1.
+    pub id: String,
+    /// Changes when the case is edited.
+    pub digest: String,
+    /// Its tags, for `where tag == …`.
+    pub tags: Vec<String>,
+    /// The cases that share this name count as one unit of evidence.
+    pub cluster: Option<String>,
+    /// Whether its failure holds the study.
+    pub critical: bool,
+}
+
+/// One run of the system on one case, and its grades.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TrialRecord {
+    /// The position of its case in [`Run::cases`].
+    pub case: usize,
+    /// The position of its configuration in [`Run::configurations`].
+    pub configuration: usize,
+    /// Which repeat it is, from 0.
+    pub repeat: u32,
+    /// The system's output, as JSON. `None` if there is no system, or it failed.
+    pub output: Option<String>,
+    /// A judgment under each rubric, or why there was nothing to judge.
+    pub judgments: Result<Vec<Judgment>, SystemFailure>,
+    /// What the system's calls cost.
+    pub system_spent: Spent,
+    /// What the judge's calls cost.
+    pub judge_spent: Spent,
+}
+
+/// Why a system gave no output. It is counted apart from the judge's failures, and takes the worst grade.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SystemFailure {
+    /// How it failed.
+    pub kind: FailureKind,
+    /// Its error or panic message.
+    pub message: String,
+}
+
+/// How a system failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// It returned an error.
+    Errored,
+    /// It panicked, or `grade` panicked on its output.
+    Panicked,
+    /// It ran past the study's `timeout`.
+    TimedOut,
+}
+
+impl fmt::Display for FailureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Errored => "errored",
+            Self::Panicked => "panicked",
+            Self::TimedOut => "timed out",
+        })
+    }
+}
+
+/// How one trial fared on one criterion.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score<'a> {
+    /// The judge gave a grade.
+    Graded(&'a Graded),
+    /// The judge gave none.
+    Unscored(&'a Unscored),
+    /// The system gave nothing to judge.
+    SystemFailed(&'a SystemFailure),
+}
+
+impl<'a> Score<'a> {
+    /// The grade, if there is one.
+    pub fn grade(self) -> Option<&'a Grade> {
+        match self {
+            Self::Graded(graded) => Some(&graded.grade),
+            Self::Unscored(_) | Self::SystemFailed(_) => None,
+        }
+    }
+}
+
+/// How many trials came to what. `planned` is the sum of `scored`, `unscored` and `system_failures`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Cases times configurations times repeats.
+    pub planned: usize,
+    /// Trials with a grade for every criterion.
+    pub scored: usize,
+    /// Trials that lack a grade, by the first cause.
+    pub unscored: BTreeMap<Cause, usize>,
+    /// Trials in which the system gave no output.
+    pub system_failures: BTreeMap<FailureKind, usize>,
+    /// Requests made because a reply could not be read.
+    pub repairs: usize,
+    /// Grades moved onto their scale by `#[clamp]`.
+    pub clamped: usize,
+    /// Grades of "not applicable".
+    pub not_applicable: usize,
+}
+
+impl TrialRecord {
+    fn grades(&self) -> impl Iterator<Item = &Result<Graded, Unscored>> {
+        self.judgments.iter().flatten().flat_map(|judgment| &judgment.grades)
+    }
+
+    /// Each criterion's grade where it has one, or `None` if the system failed.
+    pub(crate) fn plain_grades(&self) -> Option<Vec<Option<&Grade>>> {
+        let grades = self.grades().map(|graded| graded.as_ref().ok().map(|graded| &graded.grade));
+        self.judgments.is_ok().then(|| grades.collect())
+    }
+
+    /// How it fared on the criterion at this position in [`Run::criteria`].
+    pub fn score(&self, criterion: usize) -> Option<Score<'_>> {
+        match &self.judgments {
+            Err(failure) => Some(Score::SystemFailed(failure)),
+            Ok(_) => self.grades().nth(criterion).map(|grade| grade.as_ref().map_or_else(Score::Unscored, Score::Graded)),
+        }
+    }
+
+    /// The first reason that it lacks a grade from the judge.
+    pub fn unscored(&self) -> Option<&Unscored> {
+        self.grades().find_map(|grade| grade.as_ref().err())
+    }
+}
+
+impl Run {
+    /// The position of the criterion with this name.
+    pub fn criterion(&self, name: &str) -> Option<usize> {
+        self.criteria.iter().position(|criterion| criterion.name == name)
+    }
+
+    /// The repeats of one case in one configuration, both given by position.
+    pub fn trials_of(&self, case: usize, configuration: usize) -> &[TrialRecord] {
+        let repeats = self.repeats as usize;
+        let start = (case * self.configurations.len() + configuration) * repeats;
+        self.trials.get(start..start + repeats).filter(|_| configuration < self.configurations.len()).unwrap_or_default()
+    }
+
+    /// Whether a trial passed its rubrics, as [`Verdict::passed`](crate::Verdict::passed) has it.
+    /// `None` if a grade is missing and none of the others failed.
+    pub fn passed(&self, trial: &TrialRecord) -> Option<bool> {
+        trial.plain_grades().map_or(Some(false), |grades| passed(self.criteria.iter().zip(grades)))
+    }
+
+    /// The texts that were under judgment in a trial.
+    pub fn graded_texts<'a>(&'a self, trial: &'a TrialRecord) -> impl Iterator<Item = &'a str> {
+        let rubrics = self.inputs.iter().zip(trial.judgments.iter().flatten());
+        let values = rubrics.flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
+        values.filter(|(input, _)| input.graded).flat_map(|(_, value)| value.texts()).map(String::as_str)
+    }
+
+    /// How many trials came to what.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts { planned: self.trials.len(), ..Counts::default() };
+        for trial in &self.trials {
+            *match (&trial.judgments, trial.unscored()) {
+                (Err(failure), _) => counts.system_failures.entry(failure.kind).or_default(),
+                (Ok(_), Some(unscored)) => counts.unscored.entry(unscored.cause()).or_default(),
+                (Ok(_), None) => &mut counts.scored,
+            } += 1;
+            counts.repairs += trial.judgments.iter().flatten().map(|judgment| judgment.repairs as usize).sum::<usize>();
+            for graded in trial.grades().flatten() {
+                counts.clamped += usize::from(graded.clamped);
+                counts.not_applicable += usize::from(graded.grade == Grade::NotApplicable);
+            }
+        }
+        counts
+    }
+
+    /// Names a trial for people: its case, and its configuration and repeat where there are several.
+    pub fn label(&self, trial: &TrialRecord) -> String {
+        let mut label = self.cases.get(trial.case).map(|case| case.id.clone()).unwrap_or_default();
+        if let Some(configuration) = self.configurations.get(trial.configuration).filter(|_| !self.factors.is_empty()) {
+            label += &format!(" [{configuration}]");
+        }
+        if self.repeats > 1 {
+            label += &format!(" repeat {}", trial.repeat.saturating_add(1));
+        }
+        label
+    }
+}

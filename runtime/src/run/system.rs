@@ -1,0 +1,82 @@
+//! Runs the user's code so that its errors, panics and hangs harm no other case.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::timeout;
+
+use super::{FailureKind, SystemFailure};
+use crate::error::{Error, ErrorKind};
+
+/// Whatever a system fails with. `?` converts any error, and a string, into it.
+pub type SystemError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Each system that blocks for ever keeps a thread, and must not leave the later ones without.
+const MOST_THREADS: usize = 10_000;
+/// As on a program's main thread. Unoptimised futures are large.
+const STACK_BYTES: usize = 8 << 20;
+
+/// One runtime for the process, never shut down: shutting down would wait for a hung system, and would
+/// break an HTTP client that the user's tests share.
+fn runtime() -> Result<&'static Runtime, Error> {
+    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
+    let build = || {
+        Builder::new_multi_thread()
+            .thread_name("gradus")
+            .max_blocking_threads(MOST_THREADS)
+            .thread_stack_size(STACK_BYTES)
+            .enable_all()
+            .build()
+    };
+    let started = RUNTIME.get_or_init(build).as_ref();
+    started.map_err(|cause| Error::new(ErrorKind::Setting, format!("cannot start the threads that run a study: {cause}")))
+}
+
+pub(crate) fn block_on<F: Future>(future: F) -> Result<F::Output, Error> {
+    Ok(runtime()?.block_on(future))
+}
+
+/// Runs `work` on a thread of its own, where it may block and need not be `Send`.
+pub(crate) async fn supervised<T, F>(
+    limit: Duration,
+    work: impl FnOnce() -> F + Send + 'static,
+) -> Result<Result<T, SystemFailure>, Error>
+where
+    T: Send + 'static,
+    F: Future<Output = Result<T, SystemFailure>>,
+{
+    let timed_out = move || SystemFailure {
+        kind: FailureKind::TimedOut,
+        message: format!("no output within {limit:?}; the study's `timeout` sets this limit"),
+    };
+    let runtime = runtime()?;
+    // The inner limit drops a future that is waiting. The outer one gives up on a thread that is blocked.
+    let thread = runtime.spawn_blocking(move || runtime.block_on(async { timeout(limit, work()).await }));
+    Ok(match timeout(limit, thread).await {
+        Ok(Ok(Ok(outcome))) => outcome,
+        Ok(Ok(Err(_))) | Err(_) => Err(timed_out()),
+        Ok(Err(ended)) => Err(panicked(ended.try_into_panic().unwrap_or_else(|_| Box::new("cancelled")).as_ref())),
+    })
+}
+
+pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, SystemFailure> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panicked(payload.as_ref()))
+}
+
+fn panicked(payload: &(dyn Any + Send)) -> SystemFailure {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    SystemFailure { kind: FailureKind::Panicked, message: text.unwrap_or("no message").to_owned() }
+}
+
+impl From<SystemError> for SystemFailure {
+    fn from(error: SystemError) -> Self {
+        let mut message = error.to_string();
+        for cause in std::iter::successors(error.source(), |cause| cause.source()).take(8) {
+            message = format!("{message}: {cause}");
+        }
+        Self { kind: FailureKind::Errored, message }
+    }
+}

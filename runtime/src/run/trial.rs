@@ -1,0 +1,47 @@
+//! What a system is handed in each trial.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::SystemError;
+use crate::error::Error;
+use crate::model::{Client, IntoClient, Scope};
+
+/// One run of the system on one case. Calls made through it are cached, recorded and counted.
+#[derive(Clone)]
+pub struct Trial {
+    pub(super) scope: Scope,
+    pub(super) label: String,
+    pub(super) repeat: u32,
+}
+
+impl Trial {
+    /// A client for a name such as `openai:MODEL`, or for any model, whose calls belong to this trial.
+    pub fn model(&self, model: impl IntoClient) -> Result<Client, Error> {
+        self.scope.client(model)
+    }
+
+    /// Caches and records what `call` gives, for a system that uses its own SDK.
+    ///
+    /// `call` does not run when `key` has been seen for this case, configuration and repeat. So `key` must hold
+    /// everything that decides the result: the model, the whole prompt and the settings. Keep your own logic
+    /// outside `call`, or a change to it will be judged on the old result.
+    pub async fn record<T, E>(&self, key: impl Serialize, call: impl Future<Output = Result<T, E>>) -> Result<T, SystemError>
+    where
+        T: Serialize + DeserializeOwned,
+        E: Into<SystemError>,
+    {
+        self.scope.record(&self.label, &key, call).await
+    }
+
+    /// Which repeat this is, from 0.
+    pub fn repeat(&self) -> u32 {
+        self.repeat
+    }
+}
+
+impl std::fmt::Debug for Trial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Trial").field("label", &self.label).field("repeat", &self.repeat).finish_non_exhaustive()
+    }
+}
