@@ -23,6 +23,12 @@ mod report;
 
 mod study;
 
+mod macros;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
 pub use error::{Error, ErrorKind};
 pub use gate::{Outcome, Results};
 pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rating};

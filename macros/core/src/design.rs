@@ -1,5 +1,6 @@
-//! The factors of a study.
+//! The rules for a study's factors and options.
 
+use crate::rubric::Criterion;
 use crate::wording::{check_name, first_repeat};
 
 /// Something that a study varies, and the labels of its levels.
@@ -86,7 +87,7 @@ pub fn check_confidence(confidence: f64) -> Result<(), String> {
 }
 
 /// Refuses rubrics of one study that share a criterion's name, which a claim could not tell apart.
-pub fn check_distinct_criteria(criteria: &[crate::rubric::Criterion]) -> Result<(), String> {
+pub fn check_distinct_criteria(criteria: &[Criterion]) -> Result<(), String> {
     match first_repeat(criteria, |left, right| left.name == right.name) {
         Some(index) => Err(format!(
             "two rubrics of this study have a criterion named `{}`; rename one, so that claims can tell them apart",
@@ -105,4 +106,12 @@ pub fn check_varied(factors: &[Factor], system: bool) -> Result<(), String> {
         )),
         _ => Ok(()),
     }
+}
+
+/// Refuses critical cases that no grade could fail.
+pub fn check_critical_cases(criteria: &[Criterion]) -> Result<(), String> {
+    if criteria.iter().any(Criterion::can_fail) {
+        return Ok(());
+    }
+    Err("no criterion has a pass level, so a critical case could never fail; add `#[pass(…)]` to one".to_owned())
 }

@@ -32,8 +32,8 @@ impl Gate {
         Self { claims, ship, confidence, allow_inconclusive }
     }
 
-    /// Refuses cases on which a claim or a critical flag would test nothing.
-    pub fn check_cases(&self, cases: &[Case], criteria: &[Criterion], flags_critical: bool) -> Result<(), String> {
+    /// Refuses cases on which a claim would test nothing, or less than it seems to.
+    pub fn check_cases<'a>(&self, cases: &'a [Case]) -> Result<(), String> {
         for claim in &self.claims {
             for filter in &claim.filters {
                 if let Filter::Tag { tag, .. } = filter
@@ -47,10 +47,14 @@ impl Gate {
                 return Err(format!("no case meets every condition of `{}`; remove one", claim.text));
             }
         }
-        if flags_critical && !criteria.iter().any(Criterion::can_fail) {
-            return Err("no criterion has a pass level, so a critical case could never fail; add `#[pass(…)]` to one".to_owned());
+        let joined = |case: &'a Case| Some((case, case.tags.iter().find(|tag| tag.contains([',', ';', '|']))?));
+        match cases.iter().find_map(joined) {
+            Some((case, tag)) => Err(format!(
+                "case `{}` has the one tag `{tag}`, which looks like several; split it in the study's `tags`",
+                case.id
+            )),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     pub fn judge(&self, run: Run) -> Results {

@@ -211,9 +211,7 @@ impl Recorder {
                 )
             }
         };
-        let study = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        let mut message =
-            format!("{cause}. Run `GRADUS_MODE=record cargo test {study}` and commit the recording.");
+        let mut message = format!("{cause}.");
         if call.role == Role::Judge && self.recording.is_some() {
             message += " A system whose output varies can be replayed only if it calls models through its \
                         trial's client or inside `trial.record`.";

@@ -11,6 +11,8 @@ use std::fmt;
 
 pub(crate) use console::{Console, print};
 
+pub(crate) use summary::test_command;
+
 use crate::gate::Results;
 
 /// The report: what was run, the counts, the grades, the claims and the worst cases.

@@ -101,15 +101,20 @@ pub(super) fn failure(results: &Results) -> String {
         }
     }
     lines.push(format!("  trials: {}", counts(run)));
-    let test = run.study.rsplit('.').next().unwrap_or(&run.study);
+    let test = test_command(&run.study);
     let counts = run.counts();
     lines.push(if counts.unscored.contains_key(&Cause::Failed) {
-        format!("next: run `cargo test {test}` again; only the calls that failed are made anew")
+        format!("next: run `{test}` again; only the calls that failed are made anew")
     } else {
-        format!("next: read the worst cases in the report, change what is at fault, and run `cargo test {test}`")
+        format!("next: read the worst cases in the report, change what is at fault, and run `{test}`")
     });
     if run.sources.replayed > 0 {
-        lines.push(format!("      after changing a prompt or a case, run `GRADUS_MODE=record cargo test {test}`"));
+        lines.push(format!("      after changing a prompt or a case, run `GRADUS_MODE=record {test}`"));
     }
     lines.join("\n")
+}
+
+/// The command that runs a study's test. The study's name starts with its module's.
+pub(crate) fn test_command(study: &str) -> String {
+    format!("cargo test {}", study.rsplit('.').next().unwrap_or(study))
 }

@@ -78,6 +78,10 @@ impl<C: Send + Sync + 'static> Study<C> {
         }
     }
 
+    pub(crate) fn factors(&self) -> &[Factor] {
+        &self.options.factors
+    }
+
     /// Sets the system under study. It runs in every trial, on a thread of its own.
     pub fn system<O: Output>(
         self,

@@ -14,7 +14,7 @@ pub use subject::Output;
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
 use crate::model::Recorder;
-use crate::report::Console;
+use crate::report::{Console, test_command};
 use crate::run::execute;
 use prepare::Prepared;
 
@@ -38,6 +38,10 @@ async fn run(Prepared { plan, gate, settings, files }: Prepared) -> Result<Resul
     for warning in gate.forecast(&plan.cases, &plan.criteria()) {
         console.warn(&warning);
     }
-    let run = execute(plan, recorder, |progress| console.progress(progress)).await?;
+    let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
+    let run = execute(plan, recorder, |progress| console.progress(progress)).await.map_err(|error| match error.kind() {
+        ErrorKind::ReplayMiss => Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording.")),
+        _ => error,
+    })?;
     Ok(gate.judge(run))
 }

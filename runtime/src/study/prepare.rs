@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gradus_core::claim::{self, Context};
-use gradus_core::design::{check_confidence, check_distinct_criteria, check_factors, check_repeats};
+use gradus_core::design::{check_confidence, check_critical_cases, check_varied, check_distinct_criteria, check_factors, check_repeats};
 use gradus_core::excerpt;
 use gradus_core::template::TextMistake;
 
@@ -47,13 +47,16 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             system: matches!(source, Source::System(_)),
         };
         options.check(context).map_err(|cause| options.mistake(cause))?;
+        if traits.critical.is_some() {
+            check_critical_cases(&criteria).map_err(|cause| options.mistake(cause))?;
+        }
         let gate = options.gate(context)?;
         let judge = options.judge(&settings)?;
         let root = options.root();
         let (cases, values): (Vec<Case>, Vec<C>) =
             cases.read(&root)?.into_iter().map(|(id, row)| traits.describe(id, row)).unzip();
         options.check_size(cases.len())?;
-        gate.check_cases(&cases, &criteria, traits.critical.is_some()).map_err(|cause| options.mistake(cause))?;
+        gate.check_cases(&cases).map_err(|cause| options.mistake(cause))?;
         let configurations = configurations(&options.factors);
         let subject = Subject { cases: values, configurations: configurations.clone(), source, graders };
         let files = options.files(&root);
@@ -99,7 +102,7 @@ impl Options {
         }
         check_distinct_criteria(context.criteria)?;
         check_factors(&self.factors).map_err(|mistake| mistake.message)?;
-        gradus_core::design::check_varied(&self.factors, context.system)?;
+        check_varied(&self.factors, context.system)?;
         check_repeats(self.repeats)?;
         check_confidence(self.confidence)
     }

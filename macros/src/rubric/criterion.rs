@@ -1,0 +1,119 @@
+//! Reads one criterion.
+
+use gradus_core::rubric::{Criterion, Grade, Part, Scale};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Error, LitBool, LitStr, Path, Result, Token};
+
+use crate::attributes::{Attributes, FirstMistake, Known, name, plain, separated};
+use crate::scale::{Number, WrittenScale};
+
+const ON_A_CRITERION: [Known; 6] = [
+    ("pass", "#[pass(LEVEL)]"),
+    ("critical", "#[critical]"),
+    ("equal_steps", "#[equal_steps]"),
+    ("clamp", "#[clamp]"),
+    ("not_applicable", "#[not_applicable(\"when…\")]"),
+    ("example", "#[example(\"text\" => LEVEL, \"an optional reason\")]"),
+];
+
+pub struct WrittenCriterion {
+    pub name: Ident,
+    pub named_scale: Option<Path>,
+    /// `None` until a named scale has been looked up.
+    pub scale: Option<WrittenScale>,
+    /// The criterion, but for its scale and anchors.
+    pub declared: Criterion,
+    attributes: Attributes,
+    pass: Vec<TokenStream>,
+    examples: Vec<TokenStream>,
+}
+
+impl WrittenCriterion {
+    pub fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<Self> {
+        let attributes = Attributes::parse(input, "a criterion", &ON_A_CRITERION, first)?;
+        let name = name(input, "a criterion, as in `correct: binary`")?;
+        if input.parse::<Option<Token![:]>>()?.is_none() {
+            return Err(Error::new_spanned(&name, format!("`{name}` needs a scale, as in `{name}: binary`")));
+        }
+        let (named_scale, scale) = match WrittenScale::is_named(input) {
+            true => (Some(input.call(Path::parse_mod_style)?), None),
+            false => (None, Some(WrittenScale::parse(input, first)?)),
+        };
+        let mut declared = Criterion::new(plain(&name), &attributes.doc, Scale::Binary);
+        [declared.critical, declared.equal_steps, declared.clamp] =
+            ["critical", "equal_steps", "clamp"].map(|flag| attributes.flag(flag, first));
+        declared.not_applicable = attributes.values("not_applicable", <LitStr as Parse>::parse, first).pop().map(|when| when.value());
+        let grades = |input: ParseStream<'_>| match separated(input, "grades", parse_grade)? {
+            grades if grades.is_empty() => Err(input.error("no grade")),
+            grades => Ok(grades),
+        };
+        let pass;
+        (declared.pass, pass) = attributes.values("pass", grades, first).into_iter().flatten().unzip();
+        let mut examples = Vec::new();
+        for (text, (grade, tokens), reason) in attributes.values("example", parse_example, first) {
+            declared = declared.example(text, grade, reason);
+            examples.push(tokens);
+        }
+        Ok(Self { name, named_scale, scale, declared, attributes, pass, examples })
+    }
+
+    pub fn resolve(&mut self, tokens: TokenStream, first: &mut FirstMistake) {
+        let parsed = (|input: ParseStream<'_>| WrittenScale::parse(input, first)).parse2(tokens);
+        self.scale = first.note(parsed);
+    }
+
+    pub fn plain(&self) -> Criterion {
+        let mut criterion = self.declared.clone();
+        if let Some(written) = &self.scale {
+            (criterion.scale, criterion.anchors) = (written.scale.clone(), written.anchor_values());
+        }
+        criterion
+    }
+
+    /// The tokens of a part of the criterion.
+    pub fn place(&self, part: Part) -> TokenStream {
+        match part {
+            Part::Name => None,
+            Part::Pass(index) => self.pass.get(index).cloned(),
+            Part::Example(index) => self.examples.get(index).cloned(),
+            Part::Critical => self.attributes.place("critical"),
+            Part::EqualSteps => self.attributes.place("equal_steps"),
+            Part::Clamp => self.attributes.place("clamp"),
+            Part::NotApplicable => self.attributes.place("not_applicable"),
+            _ => self.scale.as_ref().map(|scale| scale.place(part)),
+        }
+        .unwrap_or_else(|| self.name.to_token_stream())
+    }
+
+    /// The parts that claims depend on.
+    pub fn outline(&self) -> TokenStream {
+        let Self { name, pass, declared, .. } = self;
+        let pass = (!pass.is_empty()).then(|| quote!(#[pass(#(#pass),*)]));
+        let equal_steps = declared.equal_steps.then(|| quote!(#[equal_steps]));
+        let not_applicable = declared.not_applicable.iter();
+        let scale = self.scale.as_ref().map(|scale| &scale.tokens);
+        quote!(#pass #equal_steps #(#[not_applicable(#not_applicable)])* #name: #scale)
+    }
+}
+
+fn parse_grade(input: ParseStream<'_>) -> Result<(Grade, TokenStream)> {
+    if let Some(value) = input.parse::<Option<LitBool>>()? {
+        return Ok((value.value.into(), value.into_token_stream()));
+    }
+    if let Some(name) = input.parse::<Option<Ident>>()? {
+        let grade = if name == "NotApplicable" { Grade::NotApplicable } else { plain(&name).as_str().into() };
+        return Ok((grade, name.into_token_stream()));
+    }
+    input.parse().map(|number: Number| (number.value.into(), number.tokens))
+}
+
+fn parse_example(input: ParseStream<'_>) -> Result<(String, (Grade, TokenStream), String)> {
+    let text: LitStr = input.parse()?;
+    input.parse::<Token![=>]>()?;
+    let grade = parse_grade(input)?;
+    let reason = input.parse::<Option<Token![,]>>()?.map(|_| input.parse::<Option<LitStr>>()).transpose()?.flatten();
+    input.parse::<Option<Token![,]>>()?;
+    Ok((text.value(), grade, reason.map(|reason| reason.value()).unwrap_or_default()))
+}

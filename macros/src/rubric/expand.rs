@@ -1,0 +1,185 @@
+//! The items that a rubric becomes. A broken rubric gets the same items, so that its one mistake gives one error.
+
+use gradus_core::rubric::{Definition, Piece};
+use heck::ToUpperCamelCase;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+
+use super::criterion::WrittenCriterion;
+use super::valid::Checked;
+use super::{WrittenRubric, value};
+use crate::attributes::{distinct, documented, fenced, plain};
+use crate::scale::grade_type;
+use crate::source::Source;
+
+pub fn items(gradus: &TokenTree, rubric: &WrittenRubric, checked: Option<&Checked>) -> TokenStream {
+    let verdict = format_ident!("{}Verdict", rubric.name);
+    let tracked = rubric.prompt.iter().chain(&rubric.system).map(Source::tracked);
+    let inputs = inputs(gradus, rubric, &verdict, checked);
+    let verdict = verdict_items(gradus, rubric, &verdict);
+    quote!(#(#tracked)* #inputs #verdict)
+}
+
+fn inputs(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident, checked: Option<&Checked>) -> TokenStream {
+    let WrittenRubric { visibility, name, .. } = rubric;
+    let (mut names, mut fields, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (field, input)) in distinct(&rubric.inputs, |(name, _)| name) {
+        let mut kind = quote!(&'a str);
+        if input.list {
+            let item = format_ident!("Item{index}");
+            kind = quote!(&'a [#item]);
+            items.push(item);
+        }
+        if input.optional {
+            kind = quote!(::core::option::Option<#kind>);
+        }
+        let role = if input.graded { "The text under judgment." } else { "A text that the judge consults." };
+        let doc = documented(role, &input.description);
+        fields.push(quote!(#doc pub #field: #kind));
+        names.push(field);
+    }
+    let (declared, elided) = if names.is_empty() { (quote!(), quote!()) } else { (quote!('a,), quote!('_,)) };
+    let doc = format!("The inputs of the `{}` rubric.{}", plain(name), checked.map(prompts_doc).unwrap_or_default());
+    let built = checked.map_or(quote!(::core::unreachable!()), |checked| value::rubric(gradus, checked));
+    quote! {
+        #[doc = #doc]
+        #[derive(Clone, Copy, Debug)]
+        #[allow(dead_code, clippy::struct_field_names)]
+        #visibility struct #name<#declared #(#items = ::std::string::String),*> { #(#fields,)* }
+
+        #[allow(dead_code)]
+        impl #name<#elided> {
+            /// The rubric as a run-time value.
+            #[must_use]
+            pub fn rubric() -> &'static #gradus::Rubric {
+                static RUBRIC: ::std::sync::LazyLock<#gradus::Rubric> = ::std::sync::LazyLock::new(|| #built);
+                &RUBRIC
+            }
+        }
+
+        #[allow(dead_code)]
+        impl<#(#items: ::core::fmt::Display),*> #name<#elided #(#items),*> {
+            /// What a judge is sent for these inputs.
+            #[must_use]
+            pub fn prompts(&self) -> ::std::vec::Vec<#gradus::rubric::Prompt> {
+                #gradus::Gradable::submission(self).prompts()
+            }
+
+            /// Reads a reply that was obtained elsewhere.
+            ///
+            /// # Errors
+            /// If the reply does not give exactly one grade of the judge's own for each criterion.
+            pub fn read(&self, reply: impl ::core::convert::AsRef<str>) -> ::core::result::Result<#verdict, #gradus::Unscored> {
+                #gradus::__private::read(self, reply.as_ref())
+            }
+        }
+
+        impl<#(#items: ::core::fmt::Display),*> #gradus::Gradable for #name<#elided #(#items),*> {
+            type Verdict = #verdict;
+
+            fn submission(&self) -> #gradus::rubric::Submission {
+                #gradus::__private::submission(<#name<#elided>>::rubric(), [#(self.#names.into()),*].into())
+            }
+
+            fn typed(verdict: &#gradus::Verdict) -> ::core::option::Option<#verdict> {
+                #verdict::of(verdict)
+            }
+        }
+    }
+}
+
+fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) -> TokenStream {
+    let visibility = &rubric.visibility;
+    let (mut enums, mut fields, mut names, mut positions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (position, criterion) in distinct(&rubric.criteria, |criterion| &criterion.name) {
+        let WrittenCriterion { name, declared, .. } = criterion;
+        let mut kind = match (&criterion.named_scale, &criterion.scale) {
+            (None, Some(scale)) => {
+                let doc = documented(&format!("A grade of `{}`.", declared.name), &declared.description);
+                let (definition, kind) = grade_type(gradus, scale, &doc, visibility, &enum_name(&rubric.name, name));
+                enums.push(definition);
+                kind
+            }
+            (path, _) => path.to_token_stream(),
+        };
+        if declared.not_applicable.is_some() {
+            kind = quote!(::core::option::Option<#kind>);
+        }
+        let doc = documented(&format!("The grade of `{}`.", declared.name), &declared.description);
+        fields.push(quote!(#doc pub #name: #gradus::Graded<#kind>));
+        names.push(name);
+        positions.push(position);
+    }
+    let doc = format!("A judge's grades under the `{}` rubric.", plain(&rubric.name));
+    quote! {
+        #(#enums)*
+
+        #[doc = #doc]
+        #[derive(Clone, Debug, PartialEq)]
+        #[allow(dead_code, clippy::struct_field_names, clippy::derive_partial_eq_without_eq)]
+        #visibility struct #verdict { #(#fields,)* __untyped: #gradus::Verdict }
+
+        #[allow(dead_code)]
+        impl #verdict {
+            fn of(verdict: &#gradus::Verdict) -> ::core::option::Option<Self> {
+                ::core::option::Option::Some(Self {
+                    #(#names: #gradus::__private::graded(verdict, #positions)?,)*
+                    __untyped: ::core::clone::Clone::clone(verdict),
+                })
+            }
+
+            /// The reply that the grades were read from.
+            #[must_use]
+            pub fn raw(&self) -> &str {
+                self.__untyped.raw()
+            }
+
+            /// Whether every criterion that has a pass level reached it.
+            #[must_use]
+            pub fn passed(&self) -> bool {
+                self.__untyped.passed()
+            }
+
+            /// How many times the judge was asked again because its reply could not be read.
+            #[must_use]
+            pub fn repairs(&self) -> u32 {
+                self.__untyped.repairs()
+            }
+        }
+    }
+}
+
+/// `Support` and `correctness` make `SupportCorrectness`.
+fn enum_name(rubric: &Ident, criterion: &Ident) -> Ident {
+    let tail = plain(criterion).to_upper_camel_case();
+    let tail = if matches!(tail.as_str(), "" | "Verdict") { format!("{tail}Grade") } else { tail };
+    let mut name = syn::parse_str(&format!("{}{tail}", plain(rubric))).unwrap_or_else(|_| format_ident!("{rubric}_{criterion}"));
+    name.set_span(rubric.span());
+    name
+}
+
+fn prompts_doc(Checked { definition, calls }: &Checked) -> String {
+    let mut doc = String::new();
+    for call in calls {
+        let of = if calls.len() > 1 { format!(" for `{}`", definition.criteria[call.criteria.start].name) } else { String::new() };
+        for (heading, text) in
+            [("System message", shown(definition, &call.system)), ("Prompt", shown(definition, &call.user)), ("JSON Schema", call.schema.clone())]
+        {
+            if !text.is_empty() {
+                doc += &format!("\n\n# {heading}{of}{}", fenced(&text));
+            }
+        }
+    }
+    doc
+}
+
+fn shown(definition: &Definition, pieces: &[Piece]) -> String {
+    let tagged = |index: &usize| format!("<{0}>\n{{{0}}}\n</{0}>", definition.inputs[*index].name);
+    let piece = |piece: &Piece| match piece {
+        Piece::Text(text) => text.clone(),
+        Piece::Plain(index) => format!("{{{}}}", definition.inputs[*index].name),
+        Piece::Tagged(index) => tagged(index),
+        Piece::Block(index) => tagged(index) + "\n\n",
+    };
+    pieces.iter().map(piece).collect()
+}

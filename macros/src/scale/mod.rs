@@ -1,0 +1,47 @@
+//! Scales as they are written, in a criterion or in `scale!`.
+
+mod expand;
+mod parse;
+
+use gradus_core::rubric::check_scale;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Result, Token, Visibility};
+
+pub use expand::{grade_type, scale_value};
+pub use parse::{Number, WrittenScale};
+
+use crate::attributes::{Attributes, FirstMistake, documented, name, plain};
+use crate::invocation::{Invocation, publish};
+
+pub fn expand(invocation: &Invocation) -> TokenStream {
+    let all = |input: ParseStream<'_>| {
+        let mut output = named_scale(invocation, input)?;
+        while !input.is_empty() {
+            output.extend(named_scale(invocation, input)?);
+        }
+        Ok(output)
+    };
+    all.parse2(invocation.input.clone()).unwrap_or_else(Error::into_compile_error)
+}
+
+fn named_scale(invocation: &Invocation, input: ParseStream<'_>) -> Result<TokenStream> {
+    let mut first = FirstMistake::default();
+    let attributes = Attributes::parse(input, "a scale", &[], &mut first)?;
+    let visibility: Visibility = input.parse()?;
+    let name: Ident = name(input, "the scale's name, as in `pub Quality: ordinal { … }`")?;
+    input.parse::<Token![:]>()?;
+    let written = WrittenScale::parse(input, &mut first)?;
+    let _ = input.parse::<Option<Token![;]>>()?.is_some() || input.parse::<Option<Token![,]>>()?.is_some();
+    if let Err((part, message)) = check_scale(&written.scale, &written.anchor_values()) {
+        first.add(written.place(part), message);
+    }
+    let doc = documented(&format!("A grade on the `{}` scale.", plain(&name)), &attributes.doc);
+    let (definition, primitive) = grade_type(&invocation.gradus, &written, &doc, &visibility, &name);
+    let alias = definition.is_empty().then(|| quote!(#doc #[allow(dead_code)] #visibility type #name = #primitive;));
+    let tokens = &written.tokens;
+    let published = publish(&visibility, &name, &if first.0.is_none() { quote!(scale #tokens) } else { quote!() });
+    let error = first.0.map(Error::into_compile_error);
+    Ok(quote!(#error #definition #alias #published))
+}

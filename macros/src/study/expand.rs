@@ -1,0 +1,138 @@
+//! A study becomes calls to the run-time builder, and a test that runs them.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, ExprClosure, Visibility};
+
+use super::factors::WrittenFactor;
+use super::grade::WrittenGrade;
+use super::parse::{Heading, WrittenStudy};
+use crate::attributes::plain;
+
+pub fn items(gradus: &TokenTree, heading: &Heading, WrittenStudy { case, cases, grade, rest }: &WrittenStudy) -> TokenStream {
+    let name = plain(&heading.name);
+    let study = Ident::new("study", Span::mixed_site());
+    let factors = rest.factors.iter().map(|factor| {
+        let (name, labels) = (plain(&factor.name), factor.levels.iter().map(|level| &level.label));
+        quote!(.factor(#name, [#(#labels),*]))
+    });
+    let passed_on = rest.passed_on.iter().map(|(key, value)| match plain(key).as_str() {
+        // In a closure, so that `Judge::new(…)?.max_tokens(200)` can use `?`.
+        "judge" => {
+            let judge = quote_spanned!(value.span()=> #gradus::IntoJudge::into_judge(#value));
+            quote!(.judge(#gradus::__private::attempt(|| #judge)))
+        }
+        _ => quote!(.#key(#value)),
+    });
+    let per_case = rest.per_case.iter().map(|(key, closure)| per_case(gradus, key, closure));
+    let (claims, ship) = (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
+    let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
+    let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
+    let graders = graders(gradus, grade);
+    let body = quote! {
+        let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
+            .root(::core::env!("CARGO_MANIFEST_DIR"))
+            #(#factors)* #(#passed_on)* #(#per_case)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
+        #system
+        #study #graders
+    };
+    let (holder, name) = (holder(gradus, heading, &body), &heading.name);
+    let attributes = heading.attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
+    quote! {
+        #holder
+
+        #[::core::prelude::v1::test]
+        #(#attributes)*
+        fn #name() {
+            #gradus::__private::test(#name::study);
+        }
+    }
+}
+
+pub fn stand_in(gradus: &TokenTree, heading: &Heading) -> TokenStream {
+    holder(gradus, heading, &quote!(#gradus::Study::<()>::new("", "")))
+}
+
+/// The struct that holds `study()`. Being braced, it can share its name with the test.
+fn holder(gradus: &TokenTree, Heading { attributes, visibility, name, .. }: &Heading, body: &TokenStream) -> TokenStream {
+    let among = |names: &'static [&str]| {
+        attributes.iter().filter(move |attribute: &&Attribute| names.iter().any(|name| attribute.path().is_ident(name)))
+    };
+    let (on_the_struct, on_the_impl) = (among(&["doc", "cfg"]), among(&["cfg", "allow", "warn", "deny"]));
+    let summary = among(&["doc"]).next().is_none().then(|| quote!(#[doc = "A study."]));
+    let visibility = if matches!(visibility, Visibility::Inherited) { quote!(pub(crate)) } else { quote!(#visibility) };
+    quote! {
+        #summary
+        #(#on_the_struct)*
+        #[derive(Clone, Copy, Debug)]
+        #[allow(dead_code, non_camel_case_types)]
+        #visibility struct #name {}
+
+        #(#on_the_impl)*
+        impl #name {
+            /// The study, ready to run or to adjust.
+            #[allow(dead_code, clippy::too_many_lines)]
+            pub fn study() -> #gradus::Study<impl ::core::marker::Send + ::core::marker::Sync + 'static, impl #gradus::Output> {
+                #body
+            }
+        }
+    }
+}
+
+fn per_case(gradus: &TokenTree, key: &Ident, ExprClosure { inputs, body, .. }: &ExprClosure) -> TokenStream {
+    match plain(key).as_str() {
+        "tags" => quote_spanned!(body.span()=> .tags(|#inputs| #gradus::__private::Tags::tags(&(#body)))),
+        "cluster" => quote_spanned!(body.span()=> .cluster(|#inputs| ::std::string::ToString::to_string(&(#body)))),
+        _ => quote!(.#key(|#inputs| #body)),
+    }
+}
+
+fn with_system(gradus: &TokenTree, study: &Ident, factors: &[WrittenFactor], system: &Expr) -> TokenStream {
+    let (config, levels, value) =
+        (Ident::new("Config", Span::mixed_site()), Ident::new("levels", Span::mixed_site()), Ident::new("value", Span::mixed_site()));
+    let names: Vec<&Ident> = factors.iter().map(|factor| &factor.name).collect();
+    // The fields' types are parameters, so that a factor can be a `&str` without naming a lifetime.
+    let kinds: Vec<Ident> = (0..factors.len()).map(|index| format_ident!("Factor{index}")).collect();
+    let values = factors.iter().enumerate().map(|(index, WrittenFactor { kind, levels: written, .. })| {
+        let arms = written.iter().enumerate().map(|(position, level)| {
+            let (pattern, value) = (if position + 1 == written.len() { quote!(_) } else { quote!(#position) }, &level.value);
+            quote!(#pattern => #value)
+        });
+        quote!({ let #value: #kind = match #levels[#index] { #(#arms,)* }; #value })
+    });
+    // The struct has a block to itself, so that it cannot hide a `Config` of the user's from the system.
+    quote! {
+        let #study = #gradus::__private::system(
+            #study,
+            |#levels| {
+                let _ = #levels;
+                let #value = (#(#values,)*);
+                {
+                    #[allow(dead_code)]
+                    struct #config<#(#kinds),*> { #(#names: #kinds,)* }
+                    let (#(#names,)*) = #value;
+                    #config { #(#names,)* }
+                }
+            },
+            #system,
+        );
+    }
+}
+
+fn graders(gradus: &TokenTree, WrittenGrade { closure, statements, literals }: &WrittenGrade) -> TokenStream {
+    let parameters: Vec<_> = closure.inputs.iter().collect();
+    let no_output = (parameters.len() == 1).then(|| quote!(, _));
+    // With several rubrics the closure is repeated, and each copy may use only some of its variables.
+    let repeated = (literals.len() > 1).then(|| quote!(#[allow(unused_variables)]));
+    let grader = |literal: &syn::ExprStruct| {
+        let path = &literal.path;
+        quote! {
+            .grade(#path::rubric(), #repeated |_, #(#parameters),* #no_output| {
+                #(#statements)*
+                ::core::result::Result::Ok(#gradus::Gradable::submission(&#literal))
+            })
+        }
+    };
+    literals.iter().map(grader).collect()
+}

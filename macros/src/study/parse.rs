@@ -1,0 +1,162 @@
+//! Reads a study's keys.
+
+use gradus_core::suggestion;
+use proc_macro2::{Ident, TokenStream};
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Error, Expr, ExprClosure, Result, Token, Type, Visibility, braced, bracketed, token};
+
+use super::claim_text::ClaimText;
+use super::factors::{self, WrittenFactor};
+use super::grade::{WrittenGrade, bare, closure};
+use crate::attributes::{name, plain, separated};
+
+/// Keys whose value goes as it is to the builder's method of the same name.
+const PASSED_ON: [&str; 6] = ["judge", "repeats", "confidence", "timeout", "concurrency", "recording"];
+/// Keys whose value is a closure over one case.
+const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
+const OTHERS: [&str; 7] = ["cases", "factors", "system", "grade", "require", "ship", "inconclusive"];
+const CASES: &str = "cases: Ticket = \"evals/tickets.csv\"";
+
+pub struct Heading {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub name: Ident,
+    body: TokenStream,
+}
+
+impl Heading {
+    pub fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let (attributes, visibility) = (Attribute::parse_outer(input)?, input.parse()?);
+        let name = name(input, "the study's name, as in `support_bot { … }`")?;
+        if !input.peek(token::Brace) {
+            return Err(Error::new_spanned(&name, format!("a study's keys go in braces, as in `{name} {{ {CASES}, … }}`")));
+        }
+        let body;
+        braced!(body in input);
+        Ok(Self { attributes, visibility, name, body: body.parse()? })
+    }
+}
+
+pub struct WrittenStudy {
+    pub case: Type,
+    pub cases: Expr,
+    pub grade: WrittenGrade,
+    pub rest: Optional,
+}
+
+/// The keys that a study may leave out.
+#[derive(Default)]
+pub struct Optional {
+    pub factors: Vec<WrittenFactor>,
+    pub system: Option<Expr>,
+    pub claims: Vec<ClaimText>,
+    pub ship: Option<ClaimText>,
+    pub allow_inconclusive: bool,
+    pub passed_on: Vec<(Ident, Expr)>,
+    pub per_case: Vec<(Ident, ExprClosure)>,
+}
+
+impl Optional {
+    pub fn value(&self, key: &str) -> Option<&Expr> {
+        self.passed_on.iter().find(|(known, _)| known == key).map(|(_, value)| bare(value))
+    }
+}
+
+impl WrittenStudy {
+    pub fn parse(heading: &Heading) -> Result<Self> {
+        let (mut cases, mut grade, mut rest) = (None, None, Optional::default());
+        let mut seen = Vec::new();
+        let mut entry = |input: ParseStream<'_>| {
+            let key = parse_key(input, &mut seen)?;
+            match plain(&key).as_str() {
+                "cases" => cases = Some(parse_cases(input, &key)?),
+                "grade" => grade = Some(WrittenGrade::parse(input)?),
+                "factors" => rest.factors = factors::parse(input)?,
+                "system" => rest.system = Some(parse_system(input)?),
+                "require" => rest.claims = parse_claims(input, &key)?,
+                "ship" => rest.ship = Some(ClaimText::parse(input)?),
+                "inconclusive" => rest.allow_inconclusive = parse_inconclusive(input)?,
+                name if PER_CASE.contains(&name) => rest.per_case.push((key, parse_per_case(input, name)?)),
+                _ => rest.passed_on.push((key, input.parse()?)),
+            }
+            Ok(())
+        };
+        (|input: ParseStream<'_>| separated(input, "keys", &mut entry)).parse2(heading.body.clone())?;
+        let lacks = |key: &str, example: &str| Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"));
+        let (case, cases) = cases.ok_or_else(|| lacks("cases", CASES))?;
+        let grade = grade.ok_or_else(|| lacks("grade", "grade: |case| Support { … }"))?;
+        Ok(Self { case, cases, grade, rest })
+    }
+}
+
+fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
+    // Doc comments on keys are for the reader.
+    if let Some(attribute) = Attribute::parse_outer(input)?.iter().find(|attribute| !attribute.path().is_ident("doc")) {
+        return Err(Error::new_spanned(attribute, "a key takes no attributes; put this above the study's name"));
+    }
+    let key = name(input, "a key, such as `cases`, `judge` or `grade`")?;
+    let (name, known) = (plain(&key), || OTHERS.iter().chain(&PASSED_ON).chain(&PER_CASE));
+    if !known().any(|known| *known == name) {
+        return Err(Error::new_spanned(&key, format!("unknown key `{name}`; {}", suggestion(&name, known()))));
+    }
+    if seen.contains(&name) {
+        return Err(Error::new_spanned(&key, format!("`{name}` is given twice; remove one, or merge them")));
+    }
+    input.parse::<Token![:]>().map_err(|_| Error::new_spanned(&key, format!("a colon must follow the key: `{name}: …`")))?;
+    seen.push(name);
+    Ok(key)
+}
+
+fn parse_cases(input: ParseStream<'_>, key: &Ident) -> Result<(Type, Expr)> {
+    let case = input.parse().and_then(|case| input.parse::<Token![=]>().map(|_| case));
+    let case = case.map_err(|_| Error::new_spanned(key, format!("give the type of a case and where they are, as in `{CASES}`")))?;
+    Ok((case, input.parse()?))
+}
+
+fn parse_system(input: ParseStream<'_>) -> Result<Expr> {
+    let system: Expr = input.parse()?;
+    let Expr::Closure(closure) = bare(&system) else {
+        return Ok(system);
+    };
+    if closure.asyncness.is_none() || !(1..=3).contains(&closure.inputs.len()) {
+        let (begin, end) = (closure.inputs_begin, closure.inputs_end);
+        let message = "a system is an async closure; write `async |case, config, trial| Ok(…)`";
+        return Err(Error::new_spanned(quote::quote!(#begin #end), message));
+    }
+    let mut closure = closure.clone();
+    while closure.inputs.len() < 3 {
+        closure.inputs.push(syn::parse_quote!(_));
+    }
+    Ok(Expr::Closure(closure))
+}
+
+fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {
+    if !input.peek(token::Bracket) {
+        return Err(input.error("list the claims in brackets, as in `require: [share(correct) >= 0.8]`"));
+    }
+    let inside;
+    bracketed!(inside in input);
+    match separated(&inside, "claims", ClaimText::parse)? {
+        claims if claims.is_empty() => {
+            Err(Error::new_spanned(key, "this requires nothing; add a claim, or remove `require` to require that every case passes"))
+        }
+        claims => Ok(claims),
+    }
+}
+
+fn parse_inconclusive(input: ParseStream<'_>) -> Result<bool> {
+    let choice = name(input, "`allow` or `fail`")?;
+    match plain(&choice).as_str() {
+        "allow" => Ok(true),
+        "fail" => Ok(false),
+        other => Err(Error::new_spanned(&choice, format!("unknown choice `{other}`; {}", suggestion(other, ["allow", "fail"])))),
+    }
+}
+
+fn parse_per_case(input: ParseStream<'_>, key: &str) -> Result<ExprClosure> {
+    let shape = format!("{key}: |case| {}case.{key}", if key == "critical" { "" } else { "&" });
+    match closure(input, &shape)? {
+        closure if closure.inputs.len() == 1 && closure.asyncness.is_none() => Ok(closure),
+        closure => Err(Error::new_spanned(closure.inputs_begin, format!("this closure takes just the case, as in `{shape}`"))),
+    }
+}

@@ -1,0 +1,75 @@
+//! Applies the shared rules to whatever a study states as a literal.
+
+use gradus_core::ModelName;
+use gradus_core::claim::{self, Context};
+use gradus_core::design::{self, Factor, FactorMistake};
+use gradus_core::rubric::Criterion;
+use quote::ToTokens;
+use syn::{Error, Expr, Lit, LitStr, Result};
+
+use super::grade::bare;
+use super::parse::{Optional, WrittenStudy};
+use crate::rubric::WrittenRubric;
+
+pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[WrittenRubric]) -> Result<()> {
+    let system = rest.system.is_some();
+    let factors: Vec<Factor> = rest.factors.iter().map(|factor| factor.plain()).collect();
+    design::check_factors(&factors).map_err(|FactorMistake { factor, level, message }| {
+        let factor = &rest.factors[factor];
+        Error::new_spanned(level.map_or(factor.name.to_token_stream(), |level| factor.levels[level].place.clone()), message)
+    })?;
+    on(rest.factors.first().map(|factor| &factor.name), design::check_varied(&factors, system))?;
+    check_literals(rest)?;
+    grade.check_parameters(system)?;
+    grade.check_inputs(rubrics)?;
+    let criteria: Vec<Criterion> = rubrics.iter().flat_map(WrittenRubric::plain_criteria).collect();
+    on(grade.rubrics().last(), design::check_distinct_criteria(&criteria))?;
+    let key = |name: &str| rest.per_case.iter().map(|(key, _)| key).find(|key| *key == name);
+    if let Some(key) = key("critical") {
+        on(key, design::check_critical_cases(&criteria))?;
+    }
+    let marks = rest.value("marks").is_some();
+    let context = Context { criteria: &criteria, factors: &factors, marks, tags: key("tags").is_some(), system };
+    if let Some(ship) = &rest.ship {
+        claim::parse_configurations(&ship.text, context).map_err(|mistake| ship.error(mistake))?;
+    }
+    rest.claims.iter().try_for_each(|claim| claim::parse(&claim.text, context).map(drop).map_err(|mistake| claim.error(mistake)))
+}
+
+fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result<()> {
+    outcome.map_err(|message| Error::new_spanned(tokens, message))
+}
+
+fn check_literals(study: &Optional) -> Result<()> {
+    let literal = |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
+    if let Some(Lit::Int(repeats)) = literal("repeats") {
+        on(repeats, design::check_repeats(repeats.base10_parse()?))?;
+    }
+    match literal("confidence") {
+        Some(Lit::Int(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
+        Some(Lit::Float(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
+        _ => {}
+    }
+    if let Some(timeout) = literal("timeout") {
+        on(timeout, Err("a timeout needs its unit; write `std::time::Duration::from_secs(30)`".to_owned()))?;
+    }
+    match study.value("judge").and_then(model_name) {
+        Some(name) => on(name, ModelName::parse(&name.value()).map(drop)),
+        None => Ok(()),
+    }
+}
+
+/// The literal in `"openai:MODEL"`, or in `Judge::new("openai:MODEL")` and whatever is chained to it.
+fn model_name(judge: &Expr) -> Option<&LitStr> {
+    match bare(judge) {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(name), .. }) => Some(name),
+        Expr::Try(tried) => model_name(&tried.expr),
+        Expr::MethodCall(call) if !matches!(bare(&call.receiver), Expr::Lit(_)) => model_name(&call.receiver),
+        Expr::Call(call) => {
+            let function = call.func.to_token_stream().to_string();
+            let makes_a_model = function.ends_with("Judge :: new") || function.ends_with("Client :: new");
+            call.args.first().filter(|_| makes_a_model).and_then(model_name)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,129 @@
+//! What the macros expand to. None of it is public API.
+
+pub use gradus_core::rubric::{Call, Piece};
+pub use gradus_macros::expand;
+
+use crate::rubric::{Cause, Gradable, Grade, Graded, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict};
+use crate::run::{SystemError, Trial, configurations};
+pub use crate::study::test;
+use crate::{Error, Judge, Output, Study};
+
+pub fn checked(builder: RubricBuilder, calls: Vec<Call>) -> Rubric {
+    Rubric::checked(builder.0, calls)
+}
+
+pub fn submission(rubric: &Rubric, values: Vec<Value>) -> Submission {
+    Submission { rubric: rubric.clone(), values }
+}
+
+pub fn read<G: Gradable>(inputs: &G, reply: &str) -> Result<G::Verdict, Unscored> {
+    G::typed(&inputs.submission().read(reply)?)
+        .ok_or_else(|| Unscored::new(Cause::OffScale, "the verdict is for another rubric", reply))
+}
+
+pub fn graded<G: FromGrade>(verdict: &Verdict, position: usize) -> Option<Graded<G>> {
+    let (_, Graded { grade, explanation, clamped }) = verdict.grades().nth(position)?;
+    Some(Graded { grade: G::from_grade(grade)?, explanation: explanation.clone(), clamped: *clamped })
+}
+
+pub fn pick<G, const N: usize>(grade: &Grade, choices: [(Grade, G); N]) -> Option<G> {
+    choices.into_iter().find(|(known, _)| known == grade).map(|(_, typed)| typed)
+}
+
+pub trait FromGrade: Sized {
+    fn from_grade(grade: &Grade) -> Option<Self>;
+}
+
+impl FromGrade for bool {
+    fn from_grade(grade: &Grade) -> Option<Self> {
+        if let Grade::Binary(value) = grade { Some(*value) } else { None }
+    }
+}
+
+impl FromGrade for f64 {
+    fn from_grade(grade: &Grade) -> Option<Self> {
+        if let Grade::Number(value) = grade { Some(*value) } else { None }
+    }
+}
+
+impl FromGrade for i32 {
+    fn from_grade(grade: &Grade) -> Option<Self> {
+        f64::from_grade(grade).map(|value| value as i32).filter(|value| Grade::from(*value) == *grade)
+    }
+}
+
+impl<G: FromGrade> FromGrade for Option<G> {
+    fn from_grade(grade: &Grade) -> Option<Self> {
+        if *grade == Grade::NotApplicable { Some(None) } else { G::from_grade(grade).map(Some) }
+    }
+}
+
+/// A study's name with its module's, so that two studies never share a recording or a baseline.
+pub fn qualified(module: &str, name: &str) -> String {
+    format!("{}.{name}", module.replace("r#", "").replace("::", "."))
+}
+
+pub fn attempt(make: impl FnOnce() -> Result<Judge, Error>) -> Result<Judge, Error> {
+    make()
+}
+
+/// Sets a system whose configuration is a struct of the user's own types, made once for each configuration.
+pub fn system<C: Send + Sync + 'static, K: Send + Sync + 'static, O: Output>(
+    study: Study<C>,
+    configure: impl Fn(&[usize]) -> K,
+    system: impl AsyncFn(&C, &K, &Trial) -> Result<O, SystemError> + Send + Sync + 'static,
+) -> Study<C, O> {
+    let declared = configurations(study.factors());
+    let typed: Vec<_> = declared.iter().map(|declared| (declared.levels().to_vec(), configure(declared.levels()))).collect();
+    study.system(async move |case, configuration, trial| {
+        let found = typed.iter().find(|(levels, _)| configuration.levels().starts_with(levels));
+        system(case, &found.ok_or("the study has no such configuration")?.1, trial).await
+    })
+}
+
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a tag or a list of tags", note = "give a string, or a list or an `Option` of them")]
+pub trait Tags {
+    fn tags(&self) -> Vec<String>;
+}
+
+impl Tags for str {
+    fn tags(&self) -> Vec<String> {
+        Some(self.trim()).into_iter().filter(|tag| !tag.is_empty()).map(str::to_owned).collect()
+    }
+}
+
+impl Tags for String {
+    fn tags(&self) -> Vec<String> {
+        self.as_str().tags()
+    }
+}
+
+impl<T: Tags + ?Sized> Tags for &T {
+    fn tags(&self) -> Vec<String> {
+        (**self).tags()
+    }
+}
+
+impl<T: Tags> Tags for [T] {
+    fn tags(&self) -> Vec<String> {
+        self.iter().flat_map(Tags::tags).collect()
+    }
+}
+
+impl<T: Tags, const N: usize> Tags for [T; N] {
+    fn tags(&self) -> Vec<String> {
+        self.as_slice().tags()
+    }
+}
+
+impl<T: Tags> Tags for Vec<T> {
+    fn tags(&self) -> Vec<String> {
+        self.as_slice().tags()
+    }
+}
+
+impl<T: Tags> Tags for Option<T> {
+    fn tags(&self) -> Vec<String> {
+        self.as_slice().tags()
+    }
+}
