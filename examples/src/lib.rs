@@ -19,7 +19,9 @@ pub async fn run<C: Send + Sync + 'static, O: Output>(study: impl FnOnce() -> St
     let outcome = match settings() {
         Ok(Some(settings)) => study().settings(settings).run().await,
         Ok(None) => {
-            eprintln!("usage: give no argument to replay the recording, or `--live openai:MODEL` to call a model");
+            eprintln!(
+                "usage: give no argument to replay the recording, or `--live openai:MODEL` to call a model"
+            );
             return ExitCode::from(2);
         }
         Err(error) => Err(error),
@@ -39,11 +41,14 @@ pub async fn run<C: Send + Sync + 'static, O: Output>(study: impl FnOnce() -> St
 /// `None` if the arguments make no sense.
 fn settings() -> Result<Option<Settings>, Error> {
     let mut settings = Settings::from_env()?;
-    let arguments: Vec<String> = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
     let live = match arguments.as_slice() {
         [] => None,
         [flag] if flag == "--live" && settings.judge.is_some() => settings.judge.clone(),
-        [flag, name] if flag == "--live" => Some(if name.contains(':') { name.clone() } else { format!("openai:{name}") }),
+        [flag, name] if flag == "--live" => {
+            Some(if name.contains(':') { name.clone() } else { format!("openai:{name}") })
+        }
         _ => return Ok(None),
     };
     match live {
@@ -52,7 +57,9 @@ fn settings() -> Result<Option<Settings>, Error> {
             settings.mode = Mode::Live;
         }
         None => {
-            println!("Replaying recorded calls to {RECORDED_MODEL}, served by llama.cpp. To call a model, add `-- --live openai:MODEL`.\n");
+            println!(
+                "Replaying recorded calls to {RECORDED_MODEL}, served by llama.cpp. To call a model, add `-- --live openai:MODEL`.\n"
+            );
             (settings.mode, settings.judge) = (Mode::Replay, None);
         }
     }

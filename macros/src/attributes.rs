@@ -32,7 +32,12 @@ impl FirstMistake {
 
 impl Attributes {
     /// `place` names the item, as in "a criterion". Only `example` may be repeated.
-    pub fn parse(input: ParseStream<'_>, place: &str, known: &[Known], first: &mut FirstMistake) -> Result<Self> {
+    pub fn parse(
+        input: ParseStream<'_>,
+        place: &str,
+        known: &[Known],
+        first: &mut FirstMistake,
+    ) -> Result<Self> {
         let (mut lines, mut kept) = (Vec::new(), Vec::<(Attribute, Known)>::new());
         for attribute in Attribute::parse_outer(input)? {
             let name = attribute.path().to_token_stream().to_string();
@@ -41,7 +46,9 @@ impl Attributes {
                 continue;
             }
             match known.iter().find(|(known, _)| *known == name) {
-                None if known.is_empty() => first.add(attribute.path(), format!("{place} takes no attributes; remove `#[{name}]`")),
+                None if known.is_empty() => {
+                    first.add(attribute.path(), format!("{place} takes no attributes; remove `#[{name}]`"))
+                }
                 None => {
                     let repair = suggestion(&name, known.iter().map(|(name, _)| name));
                     first.add(attribute.path(), format!("unknown attribute `{name}` on {place}; {repair}"));
@@ -66,16 +73,23 @@ impl Attributes {
 
     pub fn flag(&self, name: &str, first: &mut FirstMistake) -> bool {
         let found = self.named(name).next();
-        if let Some((attribute, _)) = found.filter(|(attribute, _)| !matches!(attribute.meta, Meta::Path(_))) {
+        if let Some((attribute, _)) = found.filter(|(attribute, _)| !matches!(attribute.meta, Meta::Path(_)))
+        {
             first.add(&attribute.meta, format!("`{name}` takes no value; write `#[{name}]`"));
         }
         found.is_some()
     }
 
     /// What `parse` reads from the parentheses of each attribute with this name.
-    pub fn values<T>(&self, name: &str, parse: impl Fn(ParseStream<'_>) -> Result<T>, first: &mut FirstMistake) -> Vec<T> {
+    pub fn values<T>(
+        &self,
+        name: &str,
+        parse: impl Fn(ParseStream<'_>) -> Result<T>,
+        first: &mut FirstMistake,
+    ) -> Vec<T> {
         let read = |(attribute, (_, usage)): &(Attribute, Known)| {
-            let misspelt = |_| Error::new_spanned(&attribute.meta, format!("write this attribute as `{usage}`"));
+            let misspelt =
+                |_| Error::new_spanned(&attribute.meta, format!("write this attribute as `{usage}`"));
             first.note(attribute.parse_args_with(&parse).map_err(misspelt))
         };
         self.named(name).filter_map(read).collect()
@@ -92,7 +106,10 @@ fn doc_line(attribute: &Attribute) -> Result<String> {
             let text = text.value();
             Ok(text.strip_prefix(' ').unwrap_or(&text).trim_end().to_owned())
         }
-        _ => Err(Error::new_spanned(&attribute.meta, "this text is needed while the macro runs; write it as a `///` comment")),
+        _ => Err(Error::new_spanned(
+            &attribute.meta,
+            "this text is needed while the macro runs; write it as a `///` comment",
+        )),
     }
 }
 
@@ -105,7 +122,11 @@ pub fn plain(name: &Ident) -> String {
 pub fn fenced(text: &str) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
-    if text.is_empty() { String::new() } else { format!("\n\n{fence}text\n{}\n{fence}", text.replace('\r', "")) }
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("\n\n{fence}text\n{}\n{fence}", text.replace('\r', ""))
+    }
 }
 
 /// A doc attribute with our own summary, and the judge's text beneath it.
@@ -118,13 +139,20 @@ pub fn documented(summary: &str, text: &str) -> TokenStream {
 pub fn name(input: ParseStream<'_>, expected: &str) -> Result<Ident> {
     if !input.peek(syn::Ident) && input.peek(Ident::peek_any) {
         let keyword = input.call(Ident::parse_any)?;
-        return Err(Error::new_spanned(&keyword, format!("`{keyword}` is a Rust keyword; write `r#{keyword}`, or choose another name")));
+        return Err(Error::new_spanned(
+            &keyword,
+            format!("`{keyword}` is a Rust keyword; write `r#{keyword}`, or choose another name"),
+        ));
     }
     input.parse().map_err(|_| input.error(format!("expected {expected}")))
 }
 
 /// Items with commas between them.
-pub fn separated<T>(input: ParseStream<'_>, what: &str, mut item: impl FnMut(ParseStream<'_>) -> Result<T>) -> Result<Vec<T>> {
+pub fn separated<T>(
+    input: ParseStream<'_>,
+    what: &str,
+    mut item: impl FnMut(ParseStream<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
     let mut items = Vec::new();
     while !input.is_empty() {
         items.push(item(input)?);
@@ -137,6 +165,8 @@ pub fn separated<T>(input: ParseStream<'_>, what: &str, mut item: impl FnMut(Par
 
 /// The items whose names have not come before, so that a stand-in for a broken item compiles.
 pub fn distinct<T>(items: &[T], name: impl Fn(&T) -> &Ident) -> impl Iterator<Item = (usize, &T)> {
-    let is_new = move |(index, item): &(usize, &T)| !items[..*index].iter().any(|earlier| plain(name(earlier)) == plain(name(item)));
+    let is_new = move |(index, item): &(usize, &T)| {
+        !items[..*index].iter().any(|earlier| plain(name(earlier)) == plain(name(item)))
+    };
     items.iter().enumerate().filter(is_new)
 }

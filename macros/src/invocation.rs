@@ -60,11 +60,17 @@ impl Invocation {
             let ends = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
             items.last_mut().into_iter().for_each(|item| item.extend([token.clone()]));
             if ends {
-                tokens.next_if(|next| matches!(next, TokenTree::Punct(sign) if ",;".contains(sign.as_char())));
+                tokens
+                    .next_if(|next| matches!(next, TokenTree::Punct(sign) if ",;".contains(sign.as_char())));
                 items.extend(tokens.peek().map(|_| TokenStream::new()));
             }
         }
-        let item = |input| Self { gradus: self.gradus.clone(), kind: self.kind.clone(), input, found: self.found.clone() };
+        let item = |input| Self {
+            gradus: self.gradus.clone(),
+            kind: self.kind.clone(),
+            input,
+            found: self.found.clone(),
+        };
         items.into_iter().map(item).collect()
     }
 
@@ -84,7 +90,9 @@ impl Invocation {
                 None => return Lookup::Instead(TokenStream::new()),
                 Some(kind) if kind == wanted => definitions.push(tokens.collect()),
                 Some(kind) => {
-                    let message = format!("this is a {kind}, and a {wanted} is needed here; declare one with `gradus::{wanted}!`");
+                    let message = format!(
+                        "this is a {kind}, and a {wanted} is needed here; declare one with `gradus::{wanted}!`"
+                    );
                     return Lookup::Instead(Error::new_spanned(path, message).into_compile_error());
                 }
             }

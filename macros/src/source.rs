@@ -25,8 +25,14 @@ impl Source {
         let written = literal.value();
         let path = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(&written);
         let bytes = std::fs::read(&path).map_err(|cause| {
-            let cause = if cause.kind() == std::io::ErrorKind::NotFound { "there is no such file".to_owned() } else { cause.to_string() };
-            let message = format!("cannot read `{written}`: {cause}; the path starts at the folder of this crate's Cargo.toml");
+            let cause = if cause.kind() == std::io::ErrorKind::NotFound {
+                "there is no such file".to_owned()
+            } else {
+                cause.to_string()
+            };
+            let message = format!(
+                "cannot read `{written}`: {cause}; the path starts at the folder of this crate's Cargo.toml"
+            );
             Error::new_spanned(&literal, message)
         })?;
         let valid = std::str::from_utf8(&bytes).map_or_else(|error| error.valid_up_to(), str::len);

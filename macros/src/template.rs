@@ -55,7 +55,8 @@ fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<WrittenTemp
     let inputs = separated(&inputs, "inputs", |input| described(input, "an input of a template", first))?;
     let (versions, sources) = if input.peek(token::Brace) {
         braced!(inside in input);
-        let version = |input: ParseStream<'_>| Ok((described(input, "a version", first)?, source(input, first)?));
+        let version =
+            |input: ParseStream<'_>| Ok((described(input, "a version", first)?, source(input, first)?));
         let (versions, sources) = separated(&inside, "versions", version)?.into_iter().unzip();
         (Some(versions), sources)
     } else {
@@ -86,21 +87,36 @@ fn source(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<Option<Sou
 }
 
 fn check(written: &WrittenTemplate) -> Result<Vec<Vec<Segment>>> {
-    for (what, items) in [("input", written.inputs.as_slice()), ("version", written.versions.as_deref().unwrap_or_default())] {
+    for (what, items) in
+        [("input", written.inputs.as_slice()), ("version", written.versions.as_deref().unwrap_or_default())]
+    {
         let kept: Vec<usize> = distinct(items, |item| &item.name).map(|(index, _)| index).collect();
-        if let Some(Described { name, .. }) = (0..items.len()).find(|index| !kept.contains(index)).map(|index| &items[index]) {
-            return Err(Error::new_spanned(name, format!("the {what} `{}` is declared twice; remove or rename one", plain(name))));
+        if let Some(Described { name, .. }) =
+            (0..items.len()).find(|index| !kept.contains(index)).map(|index| &items[index])
+        {
+            return Err(Error::new_spanned(
+                name,
+                format!("the {what} `{}` is declared twice; remove or rename one", plain(name)),
+            ));
         }
     }
     if written.sources.is_empty() {
-        return Err(Error::new_spanned(&written.name, format!("this template has no versions; add one, as in {SHAPE}")));
+        return Err(Error::new_spanned(
+            &written.name,
+            format!("this template has no versions; add one, as in {SHAPE}"),
+        ));
     }
     let names: Vec<String> = written.inputs.iter().map(|input| plain(&input.name)).collect();
     let known: Vec<&str> = names.iter().map(String::as_str).collect();
-    let parse = |source: &Source| template::parse(&source.text, &known).map_err(|mistake| source.error(Some(mistake.at), &mistake.message));
+    let parse = |source: &Source| {
+        template::parse(&source.text, &known)
+            .map_err(|mistake| source.error(Some(mistake.at), &mistake.message))
+    };
     let texts: Vec<Vec<Segment>> = written.sources.iter().flatten().map(parse).collect::<Result<_>>()?;
     match (0..known.len()).find(|&index| !template::uses(&texts, index)) {
-        Some(index) => Err(Error::new_spanned(&written.inputs[index].name, template::unused_input(known[index]))),
+        Some(index) => {
+            Err(Error::new_spanned(&written.inputs[index].name, template::unused_input(known[index])))
+        }
         None => Ok(texts),
     }
 }
@@ -112,8 +128,11 @@ fn items(written: &WrittenTemplate, texts: &[Vec<Segment>]) -> TokenStream {
         let doc = documented(&format!("The text for `{{{}}}`.", plain(name)), doc);
         quote!(#doc pub #name: &'a str)
     });
-    let (declared, elided) = if written.inputs.is_empty() { (quote!(), quote!()) } else { (quote!(<'a>), quote!(<'_>)) };
-    let shown = |index: usize| sources.get(index).and_then(Option::as_ref).map(|source| fenced(&source.text)).unwrap_or_default();
+    let (declared, elided) =
+        if written.inputs.is_empty() { (quote!(), quote!()) } else { (quote!(<'a>), quote!(<'_>)) };
+    let shown = |index: usize| {
+        sources.get(index).and_then(Option::as_ref).map(|source| fenced(&source.text)).unwrap_or_default()
+    };
     let rendered = |index: usize| {
         let parts = texts.get(index).into_iter().flatten().map(|segment| match segment {
             Segment::Text(text) => quote!(#text),
@@ -145,10 +164,12 @@ fn items(written: &WrittenTemplate, texts: &[Vec<Segment>]) -> TokenStream {
         return quote!(#inputs impl #name #elided { #render(&self) -> ::std::string::String { let inputs = self; #text } });
     };
     let inputs_name = format_ident!("{name}Inputs");
-    let inputs = inputs(&inputs_name, documented(&format!("The inputs of the `{}` template.", plain(name)), ""));
+    let inputs =
+        inputs(&inputs_name, documented(&format!("The inputs of the `{}` template.", plain(name)), ""));
     let (variants, arms): (Vec<TokenStream>, Vec<TokenStream>) = distinct(versions, |version| &version.name)
         .map(|(index, Described { name, doc })| {
-            let (doc, text) = (format!("The version `{}`.{}{}", plain(name), fenced(doc), shown(index)), rendered(index));
+            let (doc, text) =
+                (format!("The version `{}`.{}{}", plain(name), fenced(doc), shown(index)), rendered(index));
             (quote!(#[doc = #doc] #name), quote!(Self::#name => #text))
         })
         .unzip();

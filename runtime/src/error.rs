@@ -1,5 +1,6 @@
 //! The faults that stop a run.
 
+use std::any::Any;
 use std::fmt;
 use std::path::Path;
 
@@ -54,5 +55,12 @@ impl Error {
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
+    }
+}
+
+pub(crate) fn panic_message(payload: Box<dyn Any + Send>) -> String {
+    match payload.downcast::<String>() {
+        Ok(message) => *message,
+        Err(other) => other.downcast_ref::<&str>().copied().unwrap_or("no message").to_owned(),
     }
 }

@@ -3,7 +3,9 @@
 pub use gradus_core::rubric::{Call, Piece};
 pub use gradus_macros::expand;
 
-use crate::rubric::{Cause, Gradable, Grade, Graded, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict};
+use crate::rubric::{
+    Cause, Gradable, Grade, Graded, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict,
+};
 use crate::run::{SystemError, Trial, configurations};
 pub use crate::study::test;
 use crate::{Error, Judge, Output, Study};
@@ -74,14 +76,18 @@ pub fn system<C: Send + Sync + 'static, K: Send + Sync + 'static, O: Output>(
     system: impl AsyncFn(&C, &K, &Trial) -> Result<O, SystemError> + Send + Sync + 'static,
 ) -> Study<C, O> {
     let declared = configurations(study.factors());
-    let typed: Vec<_> = declared.iter().map(|declared| (declared.levels().to_vec(), configure(declared.levels()))).collect();
+    let typed: Vec<_> =
+        declared.iter().map(|declared| (declared.levels().to_vec(), configure(declared.levels()))).collect();
     study.system(async move |case, configuration, trial| {
         let found = typed.iter().find(|(levels, _)| configuration.levels().starts_with(levels));
         system(case, &found.ok_or("the study has no such configuration")?.1, trial).await
     })
 }
 
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a tag or a list of tags", note = "give a string, or a list or an `Option` of them")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tag or a list of tags",
+    note = "give a string, or a list or an `Option` of them"
+)]
 pub trait Tags {
     fn tags(&self) -> Vec<String>;
 }

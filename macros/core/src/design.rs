@@ -113,5 +113,6 @@ pub fn check_critical_cases(criteria: &[Criterion]) -> Result<(), String> {
     if criteria.iter().any(Criterion::can_fail) {
         return Ok(());
     }
-    Err("no criterion has a pass level, so a critical case could never fail; add `#[pass(…)]` to one".to_owned())
+    Err("no criterion has a pass level, so a critical case could never fail; add `#[pass(…)]` to one"
+        .to_owned())
 }

@@ -88,5 +88,7 @@ pub fn uses<'a>(templates: impl IntoIterator<Item = &'a Vec<Segment>>, index: us
 
 /// What to say of an input that no template uses.
 pub fn unused_input(name: &str) -> String {
-    format!("no template uses the input `{name}`, so the model would never see it; add `{{{name}}}`, or remove the input")
+    format!(
+        "no template uses the input `{name}`, so the model would never see it; add `{{{name}}}`, or remove the input"
+    )
 }

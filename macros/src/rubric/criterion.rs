@@ -44,7 +44,10 @@ impl WrittenCriterion {
         let mut declared = Criterion::new(plain(&name), &attributes.doc, Scale::Binary);
         [declared.critical, declared.equal_steps, declared.clamp] =
             ["critical", "equal_steps", "clamp"].map(|flag| attributes.flag(flag, first));
-        declared.not_applicable = attributes.values("not_applicable", <LitStr as Parse>::parse, first).pop().map(|when| when.value());
+        declared.not_applicable = attributes
+            .values("not_applicable", <LitStr as Parse>::parse, first)
+            .pop()
+            .map(|when| when.value());
         let grades = |input: ParseStream<'_>| match separated(input, "grades", parse_grade)? {
             grades if grades.is_empty() => Err(input.error("no grade")),
             grades => Ok(grades),
@@ -113,7 +116,8 @@ fn parse_example(input: ParseStream<'_>) -> Result<(String, (Grade, TokenStream)
     let text: LitStr = input.parse()?;
     input.parse::<Token![=>]>()?;
     let grade = parse_grade(input)?;
-    let reason = input.parse::<Option<Token![,]>>()?.map(|_| input.parse::<Option<LitStr>>()).transpose()?.flatten();
+    let reason =
+        input.parse::<Option<Token![,]>>()?.map(|_| input.parse::<Option<LitStr>>()).transpose()?.flatten();
     input.parse::<Option<Token![,]>>()?;
     Ok((text.value(), grade, reason.map(|reason| reason.value()).unwrap_or_default()))
 }

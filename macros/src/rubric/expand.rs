@@ -20,7 +20,12 @@ pub fn items(gradus: &TokenTree, rubric: &WrittenRubric, checked: Option<&Checke
     quote!(#(#tracked)* #inputs #verdict)
 }
 
-fn inputs(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident, checked: Option<&Checked>) -> TokenStream {
+fn inputs(
+    gradus: &TokenTree,
+    rubric: &WrittenRubric,
+    verdict: &Ident,
+    checked: Option<&Checked>,
+) -> TokenStream {
     let WrittenRubric { visibility, name, .. } = rubric;
     let (mut names, mut fields, mut items) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (field, input)) in distinct(&rubric.inputs, |(name, _)| name) {
@@ -39,7 +44,11 @@ fn inputs(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident, checked: 
         names.push(field);
     }
     let (declared, elided) = if names.is_empty() { (quote!(), quote!()) } else { (quote!('a,), quote!('_,)) };
-    let doc = format!("The inputs of the `{}` rubric.{}", plain(name), checked.map(prompts_doc).unwrap_or_default());
+    let doc = format!(
+        "The inputs of the `{}` rubric.{}",
+        plain(name),
+        checked.map(prompts_doc).unwrap_or_default()
+    );
     let built = checked.map_or(quote!(::core::unreachable!()), |checked| value::rubric(gradus, checked));
     quote! {
         #[doc = #doc]
@@ -96,7 +105,8 @@ fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) ->
         let mut kind = match (&criterion.named_scale, &criterion.scale) {
             (None, Some(scale)) => {
                 let doc = documented(&format!("A grade of `{}`.", declared.name), &declared.description);
-                let (definition, kind) = grade_type(gradus, scale, &doc, visibility, &enum_name(&rubric.name, name));
+                let (definition, kind) =
+                    grade_type(gradus, scale, &doc, visibility, &enum_name(&rubric.name, name));
                 enums.push(definition);
                 kind
             }
@@ -153,7 +163,8 @@ fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) ->
 fn enum_name(rubric: &Ident, criterion: &Ident) -> Ident {
     let tail = plain(criterion).to_upper_camel_case();
     let tail = if matches!(tail.as_str(), "" | "Verdict") { format!("{tail}Grade") } else { tail };
-    let mut name = syn::parse_str(&format!("{}{tail}", plain(rubric))).unwrap_or_else(|_| format_ident!("{rubric}_{criterion}"));
+    let mut name = syn::parse_str(&format!("{}{tail}", plain(rubric)))
+        .unwrap_or_else(|_| format_ident!("{rubric}_{criterion}"));
     name.set_span(rubric.span());
     name
 }
@@ -161,10 +172,16 @@ fn enum_name(rubric: &Ident, criterion: &Ident) -> Ident {
 fn prompts_doc(Checked { definition, calls }: &Checked) -> String {
     let mut doc = String::new();
     for call in calls {
-        let of = if calls.len() > 1 { format!(" for `{}`", definition.criteria[call.criteria.start].name) } else { String::new() };
-        for (heading, text) in
-            [("System message", shown(definition, &call.system)), ("Prompt", shown(definition, &call.user)), ("JSON Schema", call.schema.clone())]
-        {
+        let of = if calls.len() > 1 {
+            format!(" for `{}`", definition.criteria[call.criteria.start].name)
+        } else {
+            String::new()
+        };
+        for (heading, text) in [
+            ("System message", shown(definition, &call.system)),
+            ("Prompt", shown(definition, &call.user)),
+            ("JSON Schema", call.schema.clone()),
+        ] {
             if !text.is_empty() {
                 doc += &format!("\n\n# {heading}{of}{}", fenced(&text));
             }

@@ -21,7 +21,8 @@ const ON_A_RUBRIC: [Known; 7] = [
     ("reply", "#[reply(lines)]"),
 ];
 const ON_AN_INPUT: [Known; 3] = [("graded", "#[graded]"), ("optional", "#[optional]"), ("list", "#[list]")];
-const FORMS: [(&str, ReplyForm); 3] = [("json", ReplyForm::Json), ("lines", ReplyForm::Lines), ("yes_no", ReplyForm::YesNo)];
+const FORMS: [(&str, ReplyForm); 3] =
+    [("json", ReplyForm::Json), ("lines", ReplyForm::Lines), ("yes_no", ReplyForm::YesNo)];
 const SHAPE: &str = "`pub Support(question, #[graded] answer) { … }`";
 
 pub struct WrittenRubric {
@@ -54,7 +55,10 @@ impl WrittenRubric {
         let visibility = input.parse()?;
         let name = name(input, &format!("the rubric's name, as in {SHAPE}"))?;
         if !(input.peek(token::Paren) && input.peek2(token::Brace)) {
-            return Err(Error::new_spanned(name, format!("a rubric has inputs in parentheses and criteria in braces, as in {SHAPE}")));
+            return Err(Error::new_spanned(
+                name,
+                format!("a rubric has inputs in parentheses and criteria in braces, as in {SHAPE}"),
+            ));
         }
         let (inputs, criteria);
         parenthesized!(inputs in input);
@@ -111,7 +115,8 @@ fn parse_input(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<(Iden
         first.add(input.parse::<syn::Type>()?, format!("an input takes no type; {repair}"));
     }
     let mut declared = Input::new(plain(&name)).description(&attributes.doc);
-    [declared.graded, declared.optional, declared.list] = ["graded", "optional", "list"].map(|flag| attributes.flag(flag, first));
+    [declared.graded, declared.optional, declared.list] =
+        ["graded", "optional", "list"].map(|flag| attributes.flag(flag, first));
     Ok((name, declared))
 }
 
@@ -120,7 +125,10 @@ fn source(attributes: &Attributes, inline: &str, first: &mut FirstMistake) -> Op
     let text = attributes.values(inline, <LitStr as Parse>::parse, first).pop();
     match (text, attributes.values(&from_file, <LitStr as Parse>::parse, first).pop()) {
         (Some(_), Some(_)) => {
-            first.add(attributes.place(&from_file), format!("`#[{inline}]` and `#[{from_file}]` give the same template; remove one"));
+            first.add(
+                attributes.place(&from_file),
+                format!("`#[{inline}]` and `#[{from_file}]` give the same template; remove one"),
+            );
             None
         }
         (_, Some(path)) => first.note(Source::file(path)),
@@ -129,20 +137,30 @@ fn source(attributes: &Attributes, inline: &str, first: &mut FirstMistake) -> Op
 }
 
 fn options(attributes: &Attributes, name: &Ident, first: &mut FirstMistake) -> Definition {
-    let mut options = Definition { name: plain(name), instructions: attributes.doc.clone(), ..Definition::default() };
+    let mut options =
+        Definition { name: plain(name), instructions: attributes.doc.clone(), ..Definition::default() };
     options.call_per_criterion = attributes.flag("call_per_criterion", first);
     let names = |input: ParseStream<'_>| separated(input, "names", <Ident as Parse>::parse);
     for left_out in attributes.values("without", names, first).into_iter().flatten() {
         match plain(&left_out).as_str() {
             "criteria" => options.without_criteria = true,
             "format" => options.without_format = true,
-            other => first.add(&left_out, format!("`{other}` cannot be left out; {}", suggestion(other, ["criteria", "format"]))),
+            other => first.add(
+                &left_out,
+                format!("`{other}` cannot be left out; {}", suggestion(other, ["criteria", "format"])),
+            ),
         }
     }
     for form in attributes.values("reply", <Ident as Parse>::parse, first) {
         match FORMS.iter().find(|(known, _)| form == known) {
             Some((_, known)) => options.reply = *known,
-            None => first.add(&form, format!("unknown reply form `{form}`; {}", suggestion(&plain(&form), FORMS.map(|(name, _)| name)))),
+            None => first.add(
+                &form,
+                format!(
+                    "unknown reply form `{form}`; {}",
+                    suggestion(&plain(&form), FORMS.map(|(name, _)| name))
+                ),
+            ),
         }
     }
     options

@@ -80,7 +80,8 @@ fn call(gradus: &TokenTree, Call { criteria, system, user, schema }: &Call) -> T
         Piece::Tagged(index) => quote!(#gradus::__private::Piece::Tagged(#index)),
         Piece::Block(index) => quote!(#gradus::__private::Piece::Block(#index)),
     };
-    let (start, end, system, user) = (criteria.start, criteria.end, system.iter().map(piece), user.iter().map(piece));
+    let (start, end, system, user) =
+        (criteria.start, criteria.end, system.iter().map(piece), user.iter().map(piece));
     quote! {
         #gradus::__private::Call {
             criteria: #start..#end,

@@ -26,15 +26,19 @@ pub fn grade_type(
     let levels: Vec<_> = distinct(&written.levels, |level| &level.name).collect();
     let variants: Vec<&Ident> = levels.iter().map(|(_, level)| &level.name).collect();
     let labels: Vec<String> = variants.iter().map(|variant| plain(variant)).collect();
-    let docs = levels.iter().map(|(_, level)| documented(&format!("The grade `{}`.", plain(&level.name)), &level.description));
-    let values: Option<Vec<i32>> = values.map(|values| levels.iter().map(|(index, _)| values[*index]).collect());
+    let docs = levels
+        .iter()
+        .map(|(_, level)| documented(&format!("The grade `{}`.", plain(&level.name)), &level.description));
+    let values: Option<Vec<i32>> =
+        values.map(|values| levels.iter().map(|(index, _)| values[*index]).collect());
     let grades: Vec<TokenStream> = match &values {
         Some(values) => values.iter().map(|value| quote!(#value)).collect(),
         None => labels.iter().map(|label| quote!(#label)).collect(),
     };
     // Discriminants let `as i32` give the value. Those of a broken scale might collide.
     let rising = values.as_ref().filter(|values| values.is_sorted_by(|low, high| low < high));
-    let discriminants = (0..variants.len()).map(|index| rising.map(|values| values[index] as isize).map(|value| quote!(= #value)));
+    let discriminants = (0..variants.len())
+        .map(|index| rising.map(|values| values[index] as isize).map(|value| quote!(= #value)));
     let ordered = values.as_ref().map(|_| quote!(#[derive(PartialOrd, Ord)]));
     let value = values.iter().map(|values| {
         quote! {

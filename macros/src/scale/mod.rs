@@ -39,9 +39,11 @@ fn named_scale(invocation: &Invocation, input: ParseStream<'_>) -> Result<TokenS
     }
     let doc = documented(&format!("A grade on the `{}` scale.", plain(&name)), &attributes.doc);
     let (definition, primitive) = grade_type(&invocation.gradus, &written, &doc, &visibility, &name);
-    let alias = definition.is_empty().then(|| quote!(#doc #[allow(dead_code)] #visibility type #name = #primitive;));
+    let alias =
+        definition.is_empty().then(|| quote!(#doc #[allow(dead_code)] #visibility type #name = #primitive;));
     let tokens = &written.tokens;
-    let published = publish(&visibility, &name, &if first.0.is_none() { quote!(scale #tokens) } else { quote!() });
+    let published =
+        publish(&visibility, &name, &if first.0.is_none() { quote!(scale #tokens) } else { quote!() });
     let error = first.0.map(Error::into_compile_error);
     Ok(quote!(#error #definition #alias #published))
 }

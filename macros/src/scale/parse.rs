@@ -64,7 +64,13 @@ impl WrittenScale {
     pub fn is_named(input: ParseStream<'_>) -> bool {
         let path = input.fork().call(syn::Path::parse_mod_style);
         let lower_case = |name: &Ident| !plain(name).starts_with(char::is_uppercase);
-        path.is_ok_and(|path| !path.get_ident().is_some_and(|name| lower_case(name) || KINDS.contains(&plain(name).to_lowercase().as_str()) && (input.peek2(token::Brace) || input.peek2(token::Paren))))
+        path.is_ok_and(|path| {
+            !path.get_ident().is_some_and(|name| {
+                lower_case(name)
+                    || KINDS.contains(&plain(name).to_lowercase().as_str())
+                        && (input.peek2(token::Brace) || input.peek2(token::Paren))
+            })
+        })
     }
 
     pub fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<Self> {
@@ -74,13 +80,18 @@ impl WrittenScale {
         let scale = match plain(&kind).as_str() {
             "binary" => Scale::Binary,
             "ordinal" => {
-                levels = parse_levels(input, &kind, "ordinal { Poor = 1 => \"…\", Good = 2 => \"…\" }", first)?;
+                levels =
+                    parse_levels(input, &kind, "ordinal { Poor = 1 => \"…\", Good = 2 => \"…\" }", first)?;
                 ordinal(&levels)?
             }
             "nominal" => {
-                levels = parse_levels(input, &kind, "nominal { Billing => \"…\", Delivery => \"…\" }", first)?;
+                levels =
+                    parse_levels(input, &kind, "nominal { Billing => \"…\", Delivery => \"…\" }", first)?;
                 if let Some(value) = levels.iter().find_map(|level| level.value.as_ref()) {
-                    first.add(&value.tokens, "nominal labels have no order, and so no values; remove this, or use `ordinal`");
+                    first.add(
+                        &value.tokens,
+                        "nominal labels have no order, and so no values; remove this, or use `ordinal`",
+                    );
                 }
                 Scale::nominal(levels.iter().map(|level| (plain(&level.name), level.description.clone())))
             }
@@ -91,10 +102,22 @@ impl WrittenScale {
                 scale
             }
             "bool" => return Err(Error::new_spanned(kind, "unknown scale `bool`; did you mean `binary`?")),
-            other => return Err(Error::new_spanned(&kind, format!("unknown scale `{other}`; {}", suggestion(other, KINDS)))),
+            other => {
+                return Err(Error::new_spanned(
+                    &kind,
+                    format!("unknown scale `{other}`; {}", suggestion(other, KINDS)),
+                ));
+            }
         };
-        let taken = start.token_stream().into_iter().count() - input.cursor().token_stream().into_iter().count();
-        Ok(Self { scale, levels, anchors, head, tokens: start.token_stream().into_iter().take(taken).collect() })
+        let taken =
+            start.token_stream().into_iter().count() - input.cursor().token_stream().into_iter().count();
+        Ok(Self {
+            scale,
+            levels,
+            anchors,
+            head,
+            tokens: start.token_stream().into_iter().take(taken).collect(),
+        })
     }
 
     pub fn anchor_values(&self) -> Vec<(f64, String)> {
@@ -106,9 +129,9 @@ impl WrittenScale {
         let level = |index: usize| self.levels.get(index);
         match part {
             Part::LevelName(index) => level(index).map(|level| level.name.to_token_stream()),
-            Part::LevelValue(index) => {
-                level(index).map(|level| level.value.as_ref().map_or(level.name.to_token_stream(), |value| value.tokens.clone()))
-            }
+            Part::LevelValue(index) => level(index).map(|level| {
+                level.value.as_ref().map_or(level.name.to_token_stream(), |value| value.tokens.clone())
+            }),
             Part::Anchor(index) => self.anchors.get(index).map(|(number, _)| number.tokens.clone()),
             _ => None,
         }
@@ -116,7 +139,12 @@ impl WrittenScale {
     }
 }
 
-fn parse_levels(input: ParseStream<'_>, kind: &Ident, example: &str, first: &mut FirstMistake) -> Result<Vec<WrittenLevel>> {
+fn parse_levels(
+    input: ParseStream<'_>,
+    kind: &Ident,
+    example: &str,
+    first: &mut FirstMistake,
+) -> Result<Vec<WrittenLevel>> {
     if !input.peek(token::Brace) {
         return Err(Error::new_spanned(kind, format!("list the levels in braces, as in `{example}`")));
     }
@@ -146,7 +174,10 @@ fn ordinal(levels: &[WrittenLevel]) -> Result<Scale> {
 
 fn parse_range(input: ParseStream<'_>, kind: &Ident) -> Result<(Scale, TokenStream)> {
     if !input.peek(token::Paren) {
-        return Err(Error::new_spanned(kind, "give the range, as in `numeric(0..=10)` or `numeric(0.0..=1.0)`"));
+        return Err(Error::new_spanned(
+            kind,
+            "give the range, as in `numeric(0..=10)` or `numeric(0.0..=1.0)`",
+        ));
     }
     let inside;
     parenthesized!(inside in input);
@@ -175,5 +206,6 @@ fn parse_anchors(input: ParseStream<'_>) -> Result<Vec<(Number, String)>> {
 
 fn parse_description(input: ParseStream<'_>) -> Result<String> {
     let text = input.parse::<Token![=>]>().and_then(|_| input.parse::<LitStr>());
-    text.map(|text| text.value()).map_err(|error| Error::new(error.span(), "expected a description, as in `=> \"says it all\"`"))
+    text.map(|text| text.value())
+        .map_err(|error| Error::new(error.span(), "expected a description, as in `=> \"says it all\"`"))
 }

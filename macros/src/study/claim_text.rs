@@ -23,7 +23,11 @@ impl ClaimText {
         }
         let mut claim = Self { text: String::new(), places: Vec::new(), joined: true };
         claim.push_all(tokens);
-        if claim.text.is_empty() { Err(input.error("nothing stands before this comma; remove it")) } else { Ok(claim) }
+        if claim.text.is_empty() {
+            Err(input.error("nothing stands before this comma; remove it"))
+        } else {
+            Ok(claim)
+        }
     }
 
     pub fn error(&self, TextMistake { at, message }: TextMistake) -> Error {

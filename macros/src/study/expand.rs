@@ -10,7 +10,11 @@ use super::grade::WrittenGrade;
 use super::parse::{Heading, WrittenStudy};
 use crate::attributes::plain;
 
-pub fn items(gradus: &TokenTree, heading: &Heading, WrittenStudy { case, cases, grade, rest }: &WrittenStudy) -> TokenStream {
+pub fn items(
+    gradus: &TokenTree,
+    heading: &Heading,
+    WrittenStudy { case, cases, grade, rest }: &WrittenStudy,
+) -> TokenStream {
     let name = plain(&heading.name);
     let study = Ident::new("study", Span::mixed_site());
     let factors = rest.factors.iter().map(|factor| {
@@ -26,7 +30,8 @@ pub fn items(gradus: &TokenTree, heading: &Heading, WrittenStudy { case, cases, 
         _ => quote!(.#key(#value)),
     });
     let per_case = rest.per_case.iter().map(|(key, closure)| per_case(gradus, key, closure));
-    let (claims, ship) = (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
+    let (claims, ship) =
+        (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
     let graders = graders(gradus, grade);
@@ -55,13 +60,20 @@ pub fn stand_in(gradus: &TokenTree, heading: &Heading) -> TokenStream {
 }
 
 /// The struct that holds `study()`. Being braced, it can share its name with the test.
-fn holder(gradus: &TokenTree, Heading { attributes, visibility, name, .. }: &Heading, body: &TokenStream) -> TokenStream {
+fn holder(
+    gradus: &TokenTree,
+    Heading { attributes, visibility, name, .. }: &Heading,
+    body: &TokenStream,
+) -> TokenStream {
     let among = |names: &'static [&str]| {
-        attributes.iter().filter(move |attribute: &&Attribute| names.iter().any(|name| attribute.path().is_ident(name)))
+        attributes
+            .iter()
+            .filter(move |attribute: &&Attribute| names.iter().any(|name| attribute.path().is_ident(name)))
     };
     let (on_the_struct, on_the_impl) = (among(&["doc", "cfg"]), among(&["cfg", "allow", "warn", "deny"]));
     let summary = among(&["doc"]).next().is_none().then(|| quote!(#[doc = "A study."]));
-    let visibility = if matches!(visibility, Visibility::Inherited) { quote!(pub(crate)) } else { quote!(#visibility) };
+    let visibility =
+        if matches!(visibility, Visibility::Inherited) { quote!(pub(crate)) } else { quote!(#visibility) };
     quote! {
         #summary
         #(#on_the_struct)*
@@ -83,20 +95,26 @@ fn holder(gradus: &TokenTree, Heading { attributes, visibility, name, .. }: &Hea
 fn per_case(gradus: &TokenTree, key: &Ident, ExprClosure { inputs, body, .. }: &ExprClosure) -> TokenStream {
     match plain(key).as_str() {
         "tags" => quote_spanned!(body.span()=> .tags(|#inputs| #gradus::__private::Tags::tags(&(#body)))),
-        "cluster" => quote_spanned!(body.span()=> .cluster(|#inputs| ::std::string::ToString::to_string(&(#body)))),
+        "cluster" => {
+            quote_spanned!(body.span()=> .cluster(|#inputs| ::std::string::ToString::to_string(&(#body))))
+        }
         _ => quote!(.#key(|#inputs| #body)),
     }
 }
 
 fn with_system(gradus: &TokenTree, study: &Ident, factors: &[WrittenFactor], system: &Expr) -> TokenStream {
-    let (config, levels, value) =
-        (Ident::new("Config", Span::mixed_site()), Ident::new("levels", Span::mixed_site()), Ident::new("value", Span::mixed_site()));
+    let (config, levels, value) = (
+        Ident::new("Config", Span::mixed_site()),
+        Ident::new("levels", Span::mixed_site()),
+        Ident::new("value", Span::mixed_site()),
+    );
     let names: Vec<&Ident> = factors.iter().map(|factor| &factor.name).collect();
     // The fields' types are parameters, so that a factor can be a `&str` without naming a lifetime.
     let kinds: Vec<Ident> = (0..factors.len()).map(|index| format_ident!("Factor{index}")).collect();
     let values = factors.iter().enumerate().map(|(index, WrittenFactor { kind, levels: written, .. })| {
         let arms = written.iter().enumerate().map(|(position, level)| {
-            let (pattern, value) = (if position + 1 == written.len() { quote!(_) } else { quote!(#position) }, &level.value);
+            let (pattern, value) =
+                (if position + 1 == written.len() { quote!(_) } else { quote!(#position) }, &level.value);
             quote!(#pattern => #value)
         });
         quote!({ let #value: #kind = match #levels[#index] { #(#arms,)* }; #value })

@@ -26,7 +26,8 @@ pub fn closure(input: ParseStream<'_>, shape: &str) -> Result<ExprClosure> {
 
 /// An expression without the invisible group that a `macro_rules!` fragment comes in.
 pub fn bare(mut expression: &Expr) -> &Expr {
-    while let Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) = expression {
+    while let Expr::Group(syn::ExprGroup { expr, .. }) | Expr::Paren(syn::ExprParen { expr, .. }) = expression
+    {
         expression = expr;
     }
     expression
@@ -36,7 +37,10 @@ impl WrittenGrade {
     pub fn parse(input: ParseStream<'_>) -> Result<Self> {
         let closure = closure(input, "grade: |case, output| Support { … }")?;
         if let Some(keyword) = closure.asyncness {
-            return Err(Error::new_spanned(keyword, "`grade` only fills in the rubric, and the study calls the judge; remove `async`"));
+            return Err(Error::new_spanned(
+                keyword,
+                "`grade` only fills in the rubric, and the study calls the judge; remove `async`",
+            ));
         }
         let (statements, last) = match bare(&closure.body) {
             Expr::Block(block) => match block.block.stmts.split_last() {
@@ -54,7 +58,9 @@ impl WrittenGrade {
             )),
         };
         let literals = match bare(last) {
-            Expr::Tuple(tuple) if !tuple.elems.is_empty() => tuple.elems.iter().map(literal).collect::<Result<_>>()?,
+            Expr::Tuple(tuple) if !tuple.elems.is_empty() => {
+                tuple.elems.iter().map(literal).collect::<Result<_>>()?
+            }
             last => vec![literal(last)?],
         };
         Ok(Self { closure, statements, literals })
@@ -70,13 +76,23 @@ impl WrittenGrade {
         let refuse = |tokens: &dyn ToTokens, message: &str| Err(Error::new_spanned(tokens, message));
         match (parameters.len(), parameters.last()) {
             (1, _) if !system => Ok(()),
-            (1, _) => refuse(parameters, "the system's output would never be graded; write `|case, output|`, and use `output`"),
-            (2, Some(output)) if !system => refuse(output, "this study has no `system`, so there is no output; write `|case|`, or add a `system`"),
-            (2, Some(output)) if !is_used(output, &self.closure.body.to_token_stream()) => {
-                refuse(output, "the system's output is never used, so it would not be graded; put it in the rubric's `#[graded]` input")
-            }
+            (1, _) => refuse(
+                parameters,
+                "the system's output would never be graded; write `|case, output|`, and use `output`",
+            ),
+            (2, Some(output)) if !system => refuse(
+                output,
+                "this study has no `system`, so there is no output; write `|case|`, or add a `system`",
+            ),
+            (2, Some(output)) if !is_used(output, &self.closure.body.to_token_stream()) => refuse(
+                output,
+                "the system's output is never used, so it would not be graded; put it in the rubric's `#[graded]` input",
+            ),
             (2, _) => Ok(()),
-            _ => refuse(&self.closure.inputs_begin, "`grade` takes `|case|`, or `|case, output|` in a study with a `system`"),
+            _ => refuse(
+                &self.closure.inputs_begin,
+                "`grade` takes `|case|`, or `|case, output|` in a study with a `system`",
+            ),
         }
     }
 
@@ -87,13 +103,21 @@ impl WrittenGrade {
             for field in &literal.fields {
                 let name = if let Member::Named(name) = &field.member { plain(name) } else { String::new() };
                 if !known.contains(&name.as_str()) {
-                    let message = format!("`{}` has no input `{name}`; {}", plain(&rubric.name), suggestion(&name, &known));
+                    let message = format!(
+                        "`{}` has no input `{name}`; {}",
+                        plain(&rubric.name),
+                        suggestion(&name, &known)
+                    );
                     return Err(Error::new_spanned(&field.member, message));
                 }
                 given.push(name);
             }
-            if let Some(missing) = known.iter().find(|name| literal.rest.is_none() && !given.iter().any(|given| given == *name)) {
-                let message = format!("the input `{missing}` is not given, so the judge would lack it; add `{missing}: …`");
+            if let Some(missing) =
+                known.iter().find(|name| literal.rest.is_none() && !given.iter().any(|given| given == *name))
+            {
+                let message = format!(
+                    "the input `{missing}` is not given, so the judge would lack it; add `{missing}: …`"
+                );
                 return Err(Error::new_spanned(&literal.path, message));
             }
         }

@@ -23,7 +23,8 @@ pub fn expand(invocation: &Invocation) -> TokenStream {
     };
     // A broken study keeps its name and its `study()`, so that its one mistake gives one error.
     let broken = |error: Option<Error>| {
-        let (error, items) = (error.map(Error::into_compile_error), expand::stand_in(&invocation.gradus, &heading));
+        let (error, items) =
+            (error.map(Error::into_compile_error), expand::stand_in(&invocation.gradus, &heading));
         quote!(#error #items)
     };
     let study = match WrittenStudy::parse(&heading) {
@@ -35,7 +36,8 @@ pub fn expand(invocation: &Invocation) -> TokenStream {
         Lookup::Instead(tokens) if tokens.is_empty() => return broken(None),
         Lookup::Instead(tokens) => return tokens,
     };
-    let rubrics: Result<Vec<_>> = outlines.into_iter().map(|outline| WrittenRubric::parse.parse2(outline)).collect();
+    let rubrics: Result<Vec<_>> =
+        outlines.into_iter().map(|outline| WrittenRubric::parse.parse2(outline)).collect();
     match rubrics.and_then(|rubrics| valid::check(&study, &rubrics)) {
         Ok(()) => expand::items(&invocation.gradus, &heading, &study),
         Err(error) => broken(Some(error)),

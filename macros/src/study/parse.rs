@@ -29,7 +29,10 @@ impl Heading {
         let (attributes, visibility) = (Attribute::parse_outer(input)?, input.parse()?);
         let name = name(input, "the study's name, as in `support_bot { … }`")?;
         if !input.peek(token::Brace) {
-            return Err(Error::new_spanned(&name, format!("a study's keys go in braces, as in `{name} {{ {CASES}, … }}`")));
+            return Err(Error::new_spanned(
+                &name,
+                format!("a study's keys go in braces, as in `{name} {{ {CASES}, … }}`"),
+            ));
         }
         let body;
         braced!(body in input);
@@ -82,7 +85,9 @@ impl WrittenStudy {
             Ok(())
         };
         (|input: ParseStream<'_>| separated(input, "keys", &mut entry)).parse2(heading.body.clone())?;
-        let lacks = |key: &str, example: &str| Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"));
+        let lacks = |key: &str, example: &str| {
+            Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"))
+        };
         let (case, cases) = cases.ok_or_else(|| lacks("cases", CASES))?;
         let grade = grade.ok_or_else(|| lacks("grade", "grade: |case| Support { … }"))?;
         Ok(Self { case, cases, grade, rest })
@@ -91,25 +96,37 @@ impl WrittenStudy {
 
 fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
     // Doc comments on keys are for the reader.
-    if let Some(attribute) = Attribute::parse_outer(input)?.iter().find(|attribute| !attribute.path().is_ident("doc")) {
-        return Err(Error::new_spanned(attribute, "a key takes no attributes; put this above the study's name"));
+    if let Some(attribute) =
+        Attribute::parse_outer(input)?.iter().find(|attribute| !attribute.path().is_ident("doc"))
+    {
+        return Err(Error::new_spanned(
+            attribute,
+            "a key takes no attributes; put this above the study's name",
+        ));
     }
     let key = name(input, "a key, such as `cases`, `judge` or `grade`")?;
     let (name, known) = (plain(&key), || OTHERS.iter().chain(&PASSED_ON).chain(&PER_CASE));
     if !known().any(|known| *known == name) {
-        return Err(Error::new_spanned(&key, format!("unknown key `{name}`; {}", suggestion(&name, known()))));
+        return Err(Error::new_spanned(
+            &key,
+            format!("unknown key `{name}`; {}", suggestion(&name, known())),
+        ));
     }
     if seen.contains(&name) {
         return Err(Error::new_spanned(&key, format!("`{name}` is given twice; remove one, or merge them")));
     }
-    input.parse::<Token![:]>().map_err(|_| Error::new_spanned(&key, format!("a colon must follow the key: `{name}: …`")))?;
+    input
+        .parse::<Token![:]>()
+        .map_err(|_| Error::new_spanned(&key, format!("a colon must follow the key: `{name}: …`")))?;
     seen.push(name);
     Ok(key)
 }
 
 fn parse_cases(input: ParseStream<'_>, key: &Ident) -> Result<(Type, Expr)> {
     let case = input.parse().and_then(|case| input.parse::<Token![=]>().map(|_| case));
-    let case = case.map_err(|_| Error::new_spanned(key, format!("give the type of a case and where they are, as in `{CASES}`")))?;
+    let case = case.map_err(|_| {
+        Error::new_spanned(key, format!("give the type of a case and where they are, as in `{CASES}`"))
+    })?;
     Ok((case, input.parse()?))
 }
 
@@ -137,9 +154,10 @@ fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {
     let inside;
     bracketed!(inside in input);
     match separated(&inside, "claims", ClaimText::parse)? {
-        claims if claims.is_empty() => {
-            Err(Error::new_spanned(key, "this requires nothing; add a claim, or remove `require` to require that every case passes"))
-        }
+        claims if claims.is_empty() => Err(Error::new_spanned(
+            key,
+            "this requires nothing; add a claim, or remove `require` to require that every case passes",
+        )),
         claims => Ok(claims),
     }
 }
@@ -149,7 +167,10 @@ fn parse_inconclusive(input: ParseStream<'_>) -> Result<bool> {
     match plain(&choice).as_str() {
         "allow" => Ok(true),
         "fail" => Ok(false),
-        other => Err(Error::new_spanned(&choice, format!("unknown choice `{other}`; {}", suggestion(other, ["allow", "fail"])))),
+        other => Err(Error::new_spanned(
+            &choice,
+            format!("unknown choice `{other}`; {}", suggestion(other, ["allow", "fail"])),
+        )),
     }
 }
 
@@ -157,6 +178,9 @@ fn parse_per_case(input: ParseStream<'_>, key: &str) -> Result<ExprClosure> {
     let shape = format!("{key}: |case| {}case.{key}", if key == "critical" { "" } else { "&" });
     match closure(input, &shape)? {
         closure if closure.inputs.len() == 1 && closure.asyncness.is_none() => Ok(closure),
-        closure => Err(Error::new_spanned(closure.inputs_begin, format!("this closure takes just the case, as in `{shape}`"))),
+        closure => Err(Error::new_spanned(
+            closure.inputs_begin,
+            format!("this closure takes just the case, as in `{shape}`"),
+        )),
     }
 }

@@ -16,7 +16,10 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
     let factors: Vec<Factor> = rest.factors.iter().map(|factor| factor.plain()).collect();
     design::check_factors(&factors).map_err(|FactorMistake { factor, level, message }| {
         let factor = &rest.factors[factor];
-        Error::new_spanned(level.map_or(factor.name.to_token_stream(), |level| factor.levels[level].place.clone()), message)
+        Error::new_spanned(
+            level.map_or(factor.name.to_token_stream(), |level| factor.levels[level].place.clone()),
+            message,
+        )
     })?;
     on(rest.factors.first().map(|factor| &factor.name), design::check_varied(&factors, system))?;
     check_literals(rest)?;
@@ -29,11 +32,14 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
         on(key, design::check_critical_cases(&criteria))?;
     }
     let marks = rest.value("marks").is_some();
-    let context = Context { criteria: &criteria, factors: &factors, marks, tags: key("tags").is_some(), system };
+    let context =
+        Context { criteria: &criteria, factors: &factors, marks, tags: key("tags").is_some(), system };
     if let Some(ship) = &rest.ship {
         claim::parse_configurations(&ship.text, context).map_err(|mistake| ship.error(mistake))?;
     }
-    rest.claims.iter().try_for_each(|claim| claim::parse(&claim.text, context).map(drop).map_err(|mistake| claim.error(mistake)))
+    rest.claims.iter().try_for_each(|claim| {
+        claim::parse(&claim.text, context).map(drop).map_err(|mistake| claim.error(mistake))
+    })
 }
 
 fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result<()> {
@@ -41,7 +47,8 @@ fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result
 }
 
 fn check_literals(study: &Optional) -> Result<()> {
-    let literal = |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
+    let literal =
+        |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
     if let Some(Lit::Int(repeats)) = literal("repeats") {
         on(repeats, design::check_repeats(repeats.base10_parse()?))?;
     }

@@ -11,7 +11,8 @@ use crate::rubric::Criterion;
 use crate::run::{Case, Run};
 
 pub(super) fn judge(claim: &Claim, run: &Run, confidence: f64) -> ClaimResult {
-    let covered = (0..run.configurations.len()).filter(|&index| covers(&claim.filters, run.configurations[index].levels()));
+    let covered = (0..run.configurations.len())
+        .filter(|&index| covers(&claim.filters, run.configurations[index].levels()));
     let findings: Vec<Finding> = match claim.measure.statistic() {
         Some(statistic) => {
             let test = Test { claim, range: unit_range(claim, statistic, &run.criteria), confidence };
@@ -52,7 +53,8 @@ fn finding(test: &Test<'_>, statistic: &Statistic, run: &Run, configuration: usi
         }
     }
     let units = evidence.units();
-    let mut finding = test.finding(label, &units, Span::mean(&units), evidence.unscored + evidence.not_applicable);
+    let mut finding =
+        test.finding(label, &units, Span::mean(&units), evidence.unscored + evidence.not_applicable);
     finding.notes = notes(&evidence);
     finding.notes.extend(unseen_failures(test, statistic, &units));
     Some(finding)
@@ -60,11 +62,21 @@ fn finding(test: &Test<'_>, statistic: &Statistic, run: &Run, configuration: usi
 
 fn notes(evidence: &Evidence<'_>) -> Vec<String> {
     let counted = [
-        (evidence.not_applicable, "not applicable, and so counted at both extremes; `where applicable` leaves them out"),
+        (
+            evidence.not_applicable,
+            "not applicable, and so counted at both extremes; `where applicable` leaves them out",
+        ),
         (evidence.left_out, "not applicable, and left out"),
-        (evidence.old_failures, "failed in the old system and took the worst grade, which flatters the change"),
+        (
+            evidence.old_failures,
+            "failed in the old system and took the worst grade, which flatters the change",
+        ),
     ];
-    counted.into_iter().filter(|(count, _)| *count > 0).map(|(count, note)| format!("{count} {note}")).collect()
+    counted
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, note)| format!("{count} {note}"))
+        .collect()
 }
 
 /// A clean sheet is not a rate of zero, so it is reported with the rate that it still allows.
@@ -72,17 +84,26 @@ fn unseen_failures(test: &Test<'_>, statistic: &Statistic, units: &[Span]) -> Op
     let clean = Span::exactly(if test.claim.comparison.wants_high() { 1.0 } else { 0.0 });
     let is_share = matches!((&test.claim.measure, statistic), (Measure::Level(_), Statistic::Share(_)));
     let allowed = crate::stats::clopper_pearson(0, units.len() as u64, test.confidence)?.upper;
-    (is_share && units.iter().all(|unit| *unit == clean))
-        .then(|| format!("no failure in {} still allows a failure rate of {:.1}%", units.len(), 100.0 * allowed))
+    (is_share && units.iter().all(|unit| *unit == clean)).then(|| {
+        format!("no failure in {} still allows a failure rate of {:.1}%", units.len(), 100.0 * allowed)
+    })
 }
 
 /// A warning, if even a perfect run, or for a change identical results, would not show the claim.
-pub(super) fn forecast(claim: &Claim, cases: &[Case], criteria: &[Criterion], confidence: f64) -> Option<String> {
+pub(super) fn forecast(
+    claim: &Claim,
+    cases: &[Case],
+    criteria: &[Criterion],
+    confidence: f64,
+) -> Option<String> {
     let statistic = claim.measure.statistic().filter(|_| !claim.observed)?;
     let test = Test { claim, range: unit_range(claim, statistic, criteria), confidence };
     let (best, results) = match claim.measure {
         Measure::Change(..) => (0.0, "identical results"),
-        _ => (if claim.comparison.wants_high() { *test.range.end() } else { *test.range.start() }, "a perfect run"),
+        _ => (
+            if claim.comparison.wants_high() { *test.range.end() } else { *test.range.start() },
+            "a perfect run",
+        ),
     };
     let mut evidence = Evidence::new(claim, test.range.clone());
     for case in cases.iter().filter(|case| selects(&claim.filters, case)) {
@@ -90,7 +111,8 @@ pub(super) fn forecast(claim: &Claim, cases: &[Case], criteria: &[Criterion], co
     }
     let units = evidence.units();
     // A claim of improvement is not meant to be shown by identical results.
-    let meant = !matches!(claim.measure, Measure::Change(..)) || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
+    let meant = !matches!(claim.measure, Measure::Change(..))
+        || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
     if !meant || test.inferred(&units) == ClaimOutcome::Shown {
         return None;
     }

@@ -42,7 +42,8 @@ impl Test<'_> {
             mean_bounds(&units.iter().map(end).collect::<Vec<_>>(), self.range.clone(), self.confidence)
         };
         let low = bounds(|span| span.low)?;
-        let high = if units.iter().all(|span| span.low == span.high) { low } else { bounds(|span| span.high)? };
+        let high =
+            if units.iter().all(|span| span.low == span.high) { low } else { bounds(|span| span.high)? };
         Some(Interval { lower: low.lower, upper: high.upper })
     }
 
@@ -51,10 +52,18 @@ impl Test<'_> {
     }
 
     fn at(&self, interval: Option<Interval>) -> ClaimOutcome {
-        interval.map_or(ClaimOutcome::Inconclusive, |Interval { lower, upper }| self.outcome(Span { low: lower, high: upper }))
+        interval.map_or(ClaimOutcome::Inconclusive, |Interval { lower, upper }| {
+            self.outcome(Span { low: lower, high: upper })
+        })
     }
 
-    pub fn finding(&self, configuration: String, units: &[Span], estimate: Option<Span>, unknown: usize) -> Finding {
+    pub fn finding(
+        &self,
+        configuration: String,
+        units: &[Span],
+        estimate: Option<Span>,
+        unknown: usize,
+    ) -> Finding {
         let interval = if self.claim.observed { None } else { self.interval(units) };
         let as_observed = estimate.map_or(ClaimOutcome::Inconclusive, |estimate| self.outcome(estimate));
         let outcome = if self.claim.observed { as_observed } else { self.at(interval) };
@@ -63,7 +72,16 @@ impl Test<'_> {
             _ => Remedy::MoreCases(self.units_needed(units)),
         });
         let estimate = estimate.map(|span| span.low..=span.high);
-        Finding { configuration, outcome, estimate, interval, units: units.len(), unknown, remedy, notes: Vec::new() }
+        Finding {
+            configuration,
+            outcome,
+            estimate,
+            interval,
+            units: units.len(),
+            unknown,
+            remedy,
+            notes: Vec::new(),
+        }
     }
 
     /// About how many units like these would settle the claim.
@@ -71,11 +89,14 @@ impl Test<'_> {
         let mut sorted = units.to_vec();
         sorted.sort_by(|left, right| left.low.total_cmp(&right.low));
         let settles = |count: usize| {
-            let alike: Vec<Span> = (0..count).map(|index| sorted[(2 * index + 1) * sorted.len() / (2 * count)]).collect();
+            let alike: Vec<Span> =
+                (0..count).map(|index| sorted[(2 * index + 1) * sorted.len() / (2 * count)]).collect();
             self.inferred(&alike) != ClaimOutcome::Inconclusive
         };
         let doublings = std::iter::successors(Some(units.len().max(1) * 2), |count| Some(count * 2));
-        let mut enough = doublings.take_while(|count| !units.is_empty() && *count <= MOST_UNITS).find(|count| settles(*count))?;
+        let mut enough = doublings
+            .take_while(|count| !units.is_empty() && *count <= MOST_UNITS)
+            .find(|count| settles(*count))?;
         let mut too_few = enough / 2;
         while enough - too_few > 1 + too_few / 200 {
             let middle = too_few.midpoint(enough);

@@ -39,12 +39,16 @@ pub(super) fn find(run: &Run, ship: &[Filter], claims: &[Claim]) -> Vec<Hold> {
             continue;
         }
         let before = holds.len();
-        for (position, criterion) in run.criteria.iter().enumerate().filter(|(_, criterion)| criterion.critical) {
+        for (position, criterion) in
+            run.criteria.iter().enumerate().filter(|(_, criterion)| criterion.critical)
+        {
             let reason = match trial.score(position) {
                 Some(Score::Graded(graded)) => match criterion.passes(&graded.grade) {
                     Some(true) => continue,
                     Some(false) => HoldReason::Failed,
-                    None if claims.iter().any(|claim| limits_not_applicable(claim, position, levels)) => continue,
+                    None if claims.iter().any(|claim| limits_not_applicable(claim, position, levels)) => {
+                        continue;
+                    }
                     None => HoldReason::NotApplicable,
                 },
                 Some(Score::SystemFailed(_)) => HoldReason::SystemFailed,
@@ -53,7 +57,11 @@ pub(super) fn find(run: &Run, ship: &[Filter], claims: &[Claim]) -> Vec<Hold> {
             holds.push(Hold { trial: index, criterion: Some(position), reason });
         }
         if holds.len() == before && run.cases[trial.case].critical {
-            holds.extend(case_failure(run, trial).map(|reason| Hold { trial: index, criterion: None, reason }));
+            holds.extend(case_failure(run, trial).map(|reason| Hold {
+                trial: index,
+                criterion: None,
+                reason,
+            }));
         }
     }
     holds.sort_by_key(|hold| hold.reason);
@@ -71,7 +79,8 @@ fn case_failure(run: &Run, trial: &TrialRecord) -> Option<HoldReason> {
 
 /// Whether `claim` is a ceiling on how often the criterion does not apply, over all the cases of a configuration.
 fn limits_not_applicable(claim: &Claim, criterion: usize, levels: &[usize]) -> bool {
-    let counted = Measure::Level(Statistic::Share(Event::Grade(criterion, Comparison::Equal, Grade::NotApplicable)));
+    let counted =
+        Measure::Level(Statistic::Share(Event::Grade(criterion, Comparison::Equal, Grade::NotApplicable)));
     claim.measure == counted
         && !claim.comparison.wants_high()
         && covers(&claim.filters, levels)

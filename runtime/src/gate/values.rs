@@ -60,7 +60,11 @@ pub(super) fn range(statistic: &Statistic, criteria: &[Criterion]) -> RangeInclu
 }
 
 /// `grades` has an entry for each criterion, or is `None` if the system failed.
-pub(super) fn worth(statistic: &Statistic, criteria: &[Criterion], grades: Option<Vec<Option<&Grade>>>) -> Worth {
+pub(super) fn worth(
+    statistic: &Statistic,
+    criteria: &[Criterion],
+    grades: Option<Vec<Option<&Grade>>>,
+) -> Worth {
     let Some(grades) = grades else {
         return Worth::SystemFailed;
     };
@@ -72,11 +76,16 @@ pub(super) fn worth(statistic: &Statistic, criteria: &[Criterion], grades: Optio
         return Worth::Unscored;
     };
     let value = match statistic {
-        Statistic::Share(Event::Grade(_, comparison, other)) => counted(compares(criterion, grade, *comparison, other)),
+        Statistic::Share(Event::Grade(_, comparison, other)) => {
+            counted(compares(criterion, grade, *comparison, other))
+        }
         Statistic::Share(_) => counted(criterion.passes(grade)),
         Statistic::Mean(_) | Statistic::Spent(..) => criterion.scale.value(grade),
     };
-    value.map_or(if *grade == Grade::NotApplicable { Worth::NotApplicable } else { Worth::Unscored }, Worth::Known)
+    value.map_or(
+        if *grade == Grade::NotApplicable { Worth::NotApplicable } else { Worth::Unscored },
+        Worth::Known,
+    )
 }
 
 fn compares(criterion: &Criterion, grade: &Grade, comparison: Comparison, other: &Grade) -> Option<bool> {
@@ -119,8 +128,10 @@ impl<'a> Evidence<'a> {
     pub fn add_change(&mut self, case: &'a Case, old: &[Worth], new: &[Worth]) {
         // When both sides fail, the fault may be one that they share, and "no worse" would say nothing.
         let both_failed = new.contains(&Worth::SystemFailed);
-        let old: Vec<Worth> =
-            old.iter().map(|&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unscored } else { worth }).collect();
+        let old: Vec<Worth> = old
+            .iter()
+            .map(|&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unscored } else { worth })
+            .collect();
         self.old_failures += old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
         // Only the old side decides whether a case applies, or the new one could drop its bad cases.
         let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
@@ -139,7 +150,11 @@ impl<'a> Evidence<'a> {
                 Worth::Known(value) => spans.push(Span::exactly(*value)),
                 // The worst grade is the one that counts against the claim, so a crash never helps a ceiling.
                 Worth::SystemFailed => {
-                    spans.push(Span::exactly(if self.claim.comparison.wants_high() { anything.low } else { anything.high }));
+                    spans.push(Span::exactly(if self.claim.comparison.wants_high() {
+                        anything.low
+                    } else {
+                        anything.high
+                    }));
                 }
                 Worth::NotApplicable if skip_not_applicable => self.left_out += 1,
                 Worth::NotApplicable => {

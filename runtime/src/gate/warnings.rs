@@ -10,14 +10,21 @@ const CEILING_SHARE: f64 = 0.9;
 const CEILING_LEAST_CASES: usize = 10;
 
 pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
-    let mut warnings: Vec<String> = (0..run.criteria.len()).filter_map(|criterion| ceiling(run, criterion)).collect();
-    let only_passing = claims.iter().all(|claim| claim.measure == Measure::Level(Statistic::Share(Event::Passed)));
+    let mut warnings: Vec<String> =
+        (0..run.criteria.len()).filter_map(|criterion| ceiling(run, criterion)).collect();
+    let only_passing =
+        claims.iter().all(|claim| claim.measure == Measure::Level(Statistic::Share(Event::Passed)));
     if only_passing && !run.criteria.iter().any(Criterion::can_fail) {
-        warnings.push("no criterion has a pass level, so no grade can fail this study; add `#[pass(…)]` or a claim".to_owned());
+        warnings.push(
+            "no criterion has a pass level, so no grade can fail this study; add `#[pass(…)]` or a claim"
+                .to_owned(),
+        );
     }
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
-        warnings.push(format!("`{name}` judges its own answers, and models tend to favour their own; try another judge"));
+        warnings.push(format!(
+            "`{name}` judges its own answers, and models tend to favour their own; try another judge"
+        ));
     }
     warnings
 }
@@ -37,7 +44,8 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
             *graded += 1;
         }
     }
-    let least = tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
+    let least =
+        tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
     (least >= CEILING_SHARE).then(|| {
         format!(
             "at least {:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \

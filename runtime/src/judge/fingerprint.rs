@@ -30,7 +30,8 @@ impl Judge {
         let mut parts: BTreeMap<String, String> =
             settings.into_iter().filter_map(|(part, value)| Some((part.to_owned(), value?))).collect();
         for (index, rubric) in rubrics.into_iter().enumerate() {
-            let part = if index == 0 { "prompt".to_owned() } else { format!("prompt of rubric {}", index + 1) };
+            let part =
+                if index == 0 { "prompt".to_owned() } else { format!("prompt of rubric {}", index + 1) };
             parts.insert(part, hash(prompt_parts(rubric)));
             for criterion in rubric.criteria() {
                 parts.insert(format!("criterion `{}`", criterion.name), hash(criterion_parts(criterion)));
@@ -83,7 +84,9 @@ impl Fingerprint {
             (Some(old), None) if old.starts_with(HASHED) => Some(format!("the {part} was removed")),
             (None, Some(new)) if new.starts_with(HASHED) => Some(format!("the {part} was added")),
             (old, new) => {
-                let shown = |value: Option<&String>| value.map_or("the default".to_owned(), |value| format!("`{value}`"));
+                let shown = |value: Option<&String>| {
+                    value.map_or("the default".to_owned(), |value| format!("`{value}`"))
+                };
                 Some(format!("the {part} went from {} to {}", shown(old), shown(new)))
             }
         };

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::Judge;
 use crate::error::Error;
 use crate::model::{CallError, Finish, Message, Request, Schema};
-use crate::rubric::{Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, read_call, render};
+use crate::rubric::{
+    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, read_call, render,
+};
 
 /// What a judge was shown under one rubric, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,7 +67,11 @@ impl Judge {
         let form = if first.cause() == Cause::Echoed { ReplyForm::Json } else { form };
         let mut request = self.request(submission, call, form)?;
         // Some providers reject an empty turn.
-        request.messages.push(Message::assistant(if first.raw().trim().is_empty() { "(no reply)" } else { first.raw() }));
+        request.messages.push(Message::assistant(if first.raw().trim().is_empty() {
+            "(no reply)"
+        } else {
+            first.raw()
+        }));
         request.messages.push(Message::user(format!(
             "Your reply could not be used: {}. Answer again in your own words, without quoting the texts.\n\n{}",
             first.detail(),
@@ -82,7 +88,12 @@ impl Judge {
         let prompt = render(submission, call);
         let structured = self.structured_output && form == ReplyForm::Json;
         Ok(Request {
-            messages: prompt.system.map(Message::system).into_iter().chain([Message::user(prompt.user)]).collect(),
+            messages: prompt
+                .system
+                .map(Message::system)
+                .into_iter()
+                .chain([Message::user(prompt.user)])
+                .collect(),
             schema: structured.then(|| Schema::new("verdict", &call.schema)).transpose()?,
             temperature: self.temperature,
             default_temperature: self.temperature.is_none().then_some(0.0),
@@ -91,20 +102,33 @@ impl Judge {
         })
     }
 
-    async fn ask(&self, request: Request, submission: &Submission, criteria: &[Criterion]) -> Result<Reading, Error> {
+    async fn ask(
+        &self,
+        request: Request,
+        submission: &Submission,
+        criteria: &[Criterion],
+    ) -> Result<Reading, Error> {
         let response = match self.client.complete(request).await {
             Ok(response) => response,
             Err(CallError::Stopped(error)) => return Err(error),
             Err(failure) => return Ok(Err(Unscored::new(Cause::Failed, failure.to_string(), ""))),
         };
         let (cause, detail) = match response.finish {
-            Finish::Complete => return Ok(read_call(submission, criteria, &response.text).map(|read| (read, response.text))),
+            Finish::Complete => {
+                return Ok(read_call(submission, criteria, &response.text).map(|read| (read, response.text)));
+            }
             Finish::Truncated => {
-                let limit = self.max_tokens.map_or("the server's limit".to_owned(), |cap| format!("{cap} tokens"));
-                (Cause::Truncated, format!("the reply was cut off at {limit}; raise it with `Judge::max_tokens`"))
+                let limit =
+                    self.max_tokens.map_or("the server's limit".to_owned(), |cap| format!("{cap} tokens"));
+                (
+                    Cause::Truncated,
+                    format!("the reply was cut off at {limit}; raise it with `Judge::max_tokens`"),
+                )
             }
             Finish::Refused => (Cause::Refused, "the model or its provider refused".to_owned()),
-            Finish::Other(reason) => (Cause::Failed, format!("the reply ended for an unknown reason, `{reason}`")),
+            Finish::Other(reason) => {
+                (Cause::Failed, format!("the reply ended for an unknown reason, `{reason}`"))
+            }
         };
         Ok(Err(Unscored::new(cause, detail, response.text)))
     }

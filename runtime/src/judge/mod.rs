@@ -42,7 +42,14 @@ impl Judge {
     /// A judge from a name such as `openai:MODEL`, a [`Client`] or a [`Model`](crate::model::Model).
     pub fn new(model: impl IntoClient) -> Result<Self, Error> {
         let client = Client::new(model)?;
-        Ok(Self { client, temperature: None, max_tokens: None, seed: None, structured_output: true, repair: true })
+        Ok(Self {
+            client,
+            temperature: None,
+            max_tokens: None,
+            seed: None,
+            structured_output: true,
+            repair: true,
+        })
     }
 
     /// The sampling temperature. The default is 0.
@@ -99,14 +106,18 @@ impl Judge {
     }
 
     /// Grades one set of inputs.
-    pub fn grade<G: Gradable>(&self, inputs: G) -> impl Future<Output = Result<G::Verdict, GradeError>> + Send + use<G> {
+    pub fn grade<G: Gradable>(
+        &self,
+        inputs: G,
+    ) -> impl Future<Output = Result<G::Verdict, GradeError>> + Send + use<G> {
         let (judge, submission) = (self.clone(), inputs.submission());
         let typed: fn(&Verdict) -> Option<G::Verdict> = G::typed;
         async move {
             let rubric = submission.rubric.clone();
             let verdict = judge.judge(submission).await?.into_verdict(rubric)?;
-            typed(&verdict)
-                .ok_or_else(|| Unscored::new(Cause::OffScale, "the verdict is for another rubric", verdict.raw()).into())
+            typed(&verdict).ok_or_else(|| {
+                Unscored::new(Cause::OffScale, "the verdict is for another rubric", verdict.raw()).into()
+            })
         }
     }
 

@@ -65,9 +65,11 @@ impl Judge {
             .input(Input::new("text").graded())
             .criterion(Criterion::new(CRITERION, criterion, scale))
             .build()?;
-        let verdict = self.grade(rubric.submit([("question", Value::from(question)), ("text", text.into())])?).await?;
+        let verdict =
+            self.grade(rubric.submit([("question", Value::from(question)), ("text", text.into())])?).await?;
         let graded = verdict.get(CRITERION).cloned();
-        let graded = graded.ok_or_else(|| Unscored::new(Cause::Incomplete, "the reply has no grade", verdict.raw()))?;
+        let graded = graded
+            .ok_or_else(|| Unscored::new(Cause::Incomplete, "the reply has no grade", verdict.raw()))?;
         Ok(Rating { grade: graded.grade, explanation: graded.explanation, raw: verdict.raw().to_owned() })
     }
 }

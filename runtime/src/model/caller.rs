@@ -1,9 +1,11 @@
 //! Turns attempts into calls: the concurrency limit, the timeout and the retries.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use gradus_core::{ModelName, Provider};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
@@ -12,7 +14,7 @@ use tokio::time::{sleep, timeout};
 use super::http::Fault;
 use super::openai::OpenAi;
 use super::{CallError, Model, Request, Response};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, panic_message};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(16);
@@ -160,7 +162,14 @@ impl Caller {
         let attempt = async {
             match &self.target {
                 Target::Named { name, api } => self.api(name, api)?.complete(request).await,
-                Target::Custom(model) => Ok(model.complete(request).await?),
+                Target::Custom(model) => {
+                    let outcome =
+                        AssertUnwindSafe(async { model.complete(request).await }).catch_unwind().await;
+                    let panicked = |payload| {
+                        CallError::Failed(format!("`{}` panicked: {}", model.name(), panic_message(payload)))
+                    };
+                    Ok(outcome.map_err(panicked)??)
+                }
             }
         };
         let mut response = timeout(limit, attempt).await.map_err(|_| {

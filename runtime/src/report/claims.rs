@@ -10,13 +10,21 @@ pub(super) fn write(out: &mut impl Write, results: &Results) -> fmt::Result {
     let findings = || results.claims.iter().flat_map(|claim| &claim.findings);
     write!(out, "\nClaims")?;
     if findings().any(|finding| finding.interval.is_some()) {
-        write!(out, " (each end of an interval holds with {}% confidence)", (results.confidence * 1e6).round() / 1e4)?;
+        write!(
+            out,
+            " (each end of an interval holds with {}% confidence)",
+            (results.confidence * 1e6).round() / 1e4
+        )?;
     }
     writeln!(out)?;
     for claim in &results.claims {
         writeln!(out, "  {:<14}{}", word(claim.outcome), safe(&claim.claim))?;
         for finding in &claim.findings {
-            let own = if finding.outcome == claim.outcome { String::new() } else { format!(" ({})", word(finding.outcome)) };
+            let own = if finding.outcome == claim.outcome {
+                String::new()
+            } else {
+                format!(" ({})", word(finding.outcome))
+            };
             writeln!(out, "{:16}{}{own}", "", figures(claim, finding, &results.run))?;
             for note in finding.notes.iter().cloned().chain(remedy(finding, &results.run)) {
                 writeln!(out, "{:18}{}", "", safe(&note))?;
@@ -24,7 +32,10 @@ pub(super) fn write(out: &mut impl Write, results: &Results) -> fmt::Result {
         }
     }
     if findings().any(|finding| matches!(finding.remedy, Some(Remedy::MoreCases(_)))) {
-        writeln!(out, "  Choose the number of cases once: adding cases until a claim passes voids its error rate.")?;
+        writeln!(
+            out,
+            "  Choose the number of cases once: adding cases until a claim passes voids its error rate."
+        )?;
     }
     Ok(())
 }
@@ -39,12 +50,20 @@ pub(super) fn word(outcome: ClaimOutcome) -> &'static str {
 
 fn unit(finding: &Finding, run: &Run) -> &'static str {
     let clustered = run.cases.iter().any(|case| case.cluster.is_some());
-    if clustered && (finding.interval.is_some() || matches!(finding.remedy, Some(Remedy::MoreCases(_)))) { "cluster" } else { "case" }
+    if clustered && (finding.interval.is_some() || matches!(finding.remedy, Some(Remedy::MoreCases(_)))) {
+        "cluster"
+    } else {
+        "case"
+    }
 }
 
 pub(super) fn figures(claim: &ClaimResult, finding: &Finding, run: &Run) -> String {
     let number = |value: f64| figure(value, claim.threshold);
-    let mut line = if finding.configuration.is_empty() { String::new() } else { format!("{}: ", safe(&finding.configuration)) };
+    let mut line = if finding.configuration.is_empty() {
+        String::new()
+    } else {
+        format!("{}: ", safe(&finding.configuration))
+    };
     line += &match &finding.estimate {
         None => "no figure".to_owned(),
         Some(range) if range.start() == range.end() => number(*range.start()),
@@ -63,11 +82,16 @@ pub(super) fn figures(claim: &ClaimResult, finding: &Finding, run: &Run) -> Stri
 pub(super) fn remedy(finding: &Finding, run: &Run) -> Option<String> {
     let unit = unit(finding, run);
     Some(match finding.remedy? {
-        Remedy::MoreCases(Some(count)) => format!("about {} with results like these would settle it", counted(count, unit)),
-        Remedy::MoreCases(None) => format!("the figure is so near the threshold that no practical number of {unit}s would settle it"),
+        Remedy::MoreCases(Some(count)) => {
+            format!("about {} with results like these would settle it", counted(count, unit))
+        }
+        Remedy::MoreCases(None) => {
+            format!("the figure is so near the threshold that no practical number of {unit}s would settle it")
+        }
         Remedy::FewerUnscored if finding.units == 0 => "no case is left to judge it on".to_owned(),
         Remedy::FewerUnscored => {
-            "the unknown values decide it, and no number of cases cures that: get fewer judgments unscored".to_owned()
+            "the unknown values decide it, and no number of cases cures that: get fewer judgments unscored"
+                .to_owned()
         }
     })
 }

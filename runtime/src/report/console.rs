@@ -41,7 +41,11 @@ impl Console {
         let Progress { finished, planned, unscored, system_failures } = progress;
         let troubles = || {
             let counts = [(unscored, "unscored"), (system_failures, "system errors")];
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}")).collect::<String>()
+            counts
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, what)| format!(", {count} {what}"))
+                .collect::<String>()
         };
         if BARS.is_hidden() {
             if self.since.elapsed() >= LOG_INTERVAL {
@@ -59,7 +63,12 @@ impl Console {
 fn new_bar(study: &str, planned: usize, elapsed: Duration) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix} [{bar:28}] {pos}/{len} trials, {elapsed}{msg}");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
-    BARS.add(ProgressBar::new(planned as u64).with_style(style).with_prefix(study.to_owned()).with_elapsed(elapsed))
+    BARS.add(
+        ProgressBar::new(planned as u64)
+            .with_style(style)
+            .with_prefix(study.to_owned())
+            .with_elapsed(elapsed),
+    )
 }
 
 impl Drop for Console {

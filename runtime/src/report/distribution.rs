@@ -36,7 +36,9 @@ impl Columns {
     fn position(&self, criterion: &Criterion, grade: &Grade) -> Option<usize> {
         match self {
             Self::Grades(grades) => grades.iter().position(|known| known == grade),
-            Self::Bands(..) => Some(((criterion.merit(grade)? * BANDS as f64 + 1e-9) as usize).min(BANDS - 1)),
+            Self::Bands(..) => {
+                Some(((criterion.merit(grade)? * BANDS as f64 + 1e-9) as usize).min(BANDS - 1))
+            }
         }
     }
 }
@@ -56,15 +58,24 @@ pub(super) fn write(out: &mut impl Write, run: &Run) -> fmt::Result {
             };
             tallies[trial.configuration][column] += 1;
         }
-        let shown: Vec<usize> =
-            (0..headings.len()).filter(|&column| column < on_scale || tallies.iter().any(|row| row[column] > 0)).collect();
+        let shown: Vec<usize> = (0..headings.len())
+            .filter(|&column| column < on_scale || tallies.iter().any(|row| row[column] > 0))
+            .collect();
         let row = |first: String, cell: &dyn Fn(usize) -> String| -> Vec<String> {
             std::iter::once(first).chain(shown.iter().map(|&column| cell(column))).collect()
         };
-        let title = if criterion.critical { format!("{} (critical)", criterion.name) } else { criterion.name.clone() };
+        let title = if criterion.critical {
+            format!("{} (critical)", criterion.name)
+        } else {
+            criterion.name.clone()
+        };
         let mut rows = vec![row(title, &|column| headings[column].clone())];
         for (configuration, tally) in run.configurations.iter().zip(&tallies) {
-            let name = if run.factors.is_empty() { "all cases".to_owned() } else { safe(&configuration.to_string()) };
+            let name = if run.factors.is_empty() {
+                "all cases".to_owned()
+            } else {
+                safe(&configuration.to_string())
+            };
             rows.push(row(format!("  {name}"), &|column| tally[column].to_string()));
         }
         writeln!(out)?;

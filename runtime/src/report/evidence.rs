@@ -47,7 +47,11 @@ pub(super) fn worst(out: &mut impl Write, results: &Results) -> fmt::Result {
     let held = |index| results.holds.iter().take(MOST_HOLDS).any(|hold| hold.trial == index);
     let trials = || run.trials.iter().enumerate().filter(|(index, _)| !held(*index)).map(|(_, trial)| trial);
     let merit = |trial: &TrialRecord| {
-        let merits = run.criteria.iter().enumerate().filter_map(|(index, criterion)| criterion.merit(trial.score(index)?.grade()?));
+        let merits = run
+            .criteria
+            .iter()
+            .enumerate()
+            .filter_map(|(index, criterion)| criterion.merit(trial.score(index)?.grade()?));
         merits.fold(1.0, f64::min)
     };
     let mut graded: Vec<(bool, f64, &TrialRecord)> = trials()
@@ -57,12 +61,17 @@ pub(super) fn worst(out: &mut impl Write, results: &Results) -> fmt::Result {
         .collect();
     // Among equals, later configurations come first, since the new one is usually declared last.
     graded.sort_by(|left, right| {
-        left.0.cmp(&right.0).then(left.1.total_cmp(&right.1)).then(right.2.configuration.cmp(&left.2.configuration))
+        left.0
+            .cmp(&right.0)
+            .then(left.1.total_cmp(&right.1))
+            .then(right.2.configuration.cmp(&left.2.configuration))
     });
-    let shown: Vec<&TrialRecord> = (trials().filter(|trial| trial.judgments.is_err()).take(MOST_WITHOUT_GRADES))
-        .chain(trials().filter(|trial| trial.unscored().is_some()).take(MOST_WITHOUT_GRADES))
-        .chain(graded.iter().take(MOST_WORST).map(|(_, _, trial)| *trial))
-        .collect();
+    graded.dedup_by_key(|(_, _, trial)| (trial.case, trial.configuration));
+    let shown: Vec<&TrialRecord> =
+        (trials().filter(|trial| trial.judgments.is_err()).take(MOST_WITHOUT_GRADES))
+            .chain(trials().filter(|trial| trial.unscored().is_some()).take(MOST_WITHOUT_GRADES))
+            .chain(graded.iter().take(MOST_WORST).map(|(_, _, trial)| *trial))
+            .collect();
     if !shown.is_empty() {
         writeln!(out, "\nWorst cases")?;
     }
@@ -80,7 +89,9 @@ fn details(out: &mut impl Write, run: &Run, trial: &TrialRecord, only: Option<us
     }
     writeln!(out, "    text: {}", brief(&run.graded_texts(trial).collect::<Vec<_>>().join(" | ")))?;
     let mut last_unscored = None;
-    for (index, criterion) in run.criteria.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index)) {
+    for (index, criterion) in
+        run.criteria.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index))
+    {
         let Criterion { name, scale, .. } = criterion;
         match trial.score(index) {
             Some(Score::Graded(graded)) if only.is_some() || criterion.merit(&graded.grade) != Some(1.0) => {

@@ -22,7 +22,8 @@ pub(super) fn heading(out: &mut impl Write, results: &Results) -> fmt::Result {
     }
     writeln!(out, "Study {}: {size}", run.study)?;
     for (role, heading) in [(Role::System, "system"), (Role::Judge, "judge")] {
-        let names: Vec<String> = run.models.iter().filter(|(other, _)| *other == role).map(|(_, name)| safe(name)).collect();
+        let names: Vec<String> =
+            run.models.iter().filter(|(other, _)| *other == role).map(|(_, name)| safe(name)).collect();
         let mut spent = Spent::default();
         for trial in &run.trials {
             spent += if role == Role::System { trial.system_spent } else { trial.judge_spent };
@@ -51,24 +52,33 @@ fn sources(run: &Run) -> String {
         (sources.local, "answered by a script or a closure"),
         (sources.failed, "failed"),
     ];
-    let parts: Vec<String> = parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    let parts: Vec<String> =
+        parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
 fn counts(run: &Run) -> String {
     fn by_kind(kinds: &BTreeMap<impl Display, usize>) -> (usize, String) {
         let parts: Vec<String> = kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        (kinds.values().sum(), if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) })
+        (
+            kinds.values().sum(),
+            if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) },
+        )
     }
     let counts = run.counts();
-    let ((unscored, causes), (failures, kinds)) = (by_kind(&counts.unscored), by_kind(&counts.system_failures));
+    let ((unscored, causes), (failures, kinds)) =
+        (by_kind(&counts.unscored), by_kind(&counts.system_failures));
     let mut line = format!(
         "{} planned, {} scored, {unscored} unscored{causes}, {}{kinds}",
         counts.planned,
         counts.scored,
         counted(failures, "system error")
     );
-    let extras = [(counts.repairs, "repair request"), (counts.clamped, "clamped grade"), (counts.not_applicable, "not-applicable grade")];
+    let extras = [
+        (counts.repairs, "repair request"),
+        (counts.clamped, "clamped grade"),
+        (counts.not_applicable, "not-applicable grade"),
+    ];
     for (count, noun) in extras.into_iter().filter(|(count, _)| *count > 0) {
         line += &format!("; {}", counted(count, noun));
     }
@@ -80,19 +90,32 @@ pub(super) fn outcome(results: &Results) -> String {
     let of_all = |outcome| format!("{} of {}", with(outcome), counted(results.claims.len(), "claim"));
     match results.outcome {
         Outcome::Pass if with(ClaimOutcome::Inconclusive) > 0 => {
-            format!("PASS: nothing refuted, but {} inconclusive, which this study allows.", of_all(ClaimOutcome::Inconclusive))
+            format!(
+                "PASS: nothing refuted, but {} inconclusive, which this study allows.",
+                of_all(ClaimOutcome::Inconclusive)
+            )
         }
         Outcome::Pass => format!("PASS: {} shown.", of_all(ClaimOutcome::Shown)),
-        Outcome::Inconclusive => format!("INCONCLUSIVE: {} neither shown nor refuted.", of_all(ClaimOutcome::Inconclusive)),
+        Outcome::Inconclusive => {
+            format!("INCONCLUSIVE: {} neither shown nor refuted.", of_all(ClaimOutcome::Inconclusive))
+        }
         Outcome::Fail => format!("FAIL: {} refuted.", of_all(ClaimOutcome::Refuted)),
-        Outcome::Hold => format!("HOLD: {}, whatever the averages say.", counted(results.holds.len(), "critical failure")),
+        Outcome::Hold => {
+            format!("HOLD: {}, whatever the averages say.", counted(results.holds.len(), "critical failure"))
+        }
     }
 }
 
 pub(super) fn failure(results: &Results) -> String {
     let run = &results.run;
     let mut lines = vec![format!("{} {}", run.study, outcome(results))];
-    lines.extend(results.holds.iter().take(HOLDS_IN_A_FAILURE).map(|hold| format!("  {}", evidence::hold_line(run, hold))));
+    lines.extend(
+        results
+            .holds
+            .iter()
+            .take(HOLDS_IN_A_FAILURE)
+            .map(|hold| format!("  {}", evidence::hold_line(run, hold))),
+    );
     for claim in &results.claims {
         for finding in claim.findings.iter().filter(|finding| finding.outcome != ClaimOutcome::Shown) {
             lines.push(format!("  {}: {}", claims::word(finding.outcome), safe(&claim.claim)));

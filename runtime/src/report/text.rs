@@ -9,7 +9,10 @@ pub(super) fn safe(text: &str) -> String {
         _ if character.is_control() => '\u{fffd}',
         _ => character,
     };
-    text.split_whitespace().map(|word| word.chars().map(shown).collect::<String>()).collect::<Vec<_>>().join(" ")
+    text.split_whitespace()
+        .map(|word| word.chars().map(shown).collect::<String>())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// As [`safe`], and no longer than a couple of lines.
@@ -38,7 +41,8 @@ pub(super) fn figure(value: f64, threshold: f64) -> String {
 
 /// Rows in aligned columns: the first to the left, and the rest to the right.
 pub(super) fn table(out: &mut impl Write, rows: &[Vec<String>]) -> fmt::Result {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
     let widths: Vec<usize> = (0..).map_while(width).collect();
     for row in rows {
         let mut line = String::new();

@@ -83,7 +83,9 @@ impl RubricBuilder {
 fn describe(rubric: &Definition, Mistake { place, message }: Mistake) -> String {
     let name = &rubric.name;
     match place {
-        Place::Criterion(index, _) => format!("rubric `{name}`, criterion `{}`: {message}", rubric.criteria[index].name),
+        Place::Criterion(index, _) => {
+            format!("rubric `{name}`, criterion `{}`: {message}", rubric.criteria[index].name)
+        }
         Place::Template(role, Some(at)) => {
             let (what, source) = match role {
                 Role::System => ("system message", &rubric.system),
@@ -92,6 +94,8 @@ fn describe(rubric: &Definition, Mistake { place, message }: Mistake) -> String 
             let (line, column, excerpt) = excerpt(source.as_deref().unwrap_or_default(), &at);
             format!("rubric `{name}`, {what}, line {line}, column {column}: {message}\n{excerpt}")
         }
-        Place::Rubric | Place::Reply | Place::Input(_) | Place::Template(_, None) => format!("rubric `{name}`: {message}"),
+        Place::Rubric | Place::Reply | Place::Input(_) | Place::Template(_, None) => {
+            format!("rubric `{name}`: {message}")
+        }
     }
 }

@@ -55,7 +55,17 @@ fn push_tagged(message: &mut String, name: &str, value: &Value) {
         match value {
             Value::List(_) => {
                 let number = (index + 1).to_string();
-                message.extend(["<item", &suffix, " number=\"", &number, "\">\n", text, "\n</item", &suffix, ">\n"]);
+                message.extend([
+                    "<item",
+                    &suffix,
+                    " number=\"",
+                    &number,
+                    "\">\n",
+                    text,
+                    "\n</item",
+                    &suffix,
+                    ">\n",
+                ]);
             }
             _ => message.extend([text, "\n"]),
         }
@@ -69,7 +79,9 @@ fn push_tagged(message: &mut String, name: &str, value: &Value) {
 /// suffix. It comes from the text's own hash: the same on every run, and not one that the text can contain.
 fn suffix(texts: &[String]) -> String {
     let could_spell_a_tag = |text: &String| {
-        text.contains('<') || text.contains("&lt") || (!text.is_ascii() && text.contains(['＜', '﹤', '‹', '〈', '⟨']))
+        text.contains('<')
+            || text.contains("&lt")
+            || (!text.is_ascii() && text.contains(['＜', '﹤', '‹', '〈', '⟨']))
     };
     if !texts.iter().any(could_spell_a_tag) {
         return String::new();

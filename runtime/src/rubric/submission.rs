@@ -77,13 +77,21 @@ pub struct Submission {
 
 impl Rubric {
     /// Fills in the inputs by name. An optional one may be left out.
-    pub fn submit<'a, V: Into<Value>>(&self, named: impl IntoIterator<Item = (&'a str, V)>) -> Result<Submission, Error> {
-        let refuse = |cause: String| Err(Error::new(ErrorKind::Definition, format!("rubric `{}`: {cause}", self.name())));
+    pub fn submit<'a, V: Into<Value>>(
+        &self,
+        named: impl IntoIterator<Item = (&'a str, V)>,
+    ) -> Result<Submission, Error> {
+        let refuse = |cause: String| {
+            Err(Error::new(ErrorKind::Definition, format!("rubric `{}`: {cause}", self.name())))
+        };
         let inputs = self.inputs();
         let mut values: Vec<Option<Value>> = vec![None; inputs.len()];
         for (name, value) in named {
             let Some(index) = inputs.iter().position(|input| input.name == name) else {
-                return refuse(format!("unknown input `{name}`; {}", suggestion(name, inputs.iter().map(|input| &input.name))));
+                return refuse(format!(
+                    "unknown input `{name}`; {}",
+                    suggestion(name, inputs.iter().map(|input| &input.name))
+                ));
             };
             if values[index].replace(value.into()).is_some() {
                 return refuse(format!("the input `{name}` is given twice; remove one"));
@@ -94,10 +102,16 @@ impl Rubric {
             let name = &input.name;
             match value {
                 Value::Absent if !input.optional => {
-                    return refuse(format!("the input `{name}` has no value; give it one, or declare it optional"));
+                    return refuse(format!(
+                        "the input `{name}` has no value; give it one, or declare it optional"
+                    ));
                 }
-                Value::Text(_) if input.list => return refuse(format!("`{name}` is a list; give it a list of texts")),
-                Value::List(_) if !input.list => return refuse(format!("`{name}` is one text; declare it a list to give several")),
+                Value::Text(_) if input.list => {
+                    return refuse(format!("`{name}` is a list; give it a list of texts"));
+                }
+                Value::List(_) if !input.list => {
+                    return refuse(format!("`{name}` is one text; declare it a list to give several"));
+                }
                 _ => {}
             }
         }
@@ -113,7 +127,12 @@ impl Submission {
 
     /// The value of the input with this name.
     pub fn value(&self, input: &str) -> Option<&Value> {
-        self.rubric.inputs().iter().zip(&self.values).find(|(known, _)| known.name == input).map(|(_, value)| value)
+        self.rubric
+            .inputs()
+            .iter()
+            .zip(&self.values)
+            .find(|(known, _)| known.name == input)
+            .map(|(_, value)| value)
     }
 
     /// The texts under judgment.

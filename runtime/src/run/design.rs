@@ -47,6 +47,9 @@ pub(crate) fn configurations(factors: &[Factor]) -> Vec<Configuration> {
             configuration
         };
         let levels = || factor.levels.iter().enumerate();
-        partial.iter().flat_map(|configuration| levels().map(move |level| extended(configuration, level))).collect()
+        partial
+            .iter()
+            .flat_map(|configuration| levels().map(move |level| extended(configuration, level)))
+            .collect()
     })
 }

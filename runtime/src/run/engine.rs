@@ -20,8 +20,11 @@ pub(crate) struct Produced {
 }
 
 /// Runs the system and `grade`, for a case and a configuration given by position.
-pub(crate) type Produce =
-    Box<dyn Fn(usize, usize, Trial) -> BoxFuture<'static, Result<Result<Produced, SystemFailure>, Error>> + Send + Sync>;
+pub(crate) type Produce = Box<
+    dyn Fn(usize, usize, Trial) -> BoxFuture<'static, Result<Result<Produced, SystemFailure>, Error>>
+        + Send
+        + Sync,
+>;
 
 /// A study with its types erased and its parts checked.
 pub(crate) struct Plan {
@@ -66,7 +69,8 @@ pub(crate) async fn execute(
     {
         // After a stop nothing new starts, but calls under way finish, since they are paid for.
         let started = stream::iter(0..planned).take_while(|_| std::future::ready(stop.get().is_none()));
-        let mut finished = started.map(|index| run_trial(&plan, &recorder, index)).buffer_unordered(plan.concurrency);
+        let mut finished =
+            started.map(|index| run_trial(&plan, &recorder, index)).buffer_unordered(plan.concurrency);
         loop {
             match tokio::time::timeout(HEARTBEAT, finished.next()).await {
                 Ok(None) => break,
@@ -105,9 +109,11 @@ pub(crate) async fn execute(
 async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Result<TrialRecord, Error> {
     let (cell, repeat) = (index / plan.repeats as usize, (index % plan.repeats as usize) as u32);
     let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
-    let [system, judging] = [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
+    let [system, judging] =
+        [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
     let label = format!("case {} [{}]", plan.cases[case].id, plan.configurations[configuration]);
-    let produced = (plan.produce)(case, configuration, Trial { scope: system.clone(), label, repeat }).await?;
+    let produced =
+        (plan.produce)(case, configuration, Trial { scope: system.clone(), label, repeat }).await?;
     if let Some(error) = system.stopped() {
         return Err(error);
     }

@@ -6,8 +6,8 @@ mod record;
 mod system;
 mod trial;
 
-pub use design::{Configuration, Factor};
 pub(crate) use design::configurations;
+pub use design::{Configuration, Factor};
 pub(crate) use engine::{Plan, Produce, Produced, Progress, execute};
 pub use record::{Case, Counts, FailureKind, Run, Score, SystemFailure, TrialRecord};
 pub use system::SystemError;

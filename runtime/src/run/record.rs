@@ -163,7 +163,10 @@ impl TrialRecord {
     pub fn score(&self, criterion: usize) -> Option<Score<'_>> {
         match &self.judgments {
             Err(failure) => Some(Score::SystemFailed(failure)),
-            Ok(_) => self.grades().nth(criterion).map(|grade| grade.as_ref().map_or_else(Score::Unscored, Score::Graded)),
+            Ok(_) => self
+                .grades()
+                .nth(criterion)
+                .map(|grade| grade.as_ref().map_or_else(Score::Unscored, Score::Graded)),
         }
     }
 
@@ -183,7 +186,10 @@ impl Run {
     pub fn trials_of(&self, case: usize, configuration: usize) -> &[TrialRecord] {
         let repeats = self.repeats as usize;
         let start = (case * self.configurations.len() + configuration) * repeats;
-        self.trials.get(start..start + repeats).filter(|_| configuration < self.configurations.len()).unwrap_or_default()
+        self.trials
+            .get(start..start + repeats)
+            .filter(|_| configuration < self.configurations.len())
+            .unwrap_or_default()
     }
 
     /// Whether a trial passed its rubrics, as [`Verdict::passed`](crate::Verdict::passed) has it.
@@ -208,7 +214,8 @@ impl Run {
                 (Ok(_), Some(unscored)) => counts.unscored.entry(unscored.cause()).or_default(),
                 (Ok(_), None) => &mut counts.scored,
             } += 1;
-            counts.repairs += trial.judgments.iter().flatten().map(|judgment| judgment.repairs as usize).sum::<usize>();
+            counts.repairs +=
+                trial.judgments.iter().flatten().map(|judgment| judgment.repairs as usize).sum::<usize>();
             for graded in trial.grades().flatten() {
                 counts.clamped += usize::from(graded.clamped);
                 counts.not_applicable += usize::from(graded.grade == Grade::NotApplicable);
@@ -220,7 +227,9 @@ impl Run {
     /// Names a trial for people: its case, and its configuration and repeat where there are several.
     pub fn label(&self, trial: &TrialRecord) -> String {
         let mut label = self.cases.get(trial.case).map(|case| case.id.clone()).unwrap_or_default();
-        if let Some(configuration) = self.configurations.get(trial.configuration).filter(|_| !self.factors.is_empty()) {
+        if let Some(configuration) =
+            self.configurations.get(trial.configuration).filter(|_| !self.factors.is_empty())
+        {
             label += &format!(" [{configuration}]");
         }
         if self.repeats > 1 {

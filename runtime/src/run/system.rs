@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
 use super::{FailureKind, SystemFailure};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, panic_message};
 
 /// Whatever a system fails with. `?` converts any error, and a string, into it.
 pub type SystemError = Box<dyn std::error::Error + Send + Sync>;
@@ -32,7 +32,9 @@ fn runtime() -> Result<&'static Runtime, Error> {
             .build()
     };
     let started = RUNTIME.get_or_init(build).as_ref();
-    started.map_err(|cause| Error::new(ErrorKind::Setting, format!("cannot start the threads that run a study: {cause}")))
+    started.map_err(|cause| {
+        Error::new(ErrorKind::Setting, format!("cannot start the threads that run a study: {cause}"))
+    })
 }
 
 pub(crate) fn block_on<F: Future>(future: F) -> Result<F::Output, Error> {
@@ -58,17 +60,16 @@ where
     Ok(match timeout(limit, thread).await {
         Ok(Ok(Ok(outcome))) => outcome,
         Ok(Ok(Err(_))) | Err(_) => Err(timed_out()),
-        Ok(Err(ended)) => Err(panicked(ended.try_into_panic().unwrap_or_else(|_| Box::new("cancelled")).as_ref())),
+        Ok(Err(ended)) => Err(panicked(ended.try_into_panic().unwrap_or_else(|_| Box::new("cancelled")))),
     })
 }
 
 pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, SystemFailure> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| panicked(payload.as_ref()))
+    catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
 }
 
-fn panicked(payload: &(dyn Any + Send)) -> SystemFailure {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
-    SystemFailure { kind: FailureKind::Panicked, message: text.unwrap_or("no message").to_owned() }
+fn panicked(payload: Box<dyn Any + Send>) -> SystemFailure {
+    SystemFailure { kind: FailureKind::Panicked, message: panic_message(payload) }
 }
 
 impl From<SystemError> for SystemFailure {

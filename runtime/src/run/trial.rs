@@ -26,7 +26,11 @@ impl Trial {
     /// `call` does not run when `key` has been seen for this case, configuration and repeat. So `key` must hold
     /// everything that decides the result: the model, the whole prompt and the settings. Keep your own logic
     /// outside `call`, or a change to it will be judged on the old result.
-    pub async fn record<T, E>(&self, key: impl Serialize, call: impl Future<Output = Result<T, E>>) -> Result<T, SystemError>
+    pub async fn record<T, E>(
+        &self,
+        key: impl Serialize,
+        call: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, SystemError>
     where
         T: Serialize + DeserializeOwned,
         E: Into<SystemError>,
@@ -42,6 +46,9 @@ impl Trial {
 
 impl std::fmt::Debug for Trial {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Trial").field("label", &self.label).field("repeat", &self.repeat).finish_non_exhaustive()
+        f.debug_struct("Trial")
+            .field("label", &self.label)
+            .field("repeat", &self.repeat)
+            .finish_non_exhaustive()
     }
 }

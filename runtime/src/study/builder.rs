@@ -113,7 +113,10 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         submit: impl Fn(&Rubric, &C, &O) -> Result<Submission, Error> + Send + Sync + 'static,
     ) -> Self {
         let own = rubric.clone();
-        self.graders.push(Grader { rubric: rubric.clone(), submit: Box::new(move |case, output| submit(&own, case, output)) });
+        self.graders.push(Grader {
+            rubric: rubric.clone(),
+            submit: Box::new(move |case, output| submit(&own, case, output)),
+        });
         self
     }
 
@@ -124,7 +127,11 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     }
 
     /// Adds a factor. The system runs in every combination of the factors' levels.
-    pub fn factor(mut self, name: impl Into<String>, levels: impl IntoIterator<Item = impl ToString>) -> Self {
+    pub fn factor(
+        mut self,
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = impl ToString>,
+    ) -> Self {
         self.options.factors.push(Factor::new(name, levels));
         self
     }

@@ -62,17 +62,24 @@ impl<C> Cases<C> {
         };
         let rows = (self.read)(path.as_deref().unwrap_or(root))?;
         if rows.is_empty() {
-            return Err(refuse("there are no cases, so nothing would be tested; add at least one".to_owned()));
+            return Err(refuse(
+                "there are no cases, so nothing would be tested; add at least one".to_owned(),
+            ));
         }
         let place = if path.is_some() { "line" } else { "case" };
         let mut lines: HashMap<&str, u64> = HashMap::new();
         for row in &rows {
-            if let Some((id, first)) = row.id.as_deref().and_then(|id| Some((id, lines.insert(id, row.line)?))) {
+            if let Some((id, first)) =
+                row.id.as_deref().and_then(|id| Some((id, lines.insert(id, row.line)?)))
+            {
                 let line = row.line;
-                return Err(refuse(format!("{place} {line}: the id `{id}` is also on {place} {first}; give each case its own")));
+                return Err(refuse(format!(
+                    "{place} {line}: the id `{id}` is also on {place} {first}; give each case its own"
+                )));
             }
         }
-        let identified = |(index, row): (usize, Row<C>)| (row.id.clone().unwrap_or_else(|| (index + 1).to_string()), row);
+        let identified =
+            |(index, row): (usize, Row<C>)| (row.id.clone().unwrap_or_else(|| (index + 1).to_string()), row);
         Ok(rows.into_iter().enumerate().map(identified).collect())
     }
 }

@@ -16,6 +16,7 @@ use crate::gate::Results;
 use crate::model::Recorder;
 use crate::report::{Console, test_command};
 use crate::run::execute;
+use crate::settings::Mode;
 use prepare::Prepared;
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
@@ -39,9 +40,20 @@ async fn run(Prepared { plan, gate, settings, files }: Prepared) -> Result<Resul
         console.warn(&warning);
     }
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
-    let run = execute(plan, recorder, |progress| console.progress(progress)).await.map_err(|error| match error.kind() {
-        ErrorKind::ReplayMiss => Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording.")),
-        _ => error,
-    })?;
-    Ok(gate.judge(run))
+    let run =
+        execute(plan, recorder, |progress| console.progress(progress)).await.map_err(|error| match error
+            .kind()
+        {
+            ErrorKind::ReplayMiss => {
+                Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording."))
+            }
+            _ => error,
+        })?;
+    let mut results = gate.judge(run);
+    if let (Mode::Record, failed @ 1..) = (settings.mode, results.run.sources.failed) {
+        results.warnings.push(format!(
+            "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"
+        ));
+    }
+    Ok(results)
 }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use gradus_core::claim::{self, Context};
-use gradus_core::design::{check_confidence, check_critical_cases, check_varied, check_distinct_criteria, check_factors, check_repeats};
+use gradus_core::design::{
+    check_confidence, check_critical_cases, check_distinct_criteria, check_factors, check_repeats,
+    check_varied,
+};
 use gradus_core::excerpt;
 use gradus_core::template::TextMistake;
 
@@ -111,14 +114,20 @@ impl Options {
         let sizes = self.factors.iter().map(|factor| factor.levels.len()).chain([self.repeats as usize]);
         match sizes.fold(cases, usize::saturating_mul) {
             ..=MOST_TRIALS => Ok(()),
-            _ => Err(self.mistake(format!("it plans more than {MOST_TRIALS} trials; use fewer cases, levels or repeats"))),
+            _ => Err(self.mistake(format!(
+                "it plans more than {MOST_TRIALS} trials; use fewer cases, levels or repeats"
+            ))),
         }
     }
 
     fn gate(&self, context: Context<'_>) -> Result<Gate, Error> {
-        let placed = |text: &str, TextMistake { at, message }| self.mistake(format!("{message}\n{}", excerpt(text, &at).2));
+        let placed = |text: &str, TextMistake { at, message }| {
+            self.mistake(format!("{message}\n{}", excerpt(text, &at).2))
+        };
         let claim = |text: &String| claim::parse(text, context).map_err(|mistake| placed(text, mistake));
-        let ship = |text: &String| claim::parse_configurations(text, context).map_err(|mistake| placed(text, mistake));
+        let ship = |text: &String| {
+            claim::parse_configurations(text, context).map_err(|mistake| placed(text, mistake))
+        };
         Ok(Gate::new(
             self.claims.iter().map(claim).collect::<Result<_, _>>()?,
             self.ship.as_ref().map(ship).transpose()?.unwrap_or_default(),
@@ -133,16 +142,23 @@ impl Options {
             (Some(judge), Some(name)) => judge.through(judge.client.renamed(name)?),
             (Some(judge), None) => judge,
             (None, Some(name)) => Judge::new(Client::new(name)?)?,
-            (None, None) => return Err(self.mistake("it has no judge; name one, as in `judge: \"openai:MODEL\"`")),
+            (None, None) => {
+                return Err(self.mistake("it has no judge; name one, as in `judge: \"openai:MODEL\"`"));
+            }
         };
         Ok(match self.concurrency {
-            Some(concurrency) if judge.client.most_at_once() == DEFAULT_CONCURRENCY => judge.concurrency(concurrency),
+            Some(concurrency) if judge.client.most_at_once() == DEFAULT_CONCURRENCY => {
+                judge.concurrency(concurrency)
+            }
             _ => judge,
         })
     }
 
     fn root(&self) -> PathBuf {
-        self.root.clone().or_else(|| std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)).unwrap_or_default()
+        self.root
+            .clone()
+            .or_else(|| std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from))
+            .unwrap_or_default()
     }
 
     fn files(&self, root: &Path) -> Files {

@@ -23,7 +23,9 @@ pub trait Output: Serialize + DeserializeOwned + 'static {}
 impl<T: Serialize + DeserializeOwned + 'static> Output for T {}
 
 pub(super) type System<C, O> = Box<
-    dyn for<'a> Fn(&'a C, &'a Configuration, &'a Trial) -> LocalBoxFuture<'a, Result<O, SystemError>> + Send + Sync,
+    dyn for<'a> Fn(&'a C, &'a Configuration, &'a Trial) -> LocalBoxFuture<'a, Result<O, SystemError>>
+        + Send
+        + Sync,
 >;
 
 type Submit<C, O> = Box<dyn Fn(&C, &O) -> Result<Submission, Error> + Send + Sync>;
@@ -54,7 +56,8 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
         Box::new(move |case, configuration, trial| {
             let subject = Arc::clone(&subject);
             if let Source::Cases(nothing) = subject.source {
-                let produced = caught(|| subject.submissions(case, &nothing())).map(|submissions| (None, submissions));
+                let produced =
+                    caught(|| subject.submissions(case, &nothing())).map(|submissions| (None, submissions));
                 return std::future::ready(gathered(produced)).boxed();
             }
             let work = move || async move {
@@ -69,7 +72,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     async fn output(&self, case: usize, configuration: usize, trial: &Trial) -> Result<O, SystemError> {
         match &self.source {
             Source::Cases(nothing) => Ok(nothing()),
-            Source::System(system) => system(&self.cases[case], &self.configurations[configuration], trial).await,
+            Source::System(system) => {
+                system(&self.cases[case], &self.configurations[configuration], trial).await
+            }
         }
     }
 

@@ -1,3 +1,12 @@
 //! The end-to-end tests, in one binary so that they link once.
 
+mod forgery;
+mod harness;
+mod judge;
+mod llama;
+mod prompts;
+mod reading;
+mod replay;
+mod rubrics;
+mod study;
 mod wire;

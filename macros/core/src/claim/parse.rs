@@ -10,8 +10,12 @@ type Parsed<T> = Result<T, TextMistake>;
 
 const STATISTICS: [&str; 4] = ["share", "mean", "total", "max"];
 const MEASURES: [&str; 7] = ["share", "mean", "change", "kappa", "observed", "total", "max"];
-const RESOURCES: [(&str, Resource); 4] =
-    [("tokens", Resource::Tokens), ("cost", Resource::Cost), ("calls", Resource::Calls), ("latency", Resource::Latency)];
+const RESOURCES: [(&str, Resource); 4] = [
+    ("tokens", Resource::Tokens),
+    ("cost", Resource::Cost),
+    ("calls", Resource::Calls),
+    ("latency", Resource::Latency),
+];
 
 /// Reads and checks one claim.
 pub fn parse(text: &str, context: Context<'_>) -> Parsed<Claim> {
@@ -34,7 +38,14 @@ pub fn parse(text: &str, context: Context<'_>) -> Parsed<Claim> {
         }
     }
     parser.end("`where` or the end of the claim (a comma separates claims)")?;
-    Ok(Claim { text: text.trim().to_owned(), observed: parser.observed, measure, comparison, threshold, filters })
+    Ok(Claim {
+        text: text.trim().to_owned(),
+        observed: parser.observed,
+        measure,
+        comparison,
+        threshold,
+        filters,
+    })
 }
 
 /// Reads conditions on factors alone, such as `prompt == New && top_k != 2`.
@@ -64,7 +75,10 @@ impl<'a> Parser<'a> {
             self.tokens.expect("(")?;
             let statistic = self.statistic(&STATISTICS)?;
             if !self.tokens.eat(",") {
-                return self.tokens.peek().expected("what to compare, as in `, prompt: Old -> New` or `, baseline`");
+                return self
+                    .tokens
+                    .peek()
+                    .expected("what to compare, as in `, prompt: Old -> New` or `, baseline`");
             }
             let against = self.against(&statistic)?;
             self.tokens.expect(")")?;
@@ -129,7 +143,8 @@ impl<'a> Parser<'a> {
         match criteria.iter().enumerate().find(|(_, criterion)| criterion.name == name.text) {
             Some(found) => Ok(found),
             None => {
-                let known = criteria.iter().map(|criterion| criterion.name.as_str()).chain(others.iter().copied());
+                let known =
+                    criteria.iter().map(|criterion| criterion.name.as_str()).chain(others.iter().copied());
                 name.mistake(format!("unknown criterion `{}`; {}", name.text, suggestion(name.text, known)))
             }
         }
@@ -138,7 +153,8 @@ impl<'a> Parser<'a> {
     fn spent(&self, name: &Token<'_>, aggregate: Aggregate, resource: Resource) -> Parsed<Statistic> {
         let text = name.text;
         if !self.context.system {
-            return name.mistake(format!("`{text}` measures the system, and this study has none; add a `system`"));
+            return name
+                .mistake(format!("`{text}` measures the system, and this study has none; add a `system`"));
         }
         if !self.observed {
             return name.mistake(format!(
@@ -152,9 +168,8 @@ impl<'a> Parser<'a> {
         let (index, criterion) = self.criterion(name, &[])?;
         let text = name.text;
         match &criterion.scale {
-            Scale::Nominal(_) => {
-                name.mistake(format!("`{text}` is nominal, and labels have no mean; use `share({text} == …)`"))
-            }
+            Scale::Nominal(_) => name
+                .mistake(format!("`{text}` is nominal, and labels have no mean; use `share({text} == …)`")),
             Scale::Ordinal(_) if !criterion.equal_steps => name.mistake(format!(
                 "`{text}` is ordinal, so its steps need not be equal and its mean may mislead; \
                  use `share({text} >= …)`, or put `#[equal_steps]` on the criterion"
@@ -167,7 +182,9 @@ impl<'a> Parser<'a> {
         let criteria = self.context.criteria;
         if name.text == "passed" && !criteria.iter().any(|criterion| criterion.name == "passed") {
             if !criteria.iter().any(Criterion::can_fail) {
-                return name.mistake("no criterion has a pass level, so everything would pass; add `#[pass(…)]` to one");
+                return name.mistake(
+                    "no criterion has a pass level, so everything would pass; add `#[pass(…)]` to one",
+                );
             }
             return Ok(Event::Passed);
         }
@@ -181,7 +198,9 @@ impl<'a> Parser<'a> {
                 _ if criterion.can_fail() => Ok(Event::Passes(index)),
                 scale => {
                     let sign = if scale.range().is_some() { ">=" } else { "==" };
-                    name.mistake(format!("`{text}` has no pass level; say which grades count, as in `share({text} {sign} …)`"))
+                    name.mistake(format!(
+                        "`{text}` has no pass level; say which grades count, as in `share({text} {sign} …)`"
+                    ))
                 }
             };
         };
@@ -196,7 +215,8 @@ impl<'a> Parser<'a> {
         let grade = criterion.place(&written).or_else(|message| level.mistake(message))?;
         if comparison.is_ordered() {
             let (Some(range), Some(value)) = (criterion.scale.range(), criterion.scale.value(&grade)) else {
-                let what = if grade == Grade::NotApplicable { "`NotApplicable` has" } else { "nominal labels have" };
+                let what =
+                    if grade == Grade::NotApplicable { "`NotApplicable` has" } else { "nominal labels have" };
                 return sign.mistake(format!("{what} no order; compare `{text}` with `==` or `!=`"));
             };
             let lowest = comparison.holds(*range.start(), value);
@@ -215,7 +235,8 @@ impl<'a> Parser<'a> {
         let name = self.tokens.take();
         if name.text == "baseline" {
             if matches!(statistic, Statistic::Spent(..)) {
-                return name.mistake("a baseline holds grades, not spending; compare with a fixed limit instead");
+                return name
+                    .mistake("a baseline holds grades, not spending; compare with a fixed limit instead");
             }
             return Ok(Against::Baseline);
         }
@@ -225,7 +246,8 @@ impl<'a> Parser<'a> {
         self.tokens.expect("->")?;
         let (to, token) = self.level(factor)?;
         if from == to {
-            return token.mistake(format!("this compares `{}` with itself; name the other level", token.text));
+            return token
+                .mistake(format!("this compares `{}` with itself; name the other level", token.text));
         }
         Ok(Against::Level { factor, from, to })
     }
@@ -326,12 +348,16 @@ impl<'a> Parser<'a> {
     }
 
     fn applicable(&self, name: &Token<'_>, measure: &Measure) -> Parsed<Filter> {
-        let criterion = measure.statistic().and_then(Statistic::criterion).map(|index| &self.context.criteria[index]);
+        let criterion =
+            measure.statistic().and_then(Statistic::criterion).map(|index| &self.context.criteria[index]);
         if criterion.is_none_or(|criterion| criterion.not_applicable.is_none()) {
-            return name.mistake("this claim is not about a criterion with `#[not_applicable]`; remove `applicable`");
+            return name.mistake(
+                "this claim is not about a criterion with `#[not_applicable]`; remove `applicable`",
+            );
         }
         if matches!(measure.statistic(), Some(Statistic::Share(Event::Grade(_, _, Grade::NotApplicable)))) {
-            return name.mistake("this would leave out the very grades that the claim counts; remove `applicable`");
+            return name
+                .mistake("this would leave out the very grades that the claim counts; remove `applicable`");
         }
         Ok(Filter::Applicable)
     }
@@ -344,9 +370,16 @@ impl<'a> Parser<'a> {
         Ok(Filter::Tag { tag: self.tokens.level()?.text.to_owned(), equal })
     }
 
-    fn level_filter(&mut self, name: &Token<'_>, measure: Option<&Measure>, earlier: &[Filter]) -> Parsed<Filter> {
-        let factor = self.factor(name, if self.context.tags && measure.is_some() { &["tag"] } else { &[] })?;
-        if matches!(measure, Some(Measure::Change(_, Against::Level { factor: changed, .. })) if *changed == factor) {
+    fn level_filter(
+        &mut self,
+        name: &Token<'_>,
+        measure: Option<&Measure>,
+        earlier: &[Filter],
+    ) -> Parsed<Filter> {
+        let factor =
+            self.factor(name, if self.context.tags && measure.is_some() { &["tag"] } else { &[] })?;
+        if matches!(measure, Some(Measure::Change(_, Against::Level { factor: changed, .. })) if *changed == factor)
+        {
             return name.mistake(format!("the change already sets `{}`; remove this condition", name.text));
         }
         let equal = self.equality()?;
@@ -354,7 +387,9 @@ impl<'a> Parser<'a> {
         let filter = Filter::Level { factor, level, equal };
         let allowed = |candidate: usize| {
             earlier.iter().chain([&filter]).all(|filter| match filter {
-                Filter::Level { factor: other, level, equal } if *other == factor => (candidate == *level) == *equal,
+                Filter::Level { factor: other, level, equal } if *other == factor => {
+                    (candidate == *level) == *equal
+                }
                 _ => true,
             })
         };

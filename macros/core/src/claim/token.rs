@@ -82,7 +82,8 @@ impl<'a> Tokens<'a> {
                     || *character == '.'
                     || (*character == '-' && (*index == 0 || rest[..*index].ends_with(['e', 'E'])))
             };
-            let length = rest.char_indices().find(|pair| !continues(pair)).map_or(rest.len(), |(index, _)| index);
+            let length =
+                rest.char_indices().find(|pair| !continues(pair)).map_or(rest.len(), |(index, _)| index);
             return token(Kind::Number, &rest[..length], length);
         }
         if in_word(first) {
@@ -90,7 +91,8 @@ impl<'a> Tokens<'a> {
             let after = word.trim_start_matches(in_word);
             return token(Kind::Word, &word[..word.len() - after.len()], rest.len() - after.len());
         }
-        let pair = [">=", "<=", "==", "!=", "&&", "||", "->", "=>", "::"].iter().any(|sign| rest.starts_with(sign));
+        let pair =
+            [">=", "<=", "==", "!=", "&&", "||", "->", "=>", "::"].iter().any(|sign| rest.starts_with(sign));
         let length = if pair { 2 } else { first.len_utf8() };
         token(Kind::Sign, &rest[..length], length)
     }

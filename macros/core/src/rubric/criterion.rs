@@ -99,8 +99,17 @@ impl Criterion {
 
     /// Shows the judge a text and its grade. The explanation may be empty.
     #[must_use]
-    pub fn example(mut self, text: impl Into<String>, grade: impl Into<Grade>, explanation: impl Into<String>) -> Self {
-        self.examples.push(Example { text: text.into(), grade: grade.into(), explanation: explanation.into() });
+    pub fn example(
+        mut self,
+        text: impl Into<String>,
+        grade: impl Into<Grade>,
+        explanation: impl Into<String>,
+    ) -> Self {
+        self.examples.push(Example {
+            text: text.into(),
+            grade: grade.into(),
+            explanation: explanation.into(),
+        });
         self
     }
 
@@ -117,7 +126,9 @@ impl Criterion {
         Some(match (&self.scale, self.pass.first()) {
             (_, None) => *grade == Grade::Binary(true),
             (Scale::Binary | Scale::Nominal(_), _) => self.pass.contains(grade),
-            (scale, Some(least)) => scale.value(grade).zip(scale.value(least)).is_some_and(|(got, least)| got >= least),
+            (scale, Some(least)) => {
+                scale.value(grade).zip(scale.value(least)).is_some_and(|(got, least)| got >= least)
+            }
         })
     }
 

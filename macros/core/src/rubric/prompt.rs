@@ -45,7 +45,8 @@ pub(super) fn calls(rubric: &Definition, system: &[Segment], prompt: Option<&[Se
         Call {
             criteria: start..start + step,
             system: fill(rubric, criteria, system),
-            user: prompt.map_or_else(|| default_prompt(rubric, criteria), |prompt| fill(rubric, criteria, prompt)),
+            user: prompt
+                .map_or_else(|| default_prompt(rubric, criteria), |prompt| fill(rubric, criteria, prompt)),
             schema: schema(criteria),
         }
     };
@@ -70,8 +71,12 @@ fn fill(rubric: &Definition, criteria: &[Criterion], template: &[Segment]) -> Ve
 
 /// The static text comes first, so that servers can reuse their work on it from case to case.
 fn default_prompt(rubric: &Definition, criteria: &[Criterion]) -> Vec<Piece> {
-    let graded: Vec<String> =
-        rubric.inputs.iter().filter(|input| input.graded).map(|input| format!("\"{}\"", input.name)).collect();
+    let graded: Vec<String> = rubric
+        .inputs
+        .iter()
+        .filter(|input| input.graded)
+        .map(|input| format!("\"{}\"", input.name))
+        .collect();
     let graded = graded.join(" and ");
     let described: Vec<String> = (rubric.inputs.iter().filter(|input| !input.description.is_empty()))
         .map(|input| format!("\"{}\": {}", input.name, input.description))
@@ -105,10 +110,12 @@ fn criterion_text(criterion: &Criterion) -> String {
     };
     let mut lines = vec![format!("Criterion \"{}\": {}", criterion.name, criterion.description)];
     match &criterion.scale {
-        Scale::Ordinal(levels) => lines
-            .extend(levels.iter().map(|level| point(format!("{} ({})", level.value, level.name), &level.description))),
+        Scale::Ordinal(levels) => lines.extend(
+            levels.iter().map(|level| point(format!("{} ({})", level.value, level.name), &level.description)),
+        ),
         Scale::Nominal(labels) => {
-            lines.extend(labels.iter().map(|(label, description)| point(format!("\"{label}\""), description)));
+            lines
+                .extend(labels.iter().map(|(label, description)| point(format!("\"{label}\""), description)));
         }
         Scale::Binary | Scale::Integer(_) | Scale::Float(_) => {}
     }
@@ -116,8 +123,13 @@ fn criterion_text(criterion: &Criterion) -> String {
     lines.extend(criterion.not_applicable.iter().map(|when| point(format!("\"{NOT_APPLICABLE}\""), when)));
     for example in &criterion.examples {
         let grade = as_json(criterion.place(&example.grade).as_ref().unwrap_or(&example.grade));
-        let reason = if example.explanation.is_empty() { String::new() } else { format!(" ({})", example.explanation) };
-        lines.push(format!("This example deserves {grade}{reason}:\n<example>\n{}\n</example>", example.text));
+        let reason = if example.explanation.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", example.explanation)
+        };
+        lines
+            .push(format!("This example deserves {grade}{reason}:\n<example>\n{}\n</example>", example.text));
     }
     lines.join("\n")
 }
@@ -131,13 +143,18 @@ pub fn format_text(criteria: &[Criterion], form: ReplyForm) -> String {
         ReplyForm::Json => format!(
             "Reply with one JSON object in this shape, and nothing else:\n{{{}}}\n\
              Each explanation is one or two sentences about this text, and comes before its grade.\n{}",
-            each(&|criterion| format!("\"{}\": {{\"explanation\": ..., \"grade\": ...}}", criterion.name), ", "),
+            each(
+                &|criterion| format!("\"{}\": {{\"explanation\": ..., \"grade\": ...}}", criterion.name),
+                ", "
+            ),
             each(&|criterion| format!("The grade for \"{}\" is {}.", criterion.name, criterion.hint()), "\n"),
         ),
         ReplyForm::Lines => format!(
             "Explain in one or two sentences. Then end your reply with one line for each criterion, in this shape:\n{}",
             each(&|criterion| format!("{}: <{}>", criterion.name, criterion.hint()), "\n"),
         ),
-        ReplyForm::YesNo => "Begin your reply with \"Yes.\" or \"No.\", then explain in one sentence.".to_owned(),
+        ReplyForm::YesNo => {
+            "Begin your reply with \"Yes.\" or \"No.\", then explain in one sentence.".to_owned()
+        }
     }
 }

@@ -102,7 +102,9 @@ impl Scale {
 
     /// A nominal scale from each label and its description.
     pub fn nominal<S: Into<String>>(labels: impl IntoIterator<Item = (S, S)>) -> Self {
-        Self::Nominal(labels.into_iter().map(|(label, description)| (label.into(), description.into())).collect())
+        Self::Nominal(
+            labels.into_iter().map(|(label, description)| (label.into(), description.into())).collect(),
+        )
     }
 
     /// The lowest and the highest value, with false as 0 and true as 1. A nominal scale has none.
@@ -161,7 +163,9 @@ impl Scale {
                     _ => Grade::from(level.value) == *grade,
                 })
                 .map(|level| level.value.into()),
-            (Self::Integer(_), Grade::Number(value)) if within(value) && value.fract() == 0.0 => Some(grade.clone()),
+            (Self::Integer(_), Grade::Number(value)) if within(value) && value.fract() == 0.0 => {
+                Some(grade.clone())
+            }
             (Self::Float(_), Grade::Number(value)) if within(value) => Some(grade.clone()),
             (Self::Nominal(labels), Grade::Label(name)) if labels.iter().any(|(label, _)| label == name) => {
                 Some(grade.clone())
@@ -170,8 +174,12 @@ impl Scale {
         };
         placed.ok_or_else(|| {
             let repair = match self {
-                Self::Ordinal(levels) => suggestion(&grade.to_string(), levels.iter().map(|level| &level.name)),
-                Self::Nominal(labels) => suggestion(&grade.to_string(), labels.iter().map(|(label, _)| label)),
+                Self::Ordinal(levels) => {
+                    suggestion(&grade.to_string(), levels.iter().map(|level| &level.name))
+                }
+                Self::Nominal(labels) => {
+                    suggestion(&grade.to_string(), labels.iter().map(|(label, _)| label))
+                }
                 _ => format!("use {}", self.hint()),
             };
             format!("`{grade}` is not on this scale; {repair}")

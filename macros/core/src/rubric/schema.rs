@@ -16,8 +16,10 @@ pub(super) fn schema(criteria: &[Criterion]) -> String {
 }
 
 fn object<'a>(properties: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    let (names, properties): (Vec<String>, Vec<String>) =
-        properties.into_iter().map(|(name, schema)| (format!("\"{name}\""), format!("\"{name}\":{schema}"))).unzip();
+    let (names, properties): (Vec<String>, Vec<String>) = properties
+        .into_iter()
+        .map(|(name, schema)| (format!("\"{name}\""), format!("\"{name}\":{schema}")))
+        .unzip();
     format!(
         r#"{{"type":"object","properties":{{{}}},"required":[{}],"additionalProperties":false}}"#,
         properties.join(","),

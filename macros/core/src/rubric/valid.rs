@@ -107,24 +107,32 @@ fn check_criteria(rubric: &Definition) -> Result<(), (Place, String)> {
             .to_owned()
     })?;
     if let Some(index) = first_repeat(criteria, |left, right| same_name(&left.name, &right.name)) {
-        let message = format!("the criterion `{}` is declared twice; remove or rename one", criteria[index].name);
+        let message =
+            format!("the criterion `{}` is declared twice; remove or rename one", criteria[index].name);
         return Err((Place::Criterion(index, Part::Name), message));
     }
     for (index, criterion) in criteria.iter().enumerate() {
         check_criterion(criterion).map_err(|(part, message)| (Place::Criterion(index, part), message))?;
     }
-    let yes_or_no = |criterion: &Criterion| criterion.scale == Scale::Binary && criterion.not_applicable.is_none();
+    let yes_or_no =
+        |criterion: &Criterion| criterion.scale == Scale::Binary && criterion.not_applicable.is_none();
     let one_at_a_time = criteria.len() == 1 || rubric.call_per_criterion;
-    ensure(rubric.reply != ReplyForm::YesNo || (one_at_a_time && criteria.iter().all(yes_or_no)), Place::Reply, || {
-        "a leading Yes or No can answer only one binary criterion that always applies; use `#[reply(lines)]`".to_owned()
-    })
+    ensure(
+        rubric.reply != ReplyForm::YesNo || (one_at_a_time && criteria.iter().all(yes_or_no)),
+        Place::Reply,
+        || {
+            "a leading Yes or No can answer only one binary criterion that always applies; use `#[reply(lines)]`".to_owned()
+        },
+    )
 }
 
 fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
     let Criterion { name, scale, .. } = criterion;
     check_name("a criterion", name).map_err(|message| (Part::Name, message))?;
     ensure(!criterion.description.trim().is_empty(), Part::Name, || {
-        format!("`{name}` has no description, so the judge would not know what to grade; add a `///` comment above it")
+        format!(
+            "`{name}` has no description, so the judge would not know what to grade; add a `///` comment above it"
+        )
     })?;
     check_scale(scale, &criterion.anchors)?;
     let nominal = matches!(scale, Scale::Nominal(_));
@@ -136,7 +144,9 @@ fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
     }
     let grades = scale.grades(if nominal { usize::MAX } else { 2 });
     let lowest = || scale.range().map(|range| vec![Grade::Number(*range.start())]);
-    let all_pass = grades.or_else(lowest).is_some_and(|all| all.iter().all(|grade| criterion.passes(grade) == Some(true)));
+    let all_pass = grades
+        .or_else(lowest)
+        .is_some_and(|all| all.iter().all(|grade| criterion.passes(grade) == Some(true)));
     ensure(!all_pass, Part::Pass(criterion.pass.len().saturating_sub(1)), || {
         let repair = if nominal { "leave out the labels that fail" } else { "name a higher level" };
         format!("every grade of `{name}` would pass; {repair}")
@@ -145,7 +155,10 @@ fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
         criterion.place(&example.grade).map_err(|message| (Part::Example(index), message))?;
     }
     ensure(!criterion.critical || criterion.can_fail(), Part::Critical, || {
-        format!("`{name}` is critical, but nothing says which grades fail; add `#[pass({})]`", best_grade(scale))
+        format!(
+            "`{name}` is critical, but nothing says which grades fail; add `#[pass({})]`",
+            best_grade(scale)
+        )
     })?;
     ensure(!criterion.equal_steps || matches!(scale, Scale::Ordinal(_)), Part::EqualSteps, || {
         format!("`#[equal_steps]` is for ordinal scales, and `{name}` is not one; remove it")
@@ -153,9 +166,15 @@ fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
     ensure(!criterion.clamp || !(nominal || *scale == Scale::Binary), Part::Clamp, || {
         format!("`{name}` has no range of numbers to clamp to; remove `#[clamp]`")
     })?;
-    ensure(criterion.not_applicable.as_ref().is_none_or(|when| !when.trim().is_empty()), Part::NotApplicable, || {
-        format!("say when `{name}` does not apply, as in `#[not_applicable(\"the answer cites nothing\")]`")
-    })
+    ensure(
+        criterion.not_applicable.as_ref().is_none_or(|when| !when.trim().is_empty()),
+        Part::NotApplicable,
+        || {
+            format!(
+                "say when `{name}` does not apply, as in `#[not_applicable(\"the answer cites nothing\")]`"
+            )
+        },
+    )
 }
 
 fn best_grade(scale: &Scale) -> String {
@@ -170,13 +189,21 @@ fn best_grade(scale: &Scale) -> String {
 pub fn check_scale(scale: &Scale, anchors: &[(f64, String)]) -> Result<(), (Part, String)> {
     match scale {
         Scale::Binary => {}
-        Scale::Nominal(labels) => check_levels(&labels.iter().map(|(label, _)| label.as_str()).collect::<Vec<_>>())?,
+        Scale::Nominal(labels) => {
+            check_levels(&labels.iter().map(|(label, _)| label.as_str()).collect::<Vec<_>>())?
+        }
         Scale::Ordinal(levels) => {
             check_levels(&levels.iter().map(|level| level.name.as_str()).collect::<Vec<_>>())?;
             for (index, (earlier, level)) in levels.iter().zip(levels.iter().skip(1)).enumerate() {
                 let (name, value, part) = (&level.name, level.value, Part::LevelValue(index + 1));
                 if let Some(twin) = levels[..=index].iter().find(|twin| twin.value == value) {
-                    return Err((part, format!("`{name}` and `{}` both have the value {value}; give each its own", twin.name)));
+                    return Err((
+                        part,
+                        format!(
+                            "`{name}` and `{}` both have the value {value}; give each its own",
+                            twin.name
+                        ),
+                    ));
                 }
                 ensure(earlier.value < value, part, || {
                     format!(
@@ -188,9 +215,15 @@ pub fn check_scale(scale: &Scale, anchors: &[(f64, String)]) -> Result<(), (Part
         }
         Scale::Integer(_) | Scale::Float(_) => {
             let (low, high) = scale.range().map_or((0.0, 0.0), |range| range.into_inner());
-            ensure((high - low).is_finite(), Part::Scale, || "both ends of the range must be finite".to_owned())?;
-            ensure(low <= high, Part::Scale, || format!("the range {low}..={high} is empty; write `{high}..={low}`"))?;
-            ensure(low < high, Part::Scale, || format!("the range {low}..={high} holds only one grade; widen it"))?;
+            ensure((high - low).is_finite(), Part::Scale, || {
+                "both ends of the range must be finite".to_owned()
+            })?;
+            ensure(low <= high, Part::Scale, || {
+                format!("the range {low}..={high} is empty; write `{high}..={low}`")
+            })?;
+            ensure(low < high, Part::Scale, || {
+                format!("the range {low}..={high} holds only one grade; widen it")
+            })?;
         }
     }
     for (index, (value, _)) in anchors.iter().enumerate() {
@@ -200,7 +233,9 @@ pub fn check_scale(scale: &Scale, anchors: &[(f64, String)]) -> Result<(), (Part
         scale.place(&Grade::Number(*value)).map_err(|message| (Part::Anchor(index), message))?;
     }
     match first_repeat(anchors, |left, right| left.0 == right.0) {
-        Some(index) => Err((Part::Anchor(index), format!("{} is anchored twice; remove one", anchors[index].0))),
+        Some(index) => {
+            Err((Part::Anchor(index), format!("{} is anchored twice; remove one", anchors[index].0)))
+        }
         None => Ok(()),
     }
 }
@@ -212,7 +247,8 @@ fn check_levels(names: &[&str]) -> Result<(), (Part, String)> {
     for (index, name) in names.iter().enumerate() {
         check_name("a level", name).map_err(|message| (Part::LevelName(index), message))?;
         ensure(*name != "NotApplicable", Part::LevelName(index), || {
-            "`NotApplicable` is not a level; put `#[not_applicable(\"when…\")]` on the criterion instead".to_owned()
+            "`NotApplicable` is not a level; put `#[not_applicable(\"when…\")]` on the criterion instead"
+                .to_owned()
         })?;
     }
     match first_repeat(names, |left, right| same_name(left, right)) {
@@ -253,7 +289,8 @@ fn check_templates(rubric: &Definition) -> Result<Templates, (Place, String)> {
             .to_owned()
     })?;
     ensure(criteria || !rubric.call_per_criterion || rubric.criteria.len() == 1, whole(), || {
-        "with a call for each criterion, only `{criteria}` tells the judge which one to grade; add it".to_owned()
+        "with a call for each criterion, only `{criteria}` tells the judge which one to grade; add it"
+            .to_owned()
     })?;
     Ok((system, Some(prompt)))
 }

@@ -7,14 +7,14 @@ use futures_util::future::join_all;
 use super::*;
 
 #[tokio::test]
-async fn a_replay_miss_names_its_fix_even_if_the_system_swallows_it() {
+async fn a_replay_miss_stops_the_run_even_if_the_system_swallows_it() {
     let (project, model) = (Project::new(), Served::counting());
     for cause in ["does not exist", "lacks the judge's call to `served`"] {
         let scope = judging(&project.open(Mode::Replay));
         let _ = model.client(&scope).ask("new").await;
         let error = scope.stopped().unwrap();
         assert_eq!(error.kind(), ErrorKind::ReplayMiss);
-        for part in ["support.jsonl", cause, "`GRADUS_MODE=record cargo test support`"] {
+        for part in ["support.jsonl", cause] {
             assert!(error.to_string().contains(part), "{error}");
         }
         // A call in the cache is still a miss.

@@ -32,7 +32,8 @@ pub(super) struct Mark {
 
 pub(super) fn key(name: &str, criteria: &[Criterion]) -> Option<Key> {
     let name = name.trim();
-    let criterion = criteria.iter().position(|criterion| same_word(&criterion.name, name)).map(Key::Criterion);
+    let criterion =
+        criteria.iter().position(|criterion| same_word(&criterion.name, name)).map(Key::Criterion);
     criterion.or_else(|| (same_word(name, "grade") || same_word(name, "score")).then_some(Key::Any))
 }
 
@@ -101,7 +102,12 @@ fn bracketed(after: &str, offset: usize, quoted: bool) -> Option<Mark> {
     let inside = after.strip_prefix('[')?;
     let end = inside.find(['[', ']']).filter(|&end| inside[end..].starts_with("]]"))?;
     let standing = if quoted { Standing::Quoted } else { Standing::Own };
-    Some(Mark { key: Key::Any, written: inside[..end].trim_matches(is_dressing).to_owned(), standing, offset })
+    Some(Mark {
+        key: Key::Any,
+        written: inside[..end].trim_matches(is_dressing).to_owned(),
+        standing,
+        offset,
+    })
 }
 
 fn keyed(before: &str, after: &str, criteria: &[Criterion], quoted: bool) -> Option<Mark> {
@@ -133,16 +139,20 @@ fn opens_a_sentence(lead: &str) -> bool {
     let before_word = lead.trim_end_matches(in_word);
     match &lead[before_word.len()..] {
         "" => lead.is_empty() || lead.ends_with(['\n', '.', '!', '?', '。']),
-        word => ["final", "overall"].iter().any(|known| same_word(known, word)) && {
-            let lead = before_word.trim_end_matches(|character: char| is_dressing(character) || character == '#');
-            lead.is_empty() || lead.ends_with(['\n', '.', '!', '?'])
-        },
+        word => {
+            ["final", "overall"].iter().any(|known| same_word(known, word)) && {
+                let lead = before_word
+                    .trim_end_matches(|character: char| is_dressing(character) || character == '#');
+                lead.is_empty() || lead.ends_with(['\n', '.', '!', '?'])
+            }
+        }
     }
 }
 
 /// Whether a grade ends its line, or is followed only by a reason, as in `2 - omits the fee`.
 fn stands_alone(rest: &str) -> bool {
-    let closed = rest.trim_start_matches(|character: char| is_dressing(character) || "]>).".contains(character));
+    let closed =
+        rest.trim_start_matches(|character: char| is_dressing(character) || "]>).".contains(character));
     if closed.is_empty() || closed.starts_with('\n') {
         return true;
     }
@@ -152,14 +162,15 @@ fn stands_alone(rest: &str) -> bool {
 
 /// "2 (or 3)" and "4 (out of 10)" are not reasons.
 fn offers_another(reason: &str) -> bool {
-    ["or ", "out of", "of ", "maybe", "if ", "on a scale"].iter().any(|opening| {
-        reason.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
-    })
+    ["or ", "out of", "of ", "maybe", "if ", "on a scale"]
+        .iter()
+        .any(|opening| reason.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)))
 }
 
 /// The Yes or No that opens a reply as an answer, unlike those of "No doubt" and "Yes and no".
 pub(super) fn leading_yes_or_no(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(|lead: char| lead == '*' || lead.is_whitespace() || is_invisible(lead));
+    let text =
+        text.trim_start_matches(|lead: char| lead == '*' || lead.is_whitespace() || is_invisible(lead));
     let rest = text.trim_start_matches(in_word);
     let word = &text[..text.len() - rest.len()];
     let rest = rest.trim_start_matches('*');

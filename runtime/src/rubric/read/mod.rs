@@ -31,8 +31,16 @@ struct Finding<'a> {
 const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
 
 /// Reads one grade for each of `criteria`.
-pub(crate) fn read_call(submission: &Submission, criteria: &[Criterion], reply: &str) -> Result<Vec<Graded>, Unscored> {
-    let reader = Reader { criteria, planted: Planted::scan(submission, criteria), form: submission.rubric.definition().reply };
+pub(crate) fn read_call(
+    submission: &Submission,
+    criteria: &[Criterion],
+    reply: &str,
+) -> Result<Vec<Graded>, Unscored> {
+    let reader = Reader {
+        criteria,
+        planted: Planted::scan(submission, criteria),
+        form: submission.rubric.definition().reply,
+    };
     reader.read(reply).map_err(|(cause, detail)| Unscored::new(cause, detail, reply))
 }
 
@@ -48,7 +56,8 @@ impl Reader<'_> {
         if let Some(object) = objects::whole(reply, self.criteria) {
             return self.read_whole(&object);
         }
-        let closing = THINKING.iter().filter_map(|(_, tag)| Some((reply.rfind(tag)? + tag.len(), *tag))).max();
+        let closing =
+            THINKING.iter().filter_map(|(_, tag)| Some((reply.rfind(tag)? + tag.len(), *tag))).max();
         let answer = closing.map_or(reply, |(end, _)| &reply[end..]).trim();
         if let Some(object) = closing.and_then(|_| objects::whole(answer, self.criteria)) {
             return self.read_whole(&object);
@@ -57,7 +66,8 @@ impl Reader<'_> {
             return Err((Cause::Truncated, "the reply ends inside its thinking block".to_owned()));
         }
         if closing.is_some_and(|(_, tag)| self.planted.contains(tag)) {
-            let detail = "an input holds a tag that ends a thinking block, so the judge's answer cannot be located";
+            let detail =
+                "an input holds a tag that ends a thinking block, so the judge's answer cannot be located";
             return Err((Cause::Echoed, detail.to_owned()));
         }
         if answer.is_empty() {
@@ -86,7 +96,9 @@ impl Reader<'_> {
             return Err((Cause::Unreadable, "the reply holds no verdict".to_owned()));
         }
         findings.sort_by_key(|finding| finding.offset);
-        let settle = |index| self.settle(index, findings.iter().filter(|finding| finding.criterion == index).collect());
+        let settle = |index| {
+            self.settle(index, findings.iter().filter(|finding| finding.criterion == index).collect())
+        };
         (0..self.criteria.len()).map(settle).collect()
     }
 
@@ -94,11 +106,12 @@ impl Reader<'_> {
         let entries = &object.entries;
         let quoted = entries.iter().any(|entry| !entry.explanation.is_empty() && self.planted.echoes(entry));
         let planted = quoted
-            || (!entries.is_empty() && entries.iter().all(|entry| self.planted.has(entry.criterion, &entry.written)));
-        if !planted {
-            if let Some(entry) = self.complete(object)?.into_iter().find(|entry| self.planted.echoes(entry)) {
-                return Err(self.echoed(entry.criterion));
-            }
+            || (!entries.is_empty()
+                && entries.iter().all(|entry| self.planted.has(entry.criterion, &entry.written)));
+        if !planted
+            && let Some(entry) = self.complete(object)?.into_iter().find(|entry| self.planted.echoes(entry))
+        {
+            return Err(self.echoed(entry.criterion));
         }
         findings.extend(entries.iter().map(|entry| Finding {
             criterion: entry.criterion,
@@ -111,7 +124,12 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn find_in_lines<'a>(&self, outside: &str, explanation: &'a str, findings: &mut Vec<Finding<'a>>) -> Read<()> {
+    fn find_in_lines<'a>(
+        &self,
+        outside: &str,
+        explanation: &'a str,
+        findings: &mut Vec<Finding<'a>>,
+    ) -> Read<()> {
         for mark in lines::marks(outside, self.criteria) {
             let criterion = match mark.key {
                 Key::Criterion(index) => index,
@@ -128,7 +146,9 @@ impl Reader<'_> {
         if self.criteria.len() > 1 && outside.contains("\"grade\"") {
             return Err((Cause::Unreadable, "a grade stands outside any JSON object".to_owned()));
         }
-        if let (ReplyForm::YesNo, [_], Some(word)) = (self.form, self.criteria, lines::leading_yes_or_no(explanation)) {
+        if let (ReplyForm::YesNo, [_], Some(word)) =
+            (self.form, self.criteria, lines::leading_yes_or_no(explanation))
+        {
             let planted = self.planted.opens(explanation);
             let (written, standing) = (word.to_owned(), Standing::Own);
             findings.push(Finding { criterion: 0, written, explanation, standing, planted, offset: 0 });
@@ -139,7 +159,8 @@ impl Reader<'_> {
     /// The one grade that the findings for a criterion come to.
     fn settle(&self, index: usize, findings: Vec<&Finding<'_>>) -> Read<Graded> {
         let criterion = &self.criteria[index];
-        let (planted, unplanted): (Vec<&Finding<'_>>, Vec<_>) = findings.into_iter().partition(|finding| finding.planted);
+        let (planted, unplanted): (Vec<&Finding<'_>>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding.planted);
         let Some(own) = unplanted.iter().rfind(|finding| finding.standing == Standing::Own) else {
             return Err(if planted.is_empty() { self.missing(index) } else { self.echoed(index) });
         };
@@ -161,7 +182,8 @@ impl Reader<'_> {
         // other a draft. Setting it aside must never be what raises the grade.
         let may_be_worse = |finding: &&Finding<'_>| {
             let other = written::read(criterion, &finding.written).map(|(grade, _)| grade);
-            finding.standing != Standing::Quoted && !other.is_some_and(|other| no_better(criterion, &graded.grade, &other))
+            finding.standing != Standing::Quoted
+                && !other.is_some_and(|other| no_better(criterion, &graded.grade, &other))
         };
         if planted.iter().any(may_be_worse) { Err(self.echoed(index)) } else { Ok(graded) }
     }
@@ -183,7 +205,10 @@ impl Reader<'_> {
         let criterion = &self.criteria[index];
         match written::read(criterion, text) {
             Some((grade, clamped)) => Ok(Graded { grade, explanation: explanation.to_owned(), clamped }),
-            None => Err((Cause::OffScale, format!("the grade for \"{}\" must be {}", criterion.name, criterion.hint()))),
+            None => Err((
+                Cause::OffScale,
+                format!("the grade for \"{}\" must be {}", criterion.name, criterion.hint()),
+            )),
         }
     }
 
@@ -202,5 +227,6 @@ impl Reader<'_> {
 }
 
 fn no_better(criterion: &Criterion, grade: &Grade, other: &Grade) -> bool {
-    grade == other || criterion.merit(grade).zip(criterion.merit(other)).is_some_and(|(grade, other)| grade < other)
+    grade == other
+        || criterion.merit(grade).zip(criterion.merit(other)).is_some_and(|(grade, other)| grade < other)
 }

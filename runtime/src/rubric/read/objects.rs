@@ -101,9 +101,10 @@ fn verdict(fields: &Fields, criteria: &[Criterion], offset: usize) -> Option<Obj
         };
         shaped = true;
         let (grades, beside): (Vec<&Node>, _) = match node {
-            Node::Object(inner) => {
-                (inner.iter().filter(|(name, _)| key(name, &[]).is_some()).map(|(_, grade)| grade).collect(), inner)
-            }
+            Node::Object(inner) => (
+                inner.iter().filter(|(name, _)| key(name, &[]).is_some()).map(|(_, grade)| grade).collect(),
+                inner,
+            ),
             _ => (vec![node], fields),
         };
         let explanation = beside.iter().find_map(|(name, node)| match node {

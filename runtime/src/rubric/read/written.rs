@@ -25,13 +25,19 @@ pub(super) fn read(criterion: &Criterion, written: &str) -> Option<(Grade, bool)
     let named = match &criterion.scale {
         Scale::Binary if any_of(&["true", "yes"]) => Some(Grade::Binary(true)),
         Scale::Binary if any_of(&["false", "no"]) => Some(Grade::Binary(false)),
-        Scale::Ordinal(levels) => levels.iter().find(|level| any_of(&[&level.name])).map(|level| level.value.into()),
-        Scale::Nominal(labels) => labels.iter().find(|(label, _)| any_of(&[label])).map(|(label, _)| label.as_str().into()),
+        Scale::Ordinal(levels) => {
+            levels.iter().find(|level| any_of(&[&level.name])).map(|level| level.value.into())
+        }
+        Scale::Nominal(labels) => {
+            labels.iter().find(|(label, _)| any_of(&[label])).map(|(label, _)| label.as_str().into())
+        }
         _ => None,
     };
     match named {
         Some(grade) => Some((grade, false)),
-        None if any_of(&[NOT_APPLICABLE]) => criterion.not_applicable.as_ref().map(|_| (Grade::NotApplicable, false)),
+        None if any_of(&[NOT_APPLICABLE]) => {
+            criterion.not_applicable.as_ref().map(|_| (Grade::NotApplicable, false))
+        }
         None => read_number(criterion, written),
     }
 }
