@@ -32,13 +32,14 @@ pub fn items(
     let per_case = rest.per_case.iter().map(|(key, closure)| per_case(gradus, key, closure));
     let (claims, ship) =
         (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
+    let excluded = rest.excluded.iter().map(|excluded| &excluded.text);
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
     let graders = graders(gradus, grade);
     let body = quote! {
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
-            #(#factors)* #(#passed_on)* #(#per_case)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
+            #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
         #system
         #study #graders
     };

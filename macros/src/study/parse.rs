@@ -11,10 +11,21 @@ use super::grade::{WrittenGrade, bare, closure};
 use crate::attributes::{name, plain, separated};
 
 /// Keys whose value goes as it is to the builder's method of the same name.
-const PASSED_ON: [&str; 6] = ["judge", "repeats", "confidence", "timeout", "concurrency", "recording"];
+const PASSED_ON: [&str; 9] = [
+    "judge",
+    "repeats",
+    "fraction",
+    "confidence",
+    "timeout",
+    "concurrency",
+    "recording",
+    "baseline",
+    "prices",
+];
 /// Keys whose value is a closure over one case.
 const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
-const OTHERS: [&str; 7] = ["cases", "factors", "system", "grade", "require", "ship", "inconclusive"];
+const OTHERS: [&str; 8] =
+    ["cases", "factors", "exclude", "system", "grade", "require", "ship", "inconclusive"];
 const CASES: &str = "cases: Ticket = \"evals/tickets.csv\"";
 
 pub struct Heading {
@@ -51,6 +62,7 @@ pub struct WrittenStudy {
 #[derive(Default)]
 pub struct Optional {
     pub factors: Vec<WrittenFactor>,
+    pub excluded: Vec<ClaimText>,
     pub system: Option<Expr>,
     pub claims: Vec<ClaimText>,
     pub ship: Option<ClaimText>,
@@ -75,6 +87,7 @@ impl WrittenStudy {
                 "cases" => cases = Some(parse_cases(input, &key)?),
                 "grade" => grade = Some(WrittenGrade::parse(input)?),
                 "factors" => rest.factors = factors::parse(input)?,
+                "exclude" => rest.excluded = parse_excluded(input)?,
                 "system" => rest.system = Some(parse_system(input)?),
                 "require" => rest.claims = parse_claims(input, &key)?,
                 "ship" => rest.ship = Some(ClaimText::parse(input)?),
@@ -160,6 +173,16 @@ fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {
         )),
         claims => Ok(claims),
     }
+}
+
+fn parse_excluded(input: ParseStream<'_>) -> Result<Vec<ClaimText>> {
+    if !input.peek(token::Bracket) {
+        return Err(input
+            .error("list the configurations in brackets, as in `exclude: [prompt == Old && top_k == 8]`"));
+    }
+    let inside;
+    bracketed!(inside in input);
+    separated(&inside, "configurations", ClaimText::parse)
 }
 
 fn parse_inconclusive(input: ParseStream<'_>) -> Result<bool> {

@@ -34,8 +34,9 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
     let marks = rest.value("marks").is_some();
     let context =
         Context { criteria: &criteria, factors: &factors, marks, tags: key("tags").is_some(), system };
-    if let Some(ship) = &rest.ship {
-        claim::parse_configurations(&ship.text, context).map_err(|mistake| ship.error(mistake))?;
+    for conditions in rest.excluded.iter().chain(&rest.ship) {
+        claim::parse_configurations(&conditions.text, context)
+            .map_err(|mistake| conditions.error(mistake))?;
     }
     rest.claims.iter().try_for_each(|claim| {
         claim::parse(&claim.text, context).map(drop).map_err(|mistake| claim.error(mistake))
