@@ -34,5 +34,5 @@ pub use gate::{Outcome, Results};
 pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rating};
 pub use rubric::{Cause, Gradable, Grade, Graded, Rubric, Scale, Unscored, Verdict};
 pub use run::{SystemError, Trial};
-pub use settings::{Mode, Settings};
+pub use settings::{Mode, Regrade, Settings};
 pub use study::{Cases, IntoCases, Output, Study};

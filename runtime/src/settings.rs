@@ -1,6 +1,7 @@
 //! What the environment says about how to run.
 
 use std::env::{self, VarError};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use gradus_core::{ModelName, suggestion};
@@ -36,6 +37,37 @@ impl FromStr for Mode {
     }
 }
 
+/// Which saved run to grade again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Regrade {
+    /// `last`: the study's latest.
+    Last,
+    /// `baseline`: the one that was accepted as its baseline.
+    Baseline,
+    /// The one in this `.jsonl` file, from the crate's root.
+    File(PathBuf),
+}
+
+fn regrade(text: &str) -> Result<Regrade, String> {
+    match text {
+        "last" => Ok(Regrade::Last),
+        "baseline" => Ok(Regrade::Baseline),
+        _ if text.ends_with(".jsonl") => Ok(Regrade::File(text.into())),
+        _ => Err(format!(
+            "unknown run `{text}`; use `last`, `baseline` or the path of a file under .gradus/runs/"
+        )),
+    }
+}
+
+fn switch(text: &str) -> Result<bool, String> {
+    match text {
+        "1" | "true" => Ok(true),
+        "0" | "false" => Ok(false),
+        _ => Err(format!("unknown value `{text}`; use 1 or 0")),
+    }
+}
+
 /// How to run a study, as opposed to what the study is.
 ///
 /// A study reads these from the environment unless it is handed its own.
@@ -46,6 +78,10 @@ pub struct Settings {
     pub mode: Mode,
     /// `GRADUS_JUDGE`: a `provider:model` that takes the place of the study's judge.
     pub judge: Option<String>,
+    /// `GRADUS_ACCEPT`: whether this run becomes the baseline. It is refused in CI.
+    pub accept: bool,
+    /// `GRADUS_REGRADE`: a saved run whose outputs are graded in place of running the system. It is refused in CI.
+    pub regrade: Option<Regrade>,
     /// Whether `CI` is set.
     pub ci: bool,
 }
@@ -56,7 +92,32 @@ impl Settings {
         let ci = variable("CI")?.is_some_and(|value| !matches!(value.to_lowercase().as_str(), "0" | "false"));
         let mode = parsed("GRADUS_MODE", |text| text.parse().map_err(|error: Error| error.to_string()))?;
         let judge = parsed("GRADUS_JUDGE", |name| ModelName::parse(name).map(|_| name.to_owned()))?;
-        Ok(Self { mode: mode.unwrap_or(if ci { Mode::Replay } else { Mode::Auto }), judge, ci })
+        let (accept, regrade) =
+            (parsed("GRADUS_ACCEPT", switch)?.unwrap_or(false), parsed("GRADUS_REGRADE", regrade)?);
+        Ok(Self {
+            mode: mode.unwrap_or(if ci { Mode::Replay } else { Mode::Auto }),
+            judge,
+            accept,
+            regrade,
+            ci,
+        })
+    }
+
+    /// Refuses settings that would let a run pass without testing today's system, or would lose recorded calls.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let refusal = match self {
+            Self { ci: true, accept: true, .. } => {
+                "GRADUS_ACCEPT is refused in CI, where nobody reads the change; accept on your own machine and commit the baseline"
+            }
+            Self { ci: true, regrade: Some(_), .. } => {
+                "GRADUS_REGRADE is refused in CI, since it does not run the system; unset it"
+            }
+            Self { mode: Mode::Record, regrade: Some(_), .. } => {
+                "a recording made while regrading would lose the system's calls; regrade first, then record without GRADUS_REGRADE"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Setting, refusal))
     }
 }
 

@@ -116,3 +116,31 @@ pub fn check_critical_cases(criteria: &[Criterion]) -> Result<(), String> {
     Err("no criterion has a pass level, so a critical case could never fail; add `#[pass(…)]` to one"
         .to_owned())
 }
+
+const MOST_FRACTIONAL_FACTORS: usize = 12;
+
+/// Refuses a design that cannot be cut to one in `fraction` of its configurations.
+pub fn check_fraction(factors: &[Factor], fraction: u32) -> Result<(), String> {
+    if fraction < 2 || !fraction.is_power_of_two() {
+        return Err(format!(
+            "a fraction of {fraction} is not possible; use 2 for half of the configurations, 4 for a quarter, and so on"
+        ));
+    }
+    if let Some(factor) = factors.iter().find(|factor| factor.levels.len() != 2) {
+        return Err(format!(
+            "a fraction needs two levels in every factor, and `{}` does not have two; use `exclude` instead",
+            factor.name
+        ));
+    }
+    let count = factors.len();
+    if count > MOST_FRACTIONAL_FACTORS {
+        return Err(format!("a fraction can have up to {MOST_FRACTIONAL_FACTORS} factors; remove some"));
+    }
+    let configurations = (1_usize << count) >> fraction.ilog2();
+    if configurations <= count {
+        return Err(format!(
+            "1/{fraction} of the configurations is too few to tell {count} factors apart; use a larger part, or remove `fraction`"
+        ));
+    }
+    Ok(())
+}

@@ -2,128 +2,180 @@
 
 use std::ops::RangeInclusive;
 
-use gradus_core::claim::{Against, Claim, Measure, Statistic, covers};
+use gradus_core::claim::{Against, Aggregate, Claim, Measure, Resource, Statistic, covers};
 
+use super::baseline::Baseline;
 use super::decide::Test;
 use super::values::{self, Evidence, Span, Worth, selects};
-use super::{ClaimOutcome, ClaimResult, Finding};
+use super::{ClaimOutcome, ClaimResult, Finding, Remedy, spending};
 use crate::rubric::Criterion;
-use crate::run::{Case, Run};
+use crate::run::{Case, Configuration, Run, TrialRecord, pairs};
 
-pub(super) fn judge(claim: &Claim, run: &Run, confidence: f64) -> ClaimResult {
-    let covered = (0..run.configurations.len())
-        .filter(|&index| covers(&claim.filters, run.configurations[index].levels()));
+/// Where a claim is judged: a configuration, and for a change between levels, the one that it is compared with.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub configuration: usize,
+    old: Option<usize>,
+}
+
+pub(super) fn sites(claim: &Claim, configurations: &[Configuration]) -> Vec<Site> {
+    let all: Vec<Site> = match claim.measure {
+        Measure::Change(_, Against::Level { factor, from, to }) => pairs(configurations, factor, from, to)
+            .map(|(old, configuration)| Site { configuration, old: Some(old) })
+            .collect(),
+        _ => (0..configurations.len()).map(|configuration| Site { configuration, old: None }).collect(),
+    };
+    all.into_iter()
+        .filter(|site| covers(&claim.filters, configurations[site.configuration].levels()))
+        .collect()
+}
+
+pub(super) fn is_against_baseline(claim: &Claim) -> bool {
+    matches!(claim.measure, Measure::Change(_, Against::Baseline))
+}
+
+pub(super) fn judge(claim: &Claim, run: &Run, baseline: Option<&Baseline>, confidence: f64) -> ClaimResult {
     let findings: Vec<Finding> = match claim.measure.statistic() {
-        Some(statistic) => {
+        Some(statistic) if baseline.is_some() || !is_against_baseline(claim) => {
             let test = Test { claim, range: unit_range(claim, statistic, &run.criteria), confidence };
-            covered.filter_map(|configuration| finding(&test, statistic, run, configuration)).collect()
+            let judging =
+                Judging { test, statistic, run, baseline: baseline.filter(|_| is_against_baseline(claim)) };
+            sites(claim, &run.configurations).into_iter().map(|site| judging.finding(site)).collect()
         }
-        None => Vec::new(),
+        _ => Vec::new(),
     };
     let outcome = findings.iter().map(|finding| finding.outcome).max().unwrap_or(ClaimOutcome::Inconclusive);
     ClaimResult { claim: claim.text.clone(), outcome, threshold: claim.threshold, findings }
 }
 
-fn unit_range(claim: &Claim, statistic: &Statistic, criteria: &[Criterion]) -> RangeInclusive<f64> {
+pub(super) fn unit_range(
+    claim: &Claim,
+    statistic: &Statistic,
+    criteria: &[Criterion],
+) -> RangeInclusive<f64> {
     let (low, high) = values::range(statistic, criteria).into_inner();
     if matches!(claim.measure, Measure::Change(..)) { low - high..=high - low } else { low..=high }
 }
 
-/// The finding in one configuration. A change between levels has one only where it ends.
-fn finding(test: &Test<'_>, statistic: &Statistic, run: &Run, configuration: usize) -> Option<Finding> {
-    let claim = test.claim;
-    let (changed, old) = match claim.measure {
-        Measure::Change(_, Against::Level { factor, from, to }) => {
-            let mut levels = run.configurations[configuration].levels().to_vec();
-            (std::mem::replace(&mut levels[factor], from) == to).then_some(())?;
-            (Some(factor), Some(run.configurations.iter().position(|other| other.levels() == levels)?))
+struct Judging<'a> {
+    test: Test<'a>,
+    statistic: &'a Statistic,
+    run: &'a Run,
+    baseline: Option<&'a Baseline>,
+}
+
+impl Judging<'_> {
+    fn selected(&self) -> impl Iterator<Item = (usize, &Case)> {
+        self.run.cases.iter().enumerate().filter(|(_, case)| selects(&self.test.claim.filters, case))
+    }
+
+    fn worths(&self, case: usize, configuration: usize) -> Vec<Worth> {
+        let trials = self.run.trials_of(case, configuration).iter();
+        trials.map(|trial| values::worth(self.statistic, &self.run.criteria, trial.plain_grades())).collect()
+    }
+
+    fn finding(&self, site: Site) -> Finding {
+        let changed = match self.test.claim.measure {
+            Measure::Change(_, Against::Level { factor, .. }) => Some(factor),
+            _ => None,
+        };
+        let label = self.run.configurations[site.configuration].label_without(changed);
+        if let Statistic::Spent(aggregate, resource) = self.statistic {
+            return self.spending(label, site, *aggregate, *resource);
         }
-        _ => (None, None),
-    };
-    let label = run.configurations[configuration].label_without(changed);
-    let worths = |case, configuration| -> Vec<Worth> {
-        let trials = run.trials_of(case, configuration).iter();
-        trials.map(|trial| values::worth(statistic, &run.criteria, trial.plain_grades())).collect()
-    };
-    let mut evidence = Evidence::new(claim, values::range(statistic, &run.criteria));
-    for (index, case) in run.cases.iter().enumerate().filter(|(_, case)| selects(&claim.filters, case)) {
-        match old {
-            Some(old) => evidence.add_change(case, &worths(index, old), &worths(index, configuration)),
-            None => evidence.add_level(case, &worths(index, configuration)),
+        let mut evidence = Evidence::new(self.test.claim, values::range(self.statistic, &self.run.criteria));
+        let mut lost = 0;
+        match (self.baseline, site.old) {
+            (Some(baseline), _) => lost = self.add_baseline(&mut evidence, baseline, site.configuration),
+            (None, Some(old)) => self.selected().for_each(|(index, case)| {
+                evidence.add_change(case, &self.worths(index, old), &self.worths(index, site.configuration));
+            }),
+            (None, None) => self
+                .selected()
+                .for_each(|(index, case)| evidence.add_level(case, &self.worths(index, site.configuration))),
         }
+        let units = evidence.units();
+        let mut finding =
+            self.test.finding(label, &units, Span::mean(&units), evidence.unscored + evidence.not_applicable);
+        let counted = [
+            (
+                evidence.not_applicable,
+                "not applicable, and so counted at both extremes; see `where applicable`",
+            ),
+            (evidence.left_out, "not applicable, and left out"),
+            (
+                evidence.old_failures,
+                "failed in the old system and took the worst grade, which flatters the change",
+            ),
+            (evidence.shared_failures, "failed in both systems, so the old grade counts as unknown"),
+            (
+                lost,
+                "of the baseline's cases were removed or edited, and count as unknown until a new baseline is accepted",
+            ),
+        ];
+        finding.notes.extend(
+            counted
+                .into_iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, note)| format!("{count} {note}")),
+        );
+        finding.notes.extend(self.unseen_failures(&units));
+        finding
     }
-    let units = evidence.units();
-    let mut finding =
-        test.finding(label, &units, Span::mean(&units), evidence.unscored + evidence.not_applicable);
-    finding.notes = notes(&evidence);
-    finding.notes.extend(unseen_failures(test, statistic, &units));
-    Some(finding)
-}
 
-fn notes(evidence: &Evidence<'_>) -> Vec<String> {
-    let counted = [
-        (
-            evidence.not_applicable,
-            "not applicable, and so counted at both extremes; `where applicable` leaves them out",
-        ),
-        (evidence.left_out, "not applicable, and left out"),
-        (
-            evidence.old_failures,
-            "failed in the old system and took the worst grade, which flatters the change",
-        ),
-    ];
-    counted
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, note)| format!("{count} {note}"))
-        .collect()
-}
-
-/// A clean sheet is not a rate of zero, so it is reported with the rate that it still allows.
-fn unseen_failures(test: &Test<'_>, statistic: &Statistic, units: &[Span]) -> Option<String> {
-    let clean = Span::exactly(if test.claim.comparison.wants_high() { 1.0 } else { 0.0 });
-    let is_share = matches!((&test.claim.measure, statistic), (Measure::Level(_), Statistic::Share(_)));
-    let allowed = crate::stats::clopper_pearson(0, units.len() as u64, test.confidence)?.upper;
-    (is_share && units.iter().all(|unit| *unit == clean)).then(|| {
-        format!("no failure in {} still allows a failure rate of {:.1}%", units.len(), 100.0 * allowed)
-    })
-}
-
-/// A warning, if even a perfect run, or for a change identical results, would not show the claim.
-pub(super) fn forecast(
-    claim: &Claim,
-    cases: &[Case],
-    criteria: &[Criterion],
-    confidence: f64,
-) -> Option<String> {
-    let statistic = claim.measure.statistic().filter(|_| !claim.observed)?;
-    let test = Test { claim, range: unit_range(claim, statistic, criteria), confidence };
-    let (best, results) = match claim.measure {
-        Measure::Change(..) => (0.0, "identical results"),
-        _ => (
-            if claim.comparison.wants_high() { *test.range.end() } else { *test.range.start() },
-            "a perfect run",
-        ),
-    };
-    let mut evidence = Evidence::new(claim, test.range.clone());
-    for case in cases.iter().filter(|case| selects(&claim.filters, case)) {
-        evidence.add_level(case, &[Worth::Known(best)]);
+    /// Pairs on the baseline's cases, and gives how many of them are gone. Those stay in the denominator,
+    /// or removing a case that got worse would hide it.
+    fn add_baseline(&self, evidence: &mut Evidence<'_>, baseline: &Baseline, configuration: usize) -> usize {
+        let Self { run, statistic, test, .. } = self;
+        let mut lost = 0;
+        for (line, index) in baseline.matched(&run.configurations[configuration].to_string(), &run.cases) {
+            let (was, is) = (line.as_case(), index.map(|index| &run.cases[index]));
+            if !std::iter::once(&was).chain(is).any(|case| selects(&test.claim.filters, case)) {
+                continue;
+            }
+            let old: Vec<Worth> = line
+                .plain_grades(&run.criteria)
+                .map(|grades| values::worth(statistic, &run.criteria, grades))
+                .collect();
+            let unchanged = index.filter(|&index| run.cases[index].digest == line.digest);
+            lost += usize::from(unchanged.is_none());
+            let new = unchanged.map_or(vec![Worth::Unscored], |index| self.worths(index, configuration));
+            evidence.add_change(is.unwrap_or(&was), &old, &new);
+        }
+        lost
     }
-    let units = evidence.units();
-    // A claim of improvement is not meant to be shown by identical results.
-    let meant = !matches!(claim.measure, Measure::Change(..))
-        || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
-    if !meant || test.inferred(&units) == ClaimOutcome::Shown {
-        return None;
+
+    fn spending(&self, label: String, site: Site, aggregate: Aggregate, resource: Resource) -> Finding {
+        let figure = |configuration| {
+            let trials: Vec<&TrialRecord> =
+                self.selected().flat_map(|(case, _)| self.run.trials_of(case, configuration)).collect();
+            spending::figure(aggregate, resource, &trials)
+        };
+        let (new, unknown) = figure(site.configuration);
+        let (estimate, unknown) = match site.old.map(figure) {
+            Some((old, also)) => (new.zip(old).map(|(new, old)| new.minus(old)), unknown + also),
+            None => (new, unknown),
+        };
+        let mut finding =
+            Finding { units: self.selected().count(), ..self.test.finding(label, &[], estimate, unknown) };
+        finding.remedy = finding.remedy.map(|_| Remedy::KnownSpending);
+        finding.notes.extend((unknown > 0).then(|| spending::unknown_because(resource).to_owned()));
+        finding
     }
-    let unit = if cases.iter().any(|case| case.cluster.is_some()) { "clusters" } else { "cases" };
-    let needed = match test.units_needed(&units) {
-        Some(count) => format!("that takes at least {count} {unit}"),
-        None => "no practical number would".to_owned(),
-    };
-    Some(format!(
-        "with {} {unit}, {results} would not show `{}`: {needed}. Add {unit}, ease the threshold, or use `observed(…)`",
-        units.len(),
-        claim.text
-    ))
+
+    /// A clean sheet is not a rate of zero, so it is reported with the rate that it still allows.
+    fn unseen_failures(&self, units: &[Span]) -> Option<String> {
+        let claim = self.test.claim;
+        let clean = Span::exactly(if claim.comparison.wants_high() { 1.0 } else { 0.0 });
+        if !matches!(claim.measure, Measure::Level(Statistic::Share(_)))
+            || units.iter().any(|unit| *unit != clean)
+        {
+            return None;
+        }
+        let clusters: std::collections::HashSet<_> =
+            self.selected().filter_map(|(_, case)| case.cluster.as_ref()).collect();
+        let count = if clusters.is_empty() { units.len() } else { clusters.len().min(units.len()) };
+        let allowed = crate::stats::clopper_pearson(0, count as u64, self.test.confidence)?.upper;
+        Some(format!("no failure in {count} still allows a failure rate of {:.1}%", 100.0 * allowed))
+    }
 }

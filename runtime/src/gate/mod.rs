@@ -1,20 +1,28 @@
 //! Judges a run: its claims, and its critical criteria and cases.
 
+mod baseline;
 mod claims;
+mod comparison;
 mod decide;
+mod forecast;
 mod hold;
 mod results;
+mod spending;
 mod values;
 mod warnings;
 
-use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic};
+use std::collections::BTreeSet;
+
+use gradus_core::claim::{self, Against, Claim, Event, Filter, Measure, Statistic, covers};
 use gradus_core::suggestion;
 
+pub(crate) use baseline::Baseline;
+pub use comparison::{Comparison, Earlier, Move};
 pub use hold::{Hold, HoldReason};
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
 use crate::rubric::Criterion;
-use crate::run::{Case, Run};
+use crate::run::{Case, Configuration, Run};
 
 /// What a study requires of its run.
 pub(crate) struct Gate {
@@ -45,8 +53,7 @@ impl Gate {
                 if let Filter::Tag { tag, .. } = filter
                     && !cases.iter().any(|case| case.tags.contains(tag))
                 {
-                    let known: std::collections::BTreeSet<&String> =
-                        cases.iter().flat_map(|case| &case.tags).collect();
+                    let known: BTreeSet<&String> = cases.iter().flat_map(|case| &case.tags).collect();
                     return Err(format!(
                         "in `{}`, no case has the tag `{tag}`; {}",
                         claim.text,
@@ -69,9 +76,40 @@ impl Gate {
         }
     }
 
-    pub fn judge(&self, run: Run) -> Results {
+    /// Refuses a design in which a claim or `ship` would cover nothing.
+    pub fn check_design(&self, configurations: &[Configuration]) -> Result<(), String> {
+        if !configurations.iter().any(|configuration| covers(&self.ship, configuration.levels())) {
+            return Err(
+                "no configuration that is run could ship; change `exclude`, `fraction` or `ship`".to_owned()
+            );
+        }
+        match self.claims.iter().find(|claim| claims::sites(claim, configurations).is_empty()) {
+            Some(Claim { text, measure: Measure::Change(_, Against::Level { .. }), .. }) => Err(format!(
+                "`{text}` needs two configurations that differ in that factor alone, and no such pair is run; \
+                 change `exclude` or `fraction`, or read the factor's effect in the report"
+            )),
+            Some(Claim { text, .. }) => Err(format!(
+                "`{text}` covers no configuration that is run; change its `where`, or the design"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// The configurations that claims compare with the baseline, by position.
+    pub fn needs_baseline(&self, configurations: &[Configuration]) -> Vec<usize> {
+        let against = self.claims.iter().filter(|claim| claims::is_against_baseline(claim));
+        against
+            .flat_map(|claim| claims::sites(claim, configurations))
+            .map(|site| site.configuration)
+            .collect()
+    }
+
+    /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out.
+    pub fn judge(&self, run: Run, baseline: Option<&Baseline>, accepting: bool) -> Results {
+        let judged = self.claims.iter().filter(|claim| !(accepting && claims::is_against_baseline(claim)));
         let claims: Vec<ClaimResult> =
-            self.claims.iter().map(|claim| claims::judge(claim, &run, self.confidence)).collect();
+            judged.map(|claim| claims::judge(claim, &run, baseline, self.confidence)).collect();
+        let comparisons = self.comparisons(&run, baseline);
         let holds = hold::find(&run, &self.ship, &self.claims);
         let warnings = warnings::about(&run, &self.claims);
         let blocks = |finding: &Finding| match finding.outcome {
@@ -88,17 +126,34 @@ impl Gate {
             Outcome::Fail
         } else if claims.iter().any(|claim| claim.findings.is_empty() || claim.findings.iter().any(blocks)) {
             Outcome::Inconclusive
+        } else if accepting {
+            Outcome::Accepted
         } else {
             Outcome::Pass
         };
-        Results { outcome, claims, holds, warnings, confidence: self.confidence, run }
+        Results { outcome, claims, holds, comparisons, warnings, confidence: self.confidence, run }
+    }
+
+    fn comparisons(&self, run: &Run, baseline: Option<&Baseline>) -> Vec<Comparison> {
+        let changed = |claim: &Claim| match claim.measure {
+            Measure::Change(_, Against::Level { factor, from, to }) => Some((factor, from, to)),
+            _ => None,
+        };
+        let changes: BTreeSet<_> = self.claims.iter().filter_map(changed).collect();
+        let between =
+            changes.into_iter().map(|(factor, from, to)| Comparison::between_levels(run, factor, from, to));
+        baseline
+            .map(|baseline| Comparison::with_baseline(run, baseline, &run.criteria))
+            .into_iter()
+            .chain(between)
+            .collect()
     }
 
     /// The claims that this many cases cannot show, to be said before any call is paid for.
     pub fn forecast(&self, cases: &[Case], criteria: &[Criterion]) -> Vec<String> {
         self.claims
             .iter()
-            .filter_map(|claim| claims::forecast(claim, cases, criteria, self.confidence))
+            .filter_map(|claim| forecast::forecast(claim, cases, criteria, self.confidence))
             .collect()
     }
 }
@@ -113,7 +168,7 @@ fn default_claim(criteria: &[Criterion]) -> Claim {
         text: text.to_owned(),
         observed: true,
         measure: Measure::Level(Statistic::Share(Event::Passed)),
-        comparison: Comparison::AtLeast,
+        comparison: claim::Comparison::AtLeast,
         threshold: 1.0,
         filters: Vec::new(),
     }

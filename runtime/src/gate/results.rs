@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Hold;
+use super::{Comparison, Hold};
 use crate::run::Run;
 use crate::stats::Interval;
 
@@ -17,6 +17,8 @@ pub struct Results {
     pub claims: Vec<ClaimResult>,
     /// The critical failures.
     pub holds: Vec<Hold>,
+    /// Which cases changed: since the baseline, since a regraded run, and between the levels that claims compare.
+    pub comparisons: Vec<Comparison>,
     /// Things to know that do not decide the outcome.
     pub warnings: Vec<String>,
     /// The one-sided confidence of each interval's ends.
@@ -26,18 +28,20 @@ pub struct Results {
 }
 
 impl Results {
-    /// Whether the outcome is [`Outcome::Pass`].
+    /// Whether the outcome is [`Outcome::Pass`] or [`Outcome::Accepted`].
     pub fn passed(&self) -> bool {
-        self.outcome == Outcome::Pass
+        matches!(self.outcome, Outcome::Pass | Outcome::Accepted)
     }
 }
 
-/// How a study ended. Only `Pass` passes the test.
+/// How a study ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
     /// Every claim was shown, or was inconclusive by the study's leave, and nothing critical failed.
     Pass,
+    /// As `Pass`, except that the run became the baseline, so no claim against the baseline was judged.
+    Accepted,
     /// No claim was refuted, but one was not shown.
     Inconclusive,
     /// A claim was refuted.
@@ -101,4 +105,6 @@ pub enum Remedy {
     MoreCases(Option<usize>),
     /// Fewer unknown values. No number of cases makes up for them.
     FewerUnscored,
+    /// Knowing what every trial spent.
+    KnownSpending,
 }

@@ -103,41 +103,53 @@ fn compares(criterion: &Criterion, grade: &Grade, comparison: Comparison, other:
 pub(super) struct Evidence<'a> {
     claim: &'a Claim,
     range: RangeInclusive<f64>,
-    cases: Vec<(&'a Case, Span)>,
+    /// Each case's cluster and value.
+    cases: Vec<(Option<String>, Span)>,
     pub unscored: usize,
     pub not_applicable: usize,
     pub left_out: usize,
     pub old_failures: usize,
+    pub shared_failures: usize,
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(claim: &'a Claim, range: RangeInclusive<f64>) -> Self {
-        Self { claim, range, cases: Vec::new(), unscored: 0, not_applicable: 0, left_out: 0, old_failures: 0 }
+        Self {
+            claim,
+            range,
+            cases: Vec::new(),
+            unscored: 0,
+            not_applicable: 0,
+            left_out: 0,
+            old_failures: 0,
+            shared_failures: 0,
+        }
     }
 
     fn applicable_only(&self) -> bool {
         self.claim.filters.contains(&Filter::Applicable)
     }
 
-    pub fn add_level(&mut self, case: &'a Case, trials: &[Worth]) {
+    pub fn add_level(&mut self, case: &Case, trials: &[Worth]) {
         if let Some(value) = self.mean(trials, self.applicable_only()) {
-            self.cases.push((case, value));
+            self.cases.push((case.cluster.clone(), value));
         }
     }
 
-    pub fn add_change(&mut self, case: &'a Case, old: &[Worth], new: &[Worth]) {
+    pub fn add_change(&mut self, case: &Case, old: &[Worth], new: &[Worth]) {
         // When both sides fail, the fault may be one that they share, and "no worse" would say nothing.
         let both_failed = new.contains(&Worth::SystemFailed);
+        let failures = old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
+        *(if both_failed { &mut self.shared_failures } else { &mut self.old_failures }) += failures;
         let old: Vec<Worth> = old
             .iter()
             .map(|&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unscored } else { worth })
             .collect();
-        self.old_failures += old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
         // Only the old side decides whether a case applies, or the new one could drop its bad cases.
         let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
         if let Some(old) = self.mean(&old, self.applicable_only()) {
             let new = self.mean(new, skip_new).or_else(|| self.mean(new, false));
-            self.cases.extend(new.map(|new| (case, new.minus(old))));
+            self.cases.extend(new.map(|new| (case.cluster.clone(), new.minus(old))));
         }
     }
 
@@ -174,8 +186,8 @@ impl<'a> Evidence<'a> {
     pub fn units(&self) -> Vec<Span> {
         let mut units = Vec::new();
         let mut clusters: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-        for (case, span) in &self.cases {
-            match case.cluster.as_deref().filter(|_| !self.claim.observed) {
+        for (cluster, span) in &self.cases {
+            match cluster.as_deref().filter(|_| !self.claim.observed) {
                 Some(cluster) => clusters.entry(cluster).or_default().push(*span),
                 None => units.push(*span),
             }

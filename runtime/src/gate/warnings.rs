@@ -1,7 +1,8 @@
 //! What a reader should know about a run, though it does not decide the outcome.
 
-use gradus_core::claim::{Claim, Event, Measure, Statistic};
+use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
+use super::claims::sites;
 use crate::model::Role;
 use crate::rubric::Criterion;
 use crate::run::Run;
@@ -20,6 +21,7 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
                 .to_owned(),
         );
     }
+    warnings.extend(claims.iter().filter_map(|claim| unpaired(run, claim)));
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(format!(
@@ -54,5 +56,23 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
             criterion.name,
             if tallies.len() > 1 { " in every configuration" } else { "" },
         )
+    })
+}
+
+/// The configurations that a change would cover, had their counterparts not been excluded.
+fn unpaired(run: &Run, claim: &Claim) -> Option<String> {
+    let Measure::Change(_, Against::Level { factor, to, .. }) = claim.measure else {
+        return None;
+    };
+    let paired: Vec<usize> =
+        sites(claim, &run.configurations).iter().map(|site| site.configuration).collect();
+    let alone = run.configurations.iter().enumerate().filter(|(index, configuration)| {
+        configuration.levels()[factor] == to
+            && covers(&claim.filters, configuration.levels())
+            && !paired.contains(index)
+    });
+    let names: Vec<String> = alone.map(|(_, configuration)| format!("[{configuration}]")).collect();
+    (!names.is_empty()).then(|| {
+        format!("`{}` says nothing of {}, whose counterpart is not run", claim.text, names.join(" or "))
     })
 }

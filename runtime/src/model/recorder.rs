@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::caller::{Caller, Options};
-use super::{CallError, Role, Sources, lock};
+use super::{CallError, Price, Role, Sources, lock};
 use crate::error::{Error, ErrorKind};
 use crate::settings::Mode;
 use crate::store::{Cache, Entry, Key, Recording};
@@ -43,6 +43,7 @@ pub(crate) struct Recorder {
     code_endpoint: String,
     recording: Option<Recording>,
     halt: OnceLock<Error>,
+    prices: Mutex<HashMap<String, Price>>,
     callers: Mutex<HashMap<(String, Options), Arc<Caller>>>,
     flights: Mutex<HashMap<Key, Arc<Flight>>>,
     /// The cache key behind each key of the recording.
@@ -63,6 +64,7 @@ impl Recorder {
             code_endpoint: from_root.unwrap_or(recording).to_string_lossy().into_owned(),
             recording: if mode == Mode::Live { None } else { Recording::read(recording)? },
             halt: OnceLock::new(),
+            prices: Mutex::default(),
             callers: Mutex::default(),
             flights: Mutex::default(),
             claims: Mutex::default(),
@@ -82,6 +84,14 @@ impl Recorder {
             return Ok(());
         }
         Recording::write(&self.path, &used)
+    }
+
+    pub(crate) fn set_prices(&self, prices: Vec<(String, Price)>) {
+        lock(&self.prices).extend(prices);
+    }
+
+    pub(super) fn price(&self, model: &str) -> Option<Price> {
+        lock(&self.prices).get(model).copied()
     }
 
     pub(crate) fn sources(&self) -> Sources {

@@ -12,7 +12,7 @@ use super::caller::Caller;
 use super::json::compact;
 use super::recorder::{Call, Subject};
 use super::response::milliseconds;
-use super::{CallError, Client, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
+use super::{CallError, Client, IntoClient, Price, Recorder, Request, Response, Role, Spent, Usage, lock};
 use crate::error::{Error, ErrorKind};
 use crate::store::Key;
 
@@ -106,7 +106,7 @@ impl Scope {
             }
         };
         let outcome: Result<Timed<T>, CallError> = recorder.answer(call, make).await;
-        self.settle(outcome.as_ref().map(|timed| (Usage::default(), timed.latency)));
+        self.settle(None, outcome.as_ref().map(|timed| (Usage::default(), timed.latency)));
         outcome.map(|timed| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
     }
 
@@ -125,7 +125,10 @@ impl Scope {
         request: &Request,
     ) -> Result<Response, CallError> {
         let outcome = self.answer(&self.0.recorder.enlist(self.0.role, caller), request).await;
-        self.settle(outcome.as_ref().map(|response| (response.usage, response.latency)));
+        self.settle(
+            self.0.recorder.price(caller.name()),
+            outcome.as_ref().map(|response| (response.usage, response.latency)),
+        );
         outcome
     }
 
@@ -164,9 +167,15 @@ impl Scope {
         Ok(Call { json: serde_json::to_string(&identity)?, endpoint, role, subject })
     }
 
-    fn settle(&self, outcome: Result<(Usage, Duration), &CallError>) {
+    fn settle(&self, price: Option<Price>, outcome: Result<(Usage, Duration), &CallError>) {
         match outcome {
-            Ok((usage, latency)) => *lock(&self.0.spent) += Spent { calls: 1, usage, latency },
+            Ok((usage, latency)) => {
+                let metered = usage != Usage::default();
+                let cost = price.filter(|_| metered).map(|price| price.of(usage));
+                let (unpriced, unmetered) = (cost.is_none().into(), (!metered).into());
+                *lock(&self.0.spent) +=
+                    Spent { calls: 1, usage, latency, cost: cost.unwrap_or(0.0), unpriced, unmetered };
+            }
             Err(CallError::Stopped(error)) => self.stop(error),
             Err(_) => self.0.recorder.count(|sources| &mut sources.failed),
         }

@@ -36,7 +36,7 @@ pub struct Sources {
 }
 
 /// What some answered calls cost when they were first made. A replay gives the same figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spent {
     /// The number of calls.
@@ -46,6 +46,12 @@ pub struct Spent {
     /// The sum of their latencies.
     #[serde(rename = "latency_ms", with = "milliseconds")]
     pub latency: Duration,
+    /// What the calls with a known price cost.
+    pub cost: f64,
+    /// How many calls have no known cost. Unless it is 0, `cost` is only a lower bound.
+    pub unpriced: u64,
+    /// How many calls reported no tokens. Unless it is 0, `usage` is only a lower bound.
+    pub unmetered: u64,
 }
 
 impl AddAssign for Spent {
@@ -53,5 +59,8 @@ impl AddAssign for Spent {
         self.calls = self.calls.saturating_add(other.calls);
         self.usage += other.usage;
         self.latency = self.latency.saturating_add(other.latency);
+        self.cost += other.cost;
+        self.unpriced = self.unpriced.saturating_add(other.unpriced);
+        self.unmetered = self.unmetered.saturating_add(other.unmetered);
     }
 }

@@ -1,6 +1,7 @@
 //! What a study says in the terminal.
 
 mod claims;
+mod comparison;
 mod console;
 mod distribution;
 mod evidence;
@@ -22,6 +23,7 @@ impl fmt::Display for Results {
         distribution::write(f, &self.run)?;
         claims::write(f, self)?;
         evidence::holds(f, self)?;
+        self.comparisons.iter().try_for_each(|comparison| comparison::write(f, comparison))?;
         evidence::worst(f, self)?;
         for warning in &self.warnings {
             write!(f, "\nwarning: {}\n", text::safe(warning))?;

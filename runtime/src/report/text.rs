@@ -32,7 +32,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 /// Three decimals, or more where those would put it on the threshold that it just misses or clears.
 pub(super) fn figure(value: f64, threshold: f64) -> String {
     if value.is_infinite() {
-        return "any".to_owned();
+        return if value > 0.0 { "infinity" } else { "-infinity" }.to_owned();
     }
     let apart = |decimals: &usize| format!("{value:.decimals$}") != format!("{threshold:.decimals$}");
     let decimals = (3..=8).find(apart).unwrap_or(3);

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use gradus_core::claim::{Filter, covers};
 pub use gradus_core::design::Factor;
 use serde::{Deserialize, Serialize};
+
+use super::{Fraction, fraction};
 
 /// One level of each factor. It is shown as `prompt=New, top_k=8`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,5 +54,43 @@ pub(crate) fn configurations(factors: &[Factor]) -> Vec<Configuration> {
             .iter()
             .flat_map(|configuration| levels().map(move |level| extended(configuration, level)))
             .collect()
+    })
+}
+
+/// The configurations that a study runs.
+pub(crate) struct Design {
+    pub configurations: Vec<Configuration>,
+    pub fraction: Option<Fraction>,
+}
+
+impl Design {
+    /// Every combination that is in the fraction, if there is one, and that meets none of `excluded`.
+    pub fn new(factors: &[Factor], excluded: &[Vec<Filter>], denominator: Option<u32>) -> Self {
+        let (fraction, includes) =
+            denominator.map(|denominator| fraction::choose(factors, denominator)).unzip();
+        let mut configurations = configurations(factors);
+        configurations.retain(|Configuration { levels, .. }| {
+            includes.as_ref().is_none_or(|includes| includes(levels))
+                && !excluded.iter().any(|filters| covers(filters, levels))
+        });
+        Self { configurations, fraction }
+    }
+}
+
+/// The positions of the configurations, old and new, that differ only in this factor going `from` one level `to` another.
+pub(crate) fn pairs(
+    configurations: &[Configuration],
+    factor: usize,
+    from: usize,
+    to: usize,
+) -> impl Iterator<Item = (usize, usize)> {
+    let ending = configurations
+        .iter()
+        .enumerate()
+        .filter(move |(_, configuration)| configuration.levels[factor] == to);
+    ending.filter_map(move |(new, configuration)| {
+        let mut levels = configuration.levels.clone();
+        levels[factor] = from;
+        Some((configurations.iter().position(|other| other.levels == levels)?, new))
     })
 }

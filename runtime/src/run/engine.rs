@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
 
-use super::{Case, Configuration, Factor, Run, SystemFailure, Trial, TrialRecord};
+use super::{Case, Configuration, Factor, Fraction, Run, SystemFailure, Trial, TrialRecord};
 use crate::error::Error;
 use crate::judge::Judge;
 use crate::model::{Recorder, Role, Scope};
@@ -32,6 +32,7 @@ pub(crate) struct Plan {
     pub cases: Vec<Case>,
     pub factors: Vec<Factor>,
     pub configurations: Vec<Configuration>,
+    pub fraction: Option<Fraction>,
     pub repeats: u32,
     pub rubrics: Vec<Rubric>,
     pub judge: Judge,
@@ -99,6 +100,8 @@ pub(crate) async fn execute(
         cases: plan.cases,
         factors: plan.factors,
         configurations: plan.configurations,
+        fraction: plan.fraction,
+        regraded: false,
         repeats: plan.repeats,
         models: recorder.models(),
         sources: recorder.sources(),

@@ -2,14 +2,18 @@
 
 mod design;
 mod engine;
+mod fraction;
 mod record;
+mod saved;
 mod system;
 mod trial;
 
-pub(crate) use design::configurations;
 pub use design::{Configuration, Factor};
+pub(crate) use design::{Design, configurations, pairs};
 pub(crate) use engine::{Plan, Produce, Produced, Progress, execute};
+pub use fraction::Fraction;
 pub use record::{Case, Counts, FailureKind, Run, Score, SystemFailure, TrialRecord};
+pub(crate) use saved::SavedRuns;
 pub use system::SystemError;
 pub(crate) use system::{block_on, caught, supervised};
 pub use trial::Trial;

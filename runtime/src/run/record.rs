@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Configuration, Factor};
+use super::{Configuration, Factor, Fraction};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
 use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Unscored, passed};
@@ -22,6 +22,8 @@ pub struct Run {
     pub factors: Vec<Factor>,
     /// The configurations that were run.
     pub configurations: Vec<Configuration>,
+    /// What a fractional design cannot tell apart.
+    pub fraction: Option<Fraction>,
     /// How many times each case was run in each configuration.
     pub repeats: u32,
     /// The inputs of each rubric.
@@ -34,6 +36,8 @@ pub struct Run {
     pub models: Vec<(Role, String)>,
     /// Where the replies came from.
     pub sources: Sources,
+    /// Whether the outputs are those of a saved run, so that the system did not run.
+    pub regraded: bool,
     /// The trials by case, then configuration, then repeat, whatever order they finished in.
     pub trials: Vec<TrialRecord>,
 }
@@ -44,7 +48,7 @@ pub struct Run {
 pub struct Case {
     /// Its `id`, or else its position from 1.
     pub id: String,
-    /// Changes when the case is edited.
+    /// Changes when the case is edited. Where the answer is in the case, changing it is not an edit.
     pub digest: String,
     /// Its tags, for `where tag == …`.
     pub tags: Vec<String>,
@@ -203,6 +207,24 @@ impl Run {
         let rubrics = self.inputs.iter().zip(trial.judgments.iter().flatten());
         let values = rubrics.flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
         values.filter(|(input, _)| input.graded).flat_map(|(_, value)| value.texts()).map(String::as_str)
+    }
+
+    /// For a study without a system, makes each case's digest that of the inputs that are not under judgment.
+    /// A new answer is then a change to compare, and not an edit of the case.
+    pub(crate) fn digest_without_answers(&mut self) {
+        for trial in self.trials.iter().filter(|trial| trial.repeat == 0) {
+            let Ok(judgments) = &trial.judgments else { continue };
+            let values = self
+                .inputs
+                .iter()
+                .zip(judgments)
+                .flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
+            let mut hasher = blake3::Hasher::new();
+            for text in values.filter(|(input, _)| !input.graded).flat_map(|(_, value)| value.texts()) {
+                hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
+            }
+            self.cases[trial.case].digest = hasher.finalize().to_hex()[..16].to_owned();
+        }
     }
 
     /// How many trials came to what.

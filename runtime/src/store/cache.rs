@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{fs, thread};
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior};
 
@@ -13,6 +13,17 @@ use crate::error::{Error, ErrorKind};
 const VERSION: i64 = 1;
 const FILE_NAME: &str = "calls.sqlite";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Makes `.gradus/`, which keeps itself out of version control.
+pub(crate) fn make_store_folder(folder: &Path) -> Result<(), Error> {
+    let ignore = folder.join(".gitignore");
+    let made = fs::create_dir_all(folder)
+        .and_then(|()| if ignore.exists() { Ok(()) } else { fs::write(ignore, "*\n") });
+    made.map_err(|cause| {
+        let message = format!("cannot make the store's folder: {cause}; check that it can be written");
+        Error::in_file(ErrorKind::Storage, folder, message)
+    })
+}
 
 /// Payloads by key. Nothing exists on disk before the first `put`.
 pub(crate) struct Cache {
@@ -58,10 +69,7 @@ impl Cache {
     }
 
     fn connect(&self) -> Result<Connection, Error> {
-        self.make_folder().map_err(|cause| {
-            let message = format!("cannot make the store's folder: {cause}; check that it can be written");
-            Error::in_file(ErrorKind::Storage, &self.folder, message)
-        })?;
+        make_store_folder(&self.folder)?;
         let mut connection = Connection::open(&self.path).map_err(|cause| self.fault(&cause))?;
         let deadline = Instant::now() + BUSY_TIMEOUT;
         loop {
@@ -84,12 +92,6 @@ impl Cache {
                 Err(cause) => return Err(self.fault(&cause)),
             }
         }
-    }
-
-    fn make_folder(&self) -> io::Result<()> {
-        fs::create_dir_all(&self.folder)?;
-        let ignore = self.folder.join(".gitignore");
-        if ignore.exists() { Ok(()) } else { fs::write(ignore, "*\n") }
     }
 
     fn fault(&self, cause: &rusqlite::Error) -> Error {

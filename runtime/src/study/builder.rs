@@ -10,6 +10,7 @@ use super::cases::{Cases, IntoCases};
 use super::subject::{Grader, Output, Source};
 use crate::error::Error;
 use crate::judge::{IntoJudge, Judge};
+use crate::model::Price;
 use crate::rubric::{Rubric, Submission};
 use crate::run::{Configuration, Factor, SystemError, Trial};
 use crate::settings::Settings;
@@ -40,6 +41,10 @@ pub(super) struct Options {
     pub name: String,
     pub root: Option<PathBuf>,
     pub factors: Vec<Factor>,
+    pub excluded: Vec<String>,
+    pub fraction: Option<u32>,
+    pub prices: Vec<(String, Price)>,
+    pub baseline: Option<PathBuf>,
     pub repeats: u32,
     pub judge: Option<Result<Judge, Error>>,
     pub claims: Vec<String>,
@@ -64,6 +69,10 @@ impl<C: Send + Sync + 'static> Study<C> {
                 name: name.into(),
                 root: None,
                 factors: Vec::new(),
+                excluded: Vec::new(),
+                fraction: None,
+                prices: Vec::new(),
+                baseline: None,
                 repeats: 1,
                 judge: None,
                 claims: Vec::new(),
@@ -133,6 +142,30 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         levels: impl IntoIterator<Item = impl ToString>,
     ) -> Self {
         self.options.factors.push(Factor::new(name, levels));
+        self
+    }
+
+    /// Leaves out the configurations that meet these conditions: `"prompt == Old && top_k == 8"`.
+    pub fn exclude(mut self, configurations: impl Into<String>) -> Self {
+        self.options.excluded.push(configurations.into());
+        self
+    }
+
+    /// Runs one in this many of the configurations of a two-level design: 2 for half, 4 for a quarter.
+    pub fn fraction(mut self, denominator: u32) -> Self {
+        self.options.fraction = Some(denominator);
+        self
+    }
+
+    /// What models charge, by name. The cost of any other is unknown.
+    pub fn prices(mut self, prices: impl IntoIterator<Item = (impl Into<String>, Price)>) -> Self {
+        self.options.prices.extend(prices.into_iter().map(|(model, price)| (model.into(), price)));
+        self
+    }
+
+    /// Where the baseline is kept. The default is `evals/baselines/NAME.jsonl`.
+    pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.baseline = Some(path.into());
         self
     }
 

@@ -1,9 +1,11 @@
 //! Ties cases, a system, a judge and claims together, and runs them as a test.
 
+mod baseline;
 mod builder;
 mod cases;
 mod harness;
 mod prepare;
+mod regrade;
 mod subject;
 
 pub use builder::Study;
@@ -13,7 +15,6 @@ pub use subject::Output;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
-use crate::model::Recorder;
 use crate::report::{Console, test_command};
 use crate::run::execute;
 use crate::settings::Mode;
@@ -33,14 +34,15 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     }
 }
 
-async fn run(Prepared { plan, gate, settings, files }: Prepared) -> Result<Results, Error> {
-    let recorder = Recorder::open(settings.mode, &files.store, &files.recording)?;
+async fn run(
+    Prepared { plan, gate, settings, recorder, runs, baseline, regraded, answers_in_cases }: Prepared,
+) -> Result<Results, Error> {
     let mut console = Console::new(&plan.study);
     for warning in gate.forecast(&plan.cases, &plan.criteria()) {
         console.warn(&warning);
     }
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
-    let run =
+    let mut run =
         execute(plan, recorder, |progress| console.progress(progress)).await.map_err(|error| match error
             .kind()
         {
@@ -49,11 +51,29 @@ async fn run(Prepared { plan, gate, settings, files }: Prepared) -> Result<Resul
             }
             _ => error,
         })?;
-    let mut results = gate.judge(run);
-    if let (Mode::Record, failed @ 1..) = (settings.mode, results.run.sources.failed) {
-        results.warnings.push(format!(
+    let moved = regraded.map(|saved| saved.complete(&mut run));
+    if answers_in_cases {
+        run.digest_without_answers();
+    }
+    // The grades are in hand, so a folder that cannot be written is no reason to withhold them.
+    let mut warnings: Vec<String> = runs.save(&mut run).err().iter().map(Error::to_string).collect();
+    if let (Mode::Record, failed @ 1..) = (settings.mode, run.sources.failed) {
+        warnings.push(format!(
             "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"
         ));
     }
+    let accepting = baseline.as_ref().filter(|_| settings.accept);
+    if let Some(file) = accepting {
+        file.accept(&run)?;
+        warnings.extend(runs.save_as(&runs.accepted(), &mut run).err().iter().map(Error::to_string));
+        warnings.push(format!(
+            "{} was written; unset GRADUS_ACCEPT, or no regression can fail this test",
+            file.path().display()
+        ));
+    }
+    let mut results =
+        gate.judge(run, baseline.as_ref().and_then(|file| file.usable.as_ref()), accepting.is_some());
+    results.comparisons.splice(..0, moved);
+    results.warnings.extend(warnings.into_iter().chain(baseline.and_then(|file| file.warning)));
     Ok(results)
 }

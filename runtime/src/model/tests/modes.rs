@@ -18,7 +18,13 @@ async fn a_replay_gives_the_same_replies_and_cost_without_the_store() {
             assert_eq!((response.text.as_str(), &response.finish), ("a\nb", finish));
         }
         recorder.finish().unwrap();
-        let spent = Spent { calls: 4, usage: Usage::new(12, 8, 4), latency: Duration::from_millis(28) };
+        let spent = Spent {
+            calls: 4,
+            usage: Usage::new(12, 8, 4),
+            latency: Duration::from_millis(28),
+            unpriced: 4,
+            ..Spent::default()
+        };
         assert_eq!(scope.spent(), spent);
         assert_eq!(recorder.models(), [(Role::Judge, "served".to_owned())]);
         assert_eq!(fs::remove_dir_all(project.store()).is_ok(), mode == Mode::Record);

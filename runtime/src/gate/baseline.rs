@@ -1,0 +1,202 @@
+//! A run's grades, case by case, in a file that is committed.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::judge::Fingerprint;
+use crate::rubric::{Criterion, Grade};
+use crate::run::{Case, Run, Score, TrialRecord};
+use crate::store::Format;
+
+const FORMAT: Format = Format {
+    name: "gradus-baseline",
+    version: 1,
+    noun: "baseline",
+    repair: "restore the baseline from version control, or delete it and run with GRADUS_ACCEPT=1",
+};
+
+/// The grades that later runs are compared with.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Baseline {
+    head: Head,
+    /// Sorted by case and configuration, so that a diff shows only what changed.
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Head {
+    judge: Fingerprint,
+    /// A hash of the graded texts, which tells whether a saved run is the one that was accepted.
+    texts: String,
+    /// So that a lost line cannot pass for a case that was added since.
+    lines: usize,
+}
+
+/// One case in one configuration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Line {
+    pub case: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub configuration: String,
+    /// For each criterion, an entry for each repeat.
+    pub grades: BTreeMap<String, Vec<Kept>>,
+    pub digest: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cluster: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Kept {
+    Missing { missing: Missing },
+    Grade(Grade),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Missing {
+    Unscored,
+    SystemFailed,
+}
+
+impl Kept {
+    pub fn of(trial: &TrialRecord, criterion: usize) -> Self {
+        match trial.score(criterion) {
+            Some(Score::Graded(graded)) => Self::Grade(graded.grade.clone()),
+            Some(Score::SystemFailed(_)) => Self::Missing { missing: Missing::SystemFailed },
+            Some(Score::Unscored(_)) | None => Self::Missing { missing: Missing::Unscored },
+        }
+    }
+}
+
+impl Line {
+    fn repeats(&self) -> usize {
+        self.grades.values().next().map_or(0, Vec::len)
+    }
+
+    /// For each repeat, what [`TrialRecord::plain_grades`] gave.
+    pub fn plain_grades<'a>(
+        &'a self,
+        criteria: &'a [Criterion],
+    ) -> impl Iterator<Item = Option<Vec<Option<&'a Grade>>>> {
+        (0..self.repeats()).map(move |repeat| {
+            let grade = |criterion: &Criterion| match self
+                .grades
+                .get(&criterion.name)
+                .and_then(|kept| kept.get(repeat))
+            {
+                Some(Kept::Grade(grade)) => Some(Some(grade)),
+                Some(Kept::Missing { missing: Missing::SystemFailed }) => None,
+                Some(Kept::Missing { missing: Missing::Unscored }) | None => Some(None),
+            };
+            criteria.iter().map(grade).collect()
+        })
+    }
+
+    /// The case as it was.
+    pub fn as_case(&self) -> Case {
+        Case {
+            id: self.case.clone(),
+            digest: self.digest.clone(),
+            tags: self.tags.clone(),
+            cluster: self.cluster.clone(),
+            critical: false,
+        }
+    }
+}
+
+impl Baseline {
+    pub fn of(run: &Run) -> Self {
+        let mut lines = Vec::new();
+        let mut texts = blake3::Hasher::new();
+        let mut cases: Vec<(usize, &Case)> = run.cases.iter().enumerate().collect();
+        cases.sort_by_key(|(_, case)| &case.id);
+        for (index, case) in cases {
+            for (position, configuration) in run.configurations.iter().enumerate() {
+                let trials = run.trials_of(index, position);
+                for text in trials.iter().flat_map(|trial| run.graded_texts(trial)) {
+                    texts.update(text.as_bytes()).update(&[0xff]);
+                }
+                let kept = |(index, criterion): (usize, &Criterion)| {
+                    (criterion.name.clone(), trials.iter().map(|trial| Kept::of(trial, index)).collect())
+                };
+                lines.push(Line {
+                    case: case.id.clone(),
+                    configuration: configuration.to_string(),
+                    grades: run.criteria.iter().enumerate().map(kept).collect(),
+                    digest: case.digest.clone(),
+                    tags: case.tags.clone(),
+                    cluster: case.cluster.clone(),
+                });
+            }
+        }
+        let texts = texts.finalize().to_hex()[..16].to_owned();
+        Self { head: Head { judge: run.fingerprint.clone(), texts, lines: lines.len() }, lines }
+    }
+
+    pub fn read(path: &Path) -> Result<Option<Self>, Error> {
+        let Some((head, lines)) = FORMAT.read_typed::<Head, Line>(path)? else {
+            return Ok(None);
+        };
+        if head.lines != lines.len() {
+            return Err(FORMAT.unsound(
+                path,
+                &format!("it was written with {} lines of grades, and has {}", head.lines, lines.len()),
+            ));
+        }
+        let mut seen = HashSet::new();
+        match lines.iter().find(|line| !seen.insert((&line.case, &line.configuration))) {
+            Some(line) => Err(FORMAT.unsound(path, &format!("case `{}` stands in it twice", line.case))),
+            None => Ok(Some(Self { head, lines })),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        FORMAT.write_typed(path, &self.head, &self.lines)
+    }
+
+    pub fn judge(&self) -> &Fingerprint {
+        &self.head.judge
+    }
+
+    /// Refuses grades that these criteria could not have given.
+    pub fn check_grades(&self, path: &Path, criteria: &[Criterion]) -> Result<(), Error> {
+        let is_sound = |line: &Line, criterion: &Criterion| {
+            let on_scale = |kept: &Kept| !matches!(kept, Kept::Grade(grade) if criterion.place(grade).as_ref() != Ok(grade));
+            line.grades.get(&criterion.name).is_some_and(|kept| {
+                !kept.is_empty() && kept.len() == line.repeats() && kept.iter().all(on_scale)
+            })
+        };
+        let unsound = self
+            .lines
+            .iter()
+            .find_map(|line| Some((line, criteria.iter().find(|criterion| !is_sound(line, criterion))?)));
+        unsound.map_or(Ok(()), |(line, criterion)| {
+            Err(FORMAT.unsound(
+                path,
+                &format!("case `{}` has a missing or impossible grade for `{}`", line.case, criterion.name),
+            ))
+        })
+    }
+
+    pub fn has_configuration(&self, configuration: &str) -> bool {
+        self.lines.iter().any(|line| line.configuration == configuration)
+    }
+
+    /// Each of a configuration's lines, with the position of its case in `cases` if it is still there.
+    pub(super) fn matched<'a>(
+        &'a self,
+        configuration: &str,
+        cases: &[Case],
+    ) -> Vec<(&'a Line, Option<usize>)> {
+        let positions: HashMap<&str, usize> =
+            cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
+        let lines = self.lines.iter().filter(|line| line.configuration == configuration);
+        lines.map(|line| (line, positions.get(line.case.as_str()).copied())).collect()
+    }
+}

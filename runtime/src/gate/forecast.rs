@@ -1,0 +1,49 @@
+//! Which claims this many cases cannot show.
+
+use gradus_core::claim::{Claim, Measure};
+
+use super::ClaimOutcome;
+use super::claims::unit_range;
+use super::decide::Test;
+use super::values::{Evidence, Span, Worth, selects};
+use crate::rubric::Criterion;
+use crate::run::Case;
+
+/// A warning, if even a perfect run, or for a change identical results, would not show the claim.
+pub(super) fn forecast(
+    claim: &Claim,
+    cases: &[Case],
+    criteria: &[Criterion],
+    confidence: f64,
+) -> Option<String> {
+    let statistic = claim.measure.statistic().filter(|_| !claim.observed)?;
+    let test = Test { claim, range: unit_range(claim, statistic, criteria), confidence };
+    let (best, results) = match claim.measure {
+        Measure::Change(..) => (0.0, "identical results"),
+        _ => (
+            if claim.comparison.wants_high() { *test.range.end() } else { *test.range.start() },
+            "a perfect run",
+        ),
+    };
+    let mut evidence = Evidence::new(claim, test.range.clone());
+    for case in cases.iter().filter(|case| selects(&claim.filters, case)) {
+        evidence.add_level(case, &[Worth::Known(best)]);
+    }
+    let units = evidence.units();
+    // A claim of improvement is not meant to be shown by identical results.
+    let meant = !matches!(claim.measure, Measure::Change(..))
+        || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
+    if !meant || test.inferred(&units) == ClaimOutcome::Shown {
+        return None;
+    }
+    let unit = if cases.iter().any(|case| case.cluster.is_some()) { "clusters" } else { "cases" };
+    let needed = match test.units_needed(&units) {
+        Some(count) => format!("that takes at least {count} {unit}"),
+        None => "no practical number would".to_owned(),
+    };
+    Some(format!(
+        "with {} {unit}, {results} would not show `{}`: {needed}. Add {unit}, ease the threshold, or use `observed(…)`",
+        units.len(),
+        claim.text
+    ))
+}

@@ -1,0 +1,35 @@
+//! What tokens cost. gradus knows no prices of its own, since they change.
+
+use super::Usage;
+
+/// What a model charges, in any one currency.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Price {
+    input: f64,
+    cached_input: f64,
+    output: f64,
+}
+
+impl Price {
+    /// The price of a million input tokens, and of a million output tokens.
+    pub fn per_million(input: f64, output: f64) -> Self {
+        Self { input, cached_input: input, output }
+    }
+
+    /// The price of a million input tokens that the provider had cached. The default is that of any input.
+    #[must_use]
+    pub fn cached_input(self, cached_input: f64) -> Self {
+        Self { cached_input, ..self }
+    }
+
+    pub(crate) fn is_possible(&self) -> bool {
+        [self.input, self.cached_input, self.output].iter().all(|price| price.is_finite() && *price >= 0.0)
+    }
+
+    pub(super) fn of(&self, usage: Usage) -> f64 {
+        (usage.input as f64 * self.input
+            + usage.cached_input as f64 * self.cached_input
+            + usage.output as f64 * self.output)
+            / 1e6
+    }
+}

@@ -1,0 +1,155 @@
+//! Versioned JSON Lines files: a line that names the format and its version, and then the content.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, ErrorKind};
+
+const MERGE_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
+
+/// One kind of stored file.
+pub(crate) struct Format {
+    /// What the first line calls it.
+    pub name: &'static str,
+    pub version: u64,
+    /// What messages call it.
+    pub noun: &'static str,
+    /// What to do with a damaged one.
+    pub repair: &'static str,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+impl Format {
+    /// Hands `each` every line after the first, with its number. False if there is no such file.
+    pub fn read(
+        &self,
+        path: &Path,
+        mut each: impl FnMut(usize, &str) -> Result<(), String>,
+    ) -> Result<bool, Error> {
+        let unreadable = |cause| {
+            Error::in_file(ErrorKind::Storage, path, format!("cannot read the {}: {cause}", self.noun))
+        };
+        let file = match File::open(path) {
+            Ok(file) => file,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
+            Err(cause) => return Err(unreadable(cause)),
+        };
+        let mut begun = false;
+        for (number, line) in (1..).zip(BufReader::new(file).split(b'\n')) {
+            let line = line.map_err(unreadable)?;
+            let damaged = |cause: &str| self.damage(path, number, cause);
+            let line = str::from_utf8(&line).map_err(|_| damaged("the text is not UTF-8"))?;
+            let line = line.trim_start_matches('\u{feff}').trim();
+            if line.is_empty() {
+                continue;
+            }
+            if MERGE_MARKERS.iter().any(|marker| line.starts_with(marker)) {
+                return Err(damaged("a merge marker stands here"));
+            }
+            if std::mem::replace(&mut begun, true) {
+                each(number, line).map_err(|cause| damaged(&cause))?;
+            } else {
+                self.check_header(path, number, line)?;
+            }
+        }
+        if begun { Ok(true) } else { Err(self.damage(path, 1, "the file is empty")) }
+    }
+
+    /// Reads a file whose second line is an `H`, and whose other lines are each an `L`.
+    pub fn read_typed<H, L>(&self, path: &Path) -> Result<Option<(H, Vec<L>)>, Error>
+    where
+        H: for<'a> Deserialize<'a>,
+        L: for<'a> Deserialize<'a>,
+    {
+        let (mut head, mut lines) = (None, Vec::new());
+        let found = self.read(path, |_, line| {
+            let parsed = match head {
+                None => serde_json::from_str(line).map(|parsed| head = Some(parsed)),
+                Some(_) => serde_json::from_str(line).map(|parsed| lines.push(parsed)),
+            };
+            parsed.map_err(|cause| {
+                let problem = if cause.is_eof() { "is cut short" } else { "cannot be read" };
+                format!("the line {problem} (column {})", cause.column())
+            })
+        })?;
+        match head {
+            None if found => Err(self.damage(path, 2, "the file is cut short")),
+            head => Ok(head.map(|head| (head, lines))),
+        }
+    }
+
+    /// Replaces the file in one step, so that a failure leaves the old one whole.
+    pub fn write(
+        &self,
+        path: &Path,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        let write = || {
+            let folder =
+                path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            fs::create_dir_all(folder)?;
+            // Made by hand because a temporary file is private by default, and these are ordinary files.
+            let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            let mut out = BufWriter::new(draft.as_file_mut());
+            writeln!(out, r#"{{"format":"{}","version":{}}}"#, self.name, self.version)?;
+            content(&mut out)?;
+            out.into_inner()?.sync_all()?;
+            draft.persist(path)?;
+            Ok(())
+        };
+        write().map_err(|cause: io::Error| {
+            let message = format!(
+                "cannot write the {}: {cause}; check its folder and run again (the calls are cached)",
+                self.noun
+            );
+            Error::in_file(ErrorKind::Storage, path, message)
+        })
+    }
+
+    /// Writes what [`read_typed`](Self::read_typed) reads.
+    pub fn write_typed(
+        &self,
+        path: &Path,
+        head: &impl Serialize,
+        lines: &[impl Serialize],
+    ) -> Result<(), Error> {
+        fn line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+            out.write_all(&serde_json::to_vec(value)?)?;
+            out.write_all(b"\n")
+        }
+        self.write(path, |out| {
+            line(out, head).and_then(|()| lines.iter().try_for_each(|value| line(out, value)))
+        })
+    }
+
+    pub fn damage(&self, path: &Path, line: usize, cause: &str) -> Error {
+        self.unsound(path, &format!("line {line}: {cause}"))
+    }
+
+    /// For damage that no one line is to blame for.
+    pub fn unsound(&self, path: &Path, cause: &str) -> Error {
+        Error::in_file(ErrorKind::Storage, path, format!("{cause}; {}", self.repair))
+    }
+
+    fn check_header(&self, path: &Path, number: usize, line: &str) -> Result<(), Error> {
+        let Self { noun, version: known, .. } = self;
+        match serde_json::from_str(line).ok().filter(|header: &Header| header.format == self.name) {
+            Some(Header { version, .. }) if version == *known => Ok(()),
+            Some(Header { version, .. }) if version > *known => {
+                let message = format!(
+                    "the {noun} has format version {version}, and this gradus reads up to {known}; upgrade gradus"
+                );
+                Err(Error::in_file(ErrorKind::NewerFormat, path, message))
+            }
+            _ => Err(self.damage(path, number, &format!("this is not the header of a gradus {noun}"))),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Grading a saved run's outputs again, without running the system.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use super::subject::{Output, Source, Subject};
+use crate::error::{Error, ErrorKind};
+use crate::gate::{Baseline, Comparison};
+use crate::model::Role;
+use crate::rubric::Submission;
+use crate::run::{
+    Case, Configuration, Produce, Produced, Run, SavedRuns, SystemFailure, TrialRecord, caught,
+};
+use crate::settings::Regrade;
+
+/// A saved run, and which of today's cases it holds.
+pub(super) struct Saved {
+    run: Run,
+    /// For each case to regrade, its position today and its position in the saved run.
+    positions: Vec<(usize, usize)>,
+}
+
+/// What a saved run must have in common with today's study.
+pub(super) struct Today<'a> {
+    pub root: &'a Path,
+    pub baseline: &'a Path,
+    pub runs: &'a SavedRuns,
+    pub cases: &'a [Case],
+    pub configurations: &'a [Configuration],
+    pub repeats: u32,
+}
+
+impl Saved {
+    pub fn open(which: &Regrade, today: &Today<'_>) -> Result<Self, Error> {
+        let path = match which {
+            Regrade::Last => today.runs.last(),
+            Regrade::File(path) => today.root.join(path),
+            Regrade::Baseline => return Self::matched(&today.runs.accepted(), accepted(today)?, today, true),
+        };
+        Self::matched(&path, Run::open(&path)?, today, false)
+    }
+
+    fn matched(path: &Path, run: Run, today: &Today<'_>, may_lack_cases: bool) -> Result<Self, Error> {
+        let refuse = |message: String| Err(Error::in_file(ErrorKind::Setting, path, message));
+        if run.configurations != today.configurations || run.repeats != today.repeats {
+            return refuse("this run had other factors, levels or repeats; restore them to regrade it, or run the study anew".to_owned());
+        }
+        let saved: HashMap<&str, usize> =
+            run.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
+        let found = |(index, case): (usize, &Case)| Some((index, *saved.get(case.id.as_str())?));
+        let positions: Vec<(usize, usize)> = today.cases.iter().enumerate().filter_map(found).collect();
+        match today.cases.iter().find(|case| !saved.contains_key(case.id.as_str())) {
+            Some(case) if !may_lack_cases || positions.is_empty() => refuse(format!(
+                "this run has no output for case `{}`; run the study without GRADUS_REGRADE",
+                case.id
+            )),
+            _ => Ok(Self { run, positions }),
+        }
+    }
+
+    /// The cases to regrade. Each keeps its old digest, since its output answers the case as it was.
+    pub fn cases(&self, today: &[Case]) -> Vec<Case> {
+        let case = |&(now, then): &(usize, usize)| Case {
+            digest: self.run.cases[then].digest.clone(),
+            ..today[now].clone()
+        };
+        self.positions.iter().map(case).collect()
+    }
+
+    fn trial(&self, case: usize, configuration: usize, repeat: u32) -> &TrialRecord {
+        &self.run.trials_of(self.positions[case].1, configuration)[repeat as usize]
+    }
+
+    pub fn produce<C: Send + Sync + 'static, O: Output>(self: Arc<Self>, subject: Subject<C, O>) -> Produce {
+        Box::new(move |case, configuration, trial| {
+            let saved = self.trial(case, configuration, trial.repeat());
+            std::future::ready(self.resubmit(&subject, self.positions[case].0, saved)).boxed()
+        })
+    }
+
+    fn resubmit<C: Send + Sync + 'static, O: Output>(
+        &self,
+        subject: &Subject<C, O>,
+        case: usize,
+        saved: &TrialRecord,
+    ) -> Result<Result<Produced, SystemFailure>, Error> {
+        if let Err(failure) = &saved.judgments {
+            return Ok(Err(failure.clone()));
+        }
+        let unfit = |cause: &dyn std::fmt::Display| {
+            let message = format!(
+                "the saved output of {} does not fit this study ({cause}); run it without GRADUS_REGRADE",
+                self.run.label(saved)
+            );
+            Error::new(ErrorKind::Setting, message)
+        };
+        let output = match (&subject.source, &saved.output) {
+            (Source::Cases(nothing), None) => nothing(),
+            (Source::System(_), Some(json)) => serde_json::from_str(json).map_err(|cause| unfit(&cause))?,
+            _ => return Err(unfit(&"only one of the two has a system")),
+        };
+        let mut submissions = match caught(|| subject.submissions(case, &output)) {
+            Ok(submissions) => submissions?,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        if saved.output.is_none() {
+            self.restore_answers(&mut submissions, saved)
+                .ok_or_else(|| unfit(&"its rubrics graded other inputs"))?;
+        }
+        Ok(Ok(Produced { output: saved.output.clone(), submissions }))
+    }
+
+    /// Without a system the answers are in the cases, which may hold newer ones by now.
+    fn restore_answers(&self, submissions: &mut [Submission], saved: &TrialRecord) -> Option<()> {
+        for (index, Submission { rubric, values }) in submissions.iter_mut().enumerate() {
+            let then =
+                self.run.inputs.get(index)?.iter().zip(&saved.judgments.as_ref().ok()?.get(index)?.inputs);
+            let mut answers = then.filter(|(input, _)| input.graded);
+            for (input, value) in rubric.inputs().iter().zip(values).filter(|(input, _)| input.graded) {
+                *value = answers.next().filter(|(old, _)| old.list == input.list)?.1.clone();
+            }
+        }
+        Some(())
+    }
+
+    /// Gives the regraded run what it inherits from the saved one, and says which grades moved.
+    pub fn complete(&self, run: &mut Run) -> Comparison {
+        run.regraded = true;
+        run.models.extend(self.run.models.iter().filter(|(role, _)| *role == Role::System).cloned());
+        for trial in &mut run.trials {
+            trial.system_spent = self.trial(trial.case, trial.configuration, trial.repeat).system_spent;
+        }
+        Comparison::with_saved_run(run, &self.run)
+    }
+}
+
+/// The run behind the committed baseline. It is local, so a baseline accepted elsewhere has none.
+fn accepted(today: &Today<'_>) -> Result<Run, Error> {
+    let path = today.runs.accepted();
+    let run = path.exists().then(|| Run::open(&path)).transpose()?;
+    let baseline = Baseline::read(today.baseline)?;
+    run.filter(|run| baseline.is_some_and(|baseline| baseline == Baseline::of(run))).ok_or_else(|| {
+        let message = "the answers behind this baseline are saved only where it was accepted; regrade there, \
+                       or check out the baseline's system with the new judge and run with GRADUS_ACCEPT=1";
+        Error::in_file(ErrorKind::Baseline, today.baseline, message)
+    })
+}
