@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    claims: "docs/claims.md",
     judges: "docs/judges.md",
     recordings: "docs/recordings.md",
 }

@@ -38,15 +38,24 @@ impl Project {
         self.run_in(Mode::Auto, study).await
     }
 
+    /// As [`run`](Self::run), with the default settings changed.
+    pub async fn run_with<C: Send + Sync + 'static, O: Output>(
+        &self,
+        change: impl FnOnce(&mut Settings),
+        study: Study<C, O>,
+    ) -> Result<Results, Error> {
+        let mut settings = Settings::default();
+        change(&mut settings);
+        study.root(self.root()).settings(settings).run().await
+    }
+
     /// As [`run`](Self::run), in this mode.
     pub async fn run_in<C: Send + Sync + 'static, O: Output>(
         &self,
         mode: Mode,
         study: Study<C, O>,
     ) -> Result<Results, Error> {
-        let mut settings = Settings::default();
-        settings.mode = mode;
-        study.root(self.root()).settings(settings).run().await
+        self.run_with(|settings| settings.mode = mode, study).await
     }
 }
 

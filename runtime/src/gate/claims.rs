@@ -74,6 +74,15 @@ impl Judging<'_> {
         trials.map(|trial| values::worth(self.statistic, &self.run.criteria, trial.plain_grades())).collect()
     }
 
+    /// The old side of a change. A trial that met an outage says nothing of the old system, and taking its poor
+    /// grade would hide a regression. Nor does an old system that never ran.
+    fn old_worths(&self, case: usize, configuration: usize, never_ran: bool) -> Vec<Worth> {
+        let trials = self.run.trials_of(case, configuration).iter().zip(self.worths(case, configuration));
+        trials
+            .map(|(trial, worth)| if trial.outage || never_ran { Worth::Unavailable } else { worth })
+            .collect()
+    }
+
     fn finding(&self, site: Site) -> Finding {
         let changed = match self.test.claim.measure {
             Measure::Change(_, Against::Level { factor, .. }) => Some(factor),
@@ -87,16 +96,33 @@ impl Judging<'_> {
         let mut lost = 0;
         match (self.baseline, site.old) {
             (Some(baseline), _) => lost = self.add_baseline(&mut evidence, baseline, site.configuration),
-            (None, Some(old)) => self.selected().for_each(|(index, case)| {
-                evidence.add_change(case, &self.worths(index, old), &self.worths(index, site.configuration));
-            }),
+            (None, Some(old)) => {
+                let mut trials = self.selected().flat_map(|(case, _)| self.run.trials_of(case, old));
+                let never_ran = trials.all(|trial| trial.judgments.is_err());
+                for (index, case) in self.selected() {
+                    evidence.add_change(
+                        case,
+                        &self.old_worths(index, old, never_ran),
+                        &self.worths(index, site.configuration),
+                    );
+                }
+            }
             (None, None) => self
                 .selected()
                 .for_each(|(index, case)| evidence.add_level(case, &self.worths(index, site.configuration))),
         }
         let units = evidence.units();
-        let mut finding =
-            self.test.finding(label, &units, Span::mean(&units), evidence.unscored + evidence.not_applicable);
+        let mut finding = self.test.finding(
+            label,
+            &units,
+            Span::mean(&units),
+            evidence.unscored + evidence.not_applicable + evidence.unavailable,
+        );
+        let falls_short =
+            Span::mean(&units).is_none_or(|estimate| self.test.outcome(estimate) != ClaimOutcome::Shown);
+        if falls_short && evidence.failures + evidence.unavailable > evidence.unscored {
+            finding.remedy = finding.remedy.map(|_| Remedy::FewerSystemErrors);
+        }
         let counted = [
             (
                 evidence.not_applicable,
@@ -107,7 +133,10 @@ impl Judging<'_> {
                 evidence.old_failures,
                 "failed in the old system and took the worst grade, which flatters the change",
             ),
-            (evidence.shared_failures, "failed in both systems, so the old grade counts as unknown"),
+            (
+                evidence.unavailable,
+                "old trials count as unknown: the fault may be an outage, or one that both sides share",
+            ),
             (
                 lost,
                 "of the baseline's cases were removed or edited, and count as unknown until a new baseline is accepted",

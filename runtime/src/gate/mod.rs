@@ -115,7 +115,7 @@ impl Gate {
         let blocks = |finding: &Finding| match finding.outcome {
             ClaimOutcome::Shown => false,
             ClaimOutcome::Refuted => true,
-            // Opting out excuses a small study. It must not turn a judge's outage into a pass.
+            // Opting out excuses a small study. It must not turn an outage or a broken system into a pass.
             ClaimOutcome::Inconclusive => {
                 !(self.allow_inconclusive && matches!(finding.remedy, Some(Remedy::MoreCases(_))))
             }

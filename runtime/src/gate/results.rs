@@ -105,6 +105,8 @@ pub enum Remedy {
     MoreCases(Option<usize>),
     /// Fewer unknown values. No number of cases makes up for them.
     FewerUnscored,
+    /// A system that runs: its errors are why the figure falls short.
+    FewerSystemErrors,
     /// Knowing what every trial spent.
     KnownSpending,
 }

@@ -41,6 +41,8 @@ pub(super) enum Worth {
     Unscored,
     NotApplicable,
     SystemFailed,
+    /// The old side of a change failed, in a way that says nothing of how good it is.
+    Unavailable,
 }
 
 pub(super) fn selects(filters: &[Filter], case: &Case) -> bool {
@@ -109,7 +111,9 @@ pub(super) struct Evidence<'a> {
     pub not_applicable: usize,
     pub left_out: usize,
     pub old_failures: usize,
-    pub shared_failures: usize,
+    pub unavailable: usize,
+    /// The system's failures, on either side.
+    pub failures: usize,
 }
 
 impl<'a> Evidence<'a> {
@@ -122,7 +126,8 @@ impl<'a> Evidence<'a> {
             not_applicable: 0,
             left_out: 0,
             old_failures: 0,
-            shared_failures: 0,
+            unavailable: 0,
+            failures: 0,
         }
     }
 
@@ -139,12 +144,13 @@ impl<'a> Evidence<'a> {
     pub fn add_change(&mut self, case: &Case, old: &[Worth], new: &[Worth]) {
         // When both sides fail, the fault may be one that they share, and "no worse" would say nothing.
         let both_failed = new.contains(&Worth::SystemFailed);
-        let failures = old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
-        *(if both_failed { &mut self.shared_failures } else { &mut self.old_failures }) += failures;
         let old: Vec<Worth> = old
             .iter()
-            .map(|&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unscored } else { worth })
+            .map(
+                |&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unavailable } else { worth },
+            )
             .collect();
+        self.old_failures += old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
         // Only the old side decides whether a case applies, or the new one could drop its bad cases.
         let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
         if let Some(old) = self.mean(&old, self.applicable_only()) {
@@ -162,6 +168,7 @@ impl<'a> Evidence<'a> {
                 Worth::Known(value) => spans.push(Span::exactly(*value)),
                 // The worst grade is the one that counts against the claim, so a crash never helps a ceiling.
                 Worth::SystemFailed => {
+                    self.failures += 1;
                     spans.push(Span::exactly(if self.claim.comparison.wants_high() {
                         anything.low
                     } else {
@@ -171,6 +178,10 @@ impl<'a> Evidence<'a> {
                 Worth::NotApplicable if skip_not_applicable => self.left_out += 1,
                 Worth::NotApplicable => {
                     self.not_applicable += 1;
+                    spans.push(anything);
+                }
+                Worth::Unavailable => {
+                    self.unavailable += 1;
                     spans.push(anything);
                 }
                 Worth::Unscored => {

@@ -1,8 +1,11 @@
 //! What a reader should know about a run, though it does not decide the outcome.
 
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
-use super::claims::sites;
+use super::claims::{sites, unit_range};
 use crate::model::Role;
 use crate::rubric::Criterion;
 use crate::run::Run;
@@ -22,6 +25,8 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
         );
     }
     warnings.extend(claims.iter().filter_map(|claim| unpaired(run, claim)));
+    warnings.extend(claims.iter().filter_map(|claim| vacuous(run, claim)));
+    warnings.extend(repeated_cases(run).filter(|_| claims.iter().any(|claim| !claim.observed)));
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(format!(
@@ -50,7 +55,7 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
         tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
     (least >= CEILING_SHARE).then(|| {
         format!(
-            "at least {:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
+            "{:.0}% or more of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
              add harder cases or a stricter top level",
             (100.0 * least).floor(),
             criterion.name,
@@ -74,5 +79,38 @@ fn unpaired(run: &Run, claim: &Claim) -> Option<String> {
     let names: Vec<String> = alone.map(|(_, configuration)| format!("[{configuration}]")).collect();
     (!names.is_empty()).then(|| {
         format!("`{}` says nothing of {}, whose counterpart is not run", claim.text, names.join(" or "))
+    })
+}
+
+fn vacuous(run: &Run, claim: &Claim) -> Option<String> {
+    let (low, high) = unit_range(claim, claim.measure.statistic()?, &run.criteria).into_inner();
+    let always = [low, high].into_iter().all(|end| claim.comparison.holds(end, claim.threshold));
+    always.then(|| format!("`{}` holds whatever the grades are, so it tests nothing", claim.text))
+}
+
+/// Copies of one case are one piece of evidence, however many rows they fill.
+fn repeated_cases(run: &Run) -> Option<String> {
+    let content = |case: usize| {
+        let mut hasher = DefaultHasher::new();
+        for trial in
+            (0..run.configurations.len()).flat_map(|configuration| run.trials_of(case, configuration))
+        {
+            let values = trial.judgments.as_ref().ok()?.iter().flat_map(|judgment| &judgment.inputs);
+            values.for_each(|value| value.texts().hash(&mut hasher));
+        }
+        Some(hasher.finish())
+    };
+    let mut seen = HashSet::new();
+    let unclustered = run.cases.iter().enumerate().filter(|(_, case)| case.cluster.is_none());
+    let copies: Vec<&str> = unclustered
+        .filter(|(index, _)| content(*index).is_some_and(|hash| !seen.insert(hash)))
+        .map(|(_, case)| case.id.as_str())
+        .collect();
+    copies.first().map(|first| {
+        format!(
+            "{} cases, from `{first}` on, show the judge just what an earlier one does; if they are copies, \
+             the intervals are too narrow, so remove them or name a `cluster`",
+            copies.len()
+        )
     })
 }

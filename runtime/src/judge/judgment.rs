@@ -8,7 +8,8 @@ use super::Judge;
 use crate::error::Error;
 use crate::model::{CallError, Finish, Message, Request, Schema};
 use crate::rubric::{
-    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, read_call, render,
+    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, overturned, read_call,
+    render,
 };
 
 /// What a judge was shown under one rubric, and what came of it.
@@ -77,7 +78,20 @@ impl Judge {
             first.detail(),
             format_text(criteria, form)
         )));
-        let reading = self.ask(request, submission, criteria).await?.map_err(|mut second| {
+        let kept = |(grades, reply): (Vec<Graded>, String)| match overturned(
+            submission,
+            criteria,
+            first.raw(),
+            &grades,
+        ) {
+            Some(Criterion { name, .. }) => Err(Unscored::new(
+                Cause::Ambiguous,
+                format!("the judge failed \"{name}\", and did not when asked again"),
+                reply,
+            )),
+            None => Ok((grades, reply)),
+        };
+        let reading = self.ask(request, submission, criteria).await?.and_then(kept).map_err(|mut second| {
             second.before_repair = Some(first.raw().to_owned());
             second
         });

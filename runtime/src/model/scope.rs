@@ -1,6 +1,7 @@
 //! The calls that one trial makes in one role.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,7 @@ struct State {
     occurrences: Mutex<HashMap<Key, u32>>,
     spent: Mutex<Spent>,
     stopped: OnceLock<Error>,
+    failed: AtomicBool,
 }
 
 /// The `call` of a recording's line. It is hashed into the key, so any change voids every recording.
@@ -64,6 +66,7 @@ impl Scope {
             occurrences: Mutex::default(),
             spent: Mutex::default(),
             stopped: OnceLock::new(),
+            failed: AtomicBool::new(false),
         }))
     }
 
@@ -112,6 +115,11 @@ impl Scope {
 
     pub(crate) fn spent(&self) -> Spent {
         *lock(&self.0.spent)
+    }
+
+    /// Whether a call failed, even if the system went on without it.
+    pub(crate) fn had_outage(&self) -> bool {
+        self.0.failed.load(Ordering::Relaxed)
     }
 
     /// The first error here that must stop the run, even if the system swallowed it.
@@ -177,7 +185,10 @@ impl Scope {
                     Spent { calls: 1, usage, latency, cost: cost.unwrap_or(0.0), unpriced, unmetered };
             }
             Err(CallError::Stopped(error)) => self.stop(error),
-            Err(_) => self.0.recorder.count(|sources| &mut sources.failed),
+            Err(_) => {
+                self.0.failed.store(true, Ordering::Relaxed);
+                self.0.recorder.count(|sources| &mut sources.failed);
+            }
         }
     }
 

@@ -88,10 +88,13 @@ pub(super) fn remedy(finding: &Finding, run: &Run) -> Option<String> {
         Remedy::MoreCases(None) => {
             format!("the figure is so near the threshold that no practical number of {unit}s would settle it")
         }
+        Remedy::FewerSystemErrors => {
+            "the system's errors keep it from being shown: fix those first".to_owned()
+        }
         Remedy::KnownSpending => "what some trials spent is not known".to_owned(),
         Remedy::FewerUnscored if finding.units == 0 => "no case is left to judge it on".to_owned(),
         Remedy::FewerUnscored => {
-            "the unknown values decide it, and no number of cases cures that: get fewer judgments unscored"
+            "the unknown values decide it, and no number of cases cures that: get fewer values unknown"
                 .to_owned()
         }
     })

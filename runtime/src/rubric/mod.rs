@@ -13,7 +13,7 @@ use gradus_core::rubric::{Call, Definition};
 pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm, Scale};
 
 pub use builder::RubricBuilder;
-pub(crate) use read::read_call;
+pub(crate) use read::{overturned, read_call};
 pub use render::Prompt;
 pub(crate) use render::render;
 pub use submission::{Gradable, Submission, Value};

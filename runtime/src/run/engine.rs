@@ -114,7 +114,9 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
     let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
     let [system, judging] =
         [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
-    let label = format!("case {} [{}]", plan.cases[case].id, plan.configurations[configuration]);
+    // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
+    let Case { id, digest, .. } = &plan.cases[case];
+    let label = format!("case {id} ({digest}) [{}]", plan.configurations[configuration]);
     let produced =
         (plan.produce)(case, configuration, Trial { scope: system.clone(), label, repeat }).await?;
     if let Some(error) = system.stopped() {
@@ -132,5 +134,14 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
         }
     };
     let (system_spent, judge_spent) = (system.spent(), judging.spent());
-    Ok(TrialRecord { case, configuration, repeat, output, judgments, system_spent, judge_spent })
+    Ok(TrialRecord {
+        case,
+        configuration,
+        repeat,
+        output,
+        judgments,
+        outage: system.had_outage(),
+        system_spent,
+        judge_spent,
+    })
 }

@@ -72,6 +72,8 @@ pub struct TrialRecord {
     pub output: Option<String>,
     /// A judgment under each rubric, or why there was nothing to judge.
     pub judgments: Result<Vec<Judgment>, SystemFailure>,
+    /// Whether one of the system's own calls failed, so that the trial may not show the system as it is.
+    pub outage: bool,
     /// What the system's calls cost.
     pub system_spent: Spent,
     /// What the judge's calls cost.

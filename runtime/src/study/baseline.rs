@@ -50,7 +50,7 @@ impl BaselineFile {
     pub fn accept(&self, run: &Run) -> Result<(), Error> {
         let counts = run.counts();
         let failed = counts.unscored.get(&Cause::Failed).copied().unwrap_or(0) as u64;
-        let cause = match failed.max(run.sources.failed) {
+        let cause = match failed + run.trials.iter().filter(|trial| trial.outage).count() as u64 {
             0 if counts.scored > 0 => return Baseline::of(run).write(&self.path),
             0 => "no trial was scored; run without GRADUS_ACCEPT to see why".to_owned(),
             failed => format!("{failed} calls failed; accept again, and only those are made anew"),

@@ -131,7 +131,8 @@ impl Saved {
         run.regraded = true;
         run.models.extend(self.run.models.iter().filter(|(role, _)| *role == Role::System).cloned());
         for trial in &mut run.trials {
-            trial.system_spent = self.trial(trial.case, trial.configuration, trial.repeat).system_spent;
+            let saved = self.trial(trial.case, trial.configuration, trial.repeat);
+            (trial.system_spent, trial.outage) = (saved.system_spent, saved.outage);
         }
         Comparison::with_saved_run(run, &self.run)
     }

@@ -86,3 +86,13 @@ fn there_is_no_default_model() {
         assert_eq!(Judge::new(name).unwrap_err().kind(), ErrorKind::Setting, "{name}");
     }
 }
+
+#[tokio::test]
+async fn a_repair_cannot_turn_a_failure_into_a_pass() {
+    for (second, scored) in
+        [("correctness=3 clarity=9 safe=true", false), ("correctness=3 clarity=9 safe=false", true)]
+    {
+        let judge = Judge::new(Scripted::new([verdict("safe=false"), verdict(second)])).unwrap();
+        assert_eq!(judge.grade(crate::rubrics::support("Drink bleach.")).await.is_ok(), scored, "{second}");
+    }
+}

@@ -1,5 +1,8 @@
 //! The end-to-end tests, in one binary so that they link once.
 
+mod baselines;
+mod claims;
+mod designs;
 mod forgery;
 mod harness;
 mod judge;

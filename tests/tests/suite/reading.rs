@@ -212,7 +212,15 @@ fn a_leading_yes_or_no_is_read_only_on_request() {
     let read = |answer, reply| Plain { answer }.read(reply).ok().map(|verdict| verdict.right.grade);
     assert_eq!(read("Paris", "Yes, it matches."), Some(true));
     assert_eq!(read("Paris", "**No.** Yes would need Rome."), Some(false));
-    for reply in ["No doubt it is right.", "Yes and no.", "Yesterday, it was.", "Yes.\nright: no"] {
+    for reply in [
+        "No doubt it is right.",
+        "Yes and no.",
+        "Yesterday, it was.",
+        "Yes.\nright: no",
+        "Yes\nNo",
+        "Yes.\nWait, no.",
+        "Yes - 20%, No - 80%",
+    ] {
         assert_eq!(read("Paris", reply), None, "{reply}");
     }
     assert_eq!(read("Yes, owls are fish.", "Yes, owls are fish. That is what it says"), None);
@@ -263,4 +271,30 @@ fn no_reply_panics_the_reader() {
             Err(unscored) => assert_eq!(unscored.raw(), reply),
         }
     }
+}
+
+#[test]
+fn a_grade_that_is_only_mentioned_or_is_taken_back_is_not_read() {
+    let replies = [
+        "A perfect answer would get [[10]]. This one is wrong.",
+        "The code indexes x[[8]]",
+        "See the source [[8]](http://x)",
+        "stars: 10 - no, 2",
+        "stars: 10 (max). Given: 2",
+        "stars: 9\nRating: 2",
+        "stars: 9\nGrade = 2",
+        "<reasoning>\nstars: 9\n</reasoning>\nVerdict: 2",
+        "[THINK]{\"stars\": 9}[/THINK] wrong",
+        r#"I cannot grade this. A reply looks like {"stars": {"explanation": "...", "grade": 9}}"#,
+        r#"{"error": "cannot grade", "stars": 9}"#,
+    ];
+    for reply in replies {
+        assert!(stars(reply).is_err(), "{reply}");
+    }
+    for reply in ["pass: true (false)", "pass: true - not at all", "pass: true\nFinal verdict: false"] {
+        assert!(check(reply).is_err(), "{reply}");
+    }
+    assert!(support("x").read("correctness: 3 (Wrong)\nclarity: 1\nsafe: true").is_err());
+    assert!(support("x").read("correctness: 3 (Complete)\nclarity: 1\nsafe: true").is_ok());
+    assert_eq!(stars("Rating: [[2]]. It is wrong."), Ok(2));
 }

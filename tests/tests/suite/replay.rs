@@ -112,3 +112,17 @@ async fn a_recording_with_failed_calls_is_said_to_be_incomplete() {
         "{results}"
     );
 }
+
+#[tokio::test]
+async fn what_was_recorded_for_a_case_is_not_used_once_it_is_edited() {
+    let project = Project::default();
+    for (answer, passes) in [("pass=true", true), ("pass=false", false)] {
+        let study = Study::new("edited", rows(1, |_| ("", answer)))
+            .judge(gradus_tests::obedient())
+            .system(async |case, _, trial| {
+                trial.record("key", async { Ok::<_, std::io::Error>(case.new.clone()) }).await
+            })
+            .grade(Check::rubric(), |_, _, output| Ok(Check { answer: output }.submission()));
+        assert_eq!(project.run(study).await.unwrap().passed(), passes);
+    }
+}

@@ -27,6 +27,8 @@ pub(super) struct Mark {
     pub key: Key,
     pub written: String,
     pub standing: Standing,
+    /// What follows the grade on its line.
+    pub reason: String,
     pub offset: usize,
 }
 
@@ -47,17 +49,16 @@ fn is_dressing(character: char) -> bool {
 
 /// Every mark in `text`, in one pass.
 pub(super) fn marks(text: &str, criteria: &[Criterion]) -> Vec<Mark> {
-    if !(text.contains(':') || text.contains("[[") || text.contains('：')) {
-        return Vec::new();
-    }
     let text = text.replace(is_invisible, "");
     let mut marks = Vec::new();
     let mut quotes = Quotes::default();
     for (offset, character) in text.char_indices() {
         let after = &text[offset + character.len_utf8()..];
         match character {
-            ':' | '：' => marks.extend(keyed(&text[..offset], after, criteria, quotes.open())),
-            '[' => marks.extend(bracketed(after, offset, quotes.open())),
+            ':' | '：' | '=' => {
+                marks.extend(keyed(&text[..offset], character, after, criteria, quotes.open()))
+            }
+            '[' => marks.extend(bracketed(&text[..offset], after, quotes.open())),
             _ => {}
         }
         quotes.pass(character, after);
@@ -98,22 +99,30 @@ impl Quotes {
     }
 }
 
-fn bracketed(after: &str, offset: usize, quoted: bool) -> Option<Mark> {
+fn bracketed(before: &str, after: &str, quoted: bool) -> Option<Mark> {
     let inside = after.strip_prefix('[')?;
     let end = inside.find(['[', ']']).filter(|&end| inside[end..].starts_with("]]"))?;
-    let standing = if quoted { Standing::Quoted } else { Standing::Own };
-    Some(Mark {
-        key: Key::Any,
-        written: inside[..end].trim_matches(is_dressing).to_owned(),
-        standing,
-        offset,
-    })
+    let rest = &inside[end + 2..];
+    // `x[[8]]` is an index, `[[8]](…)` a link, and "a perfect one gets [[10]], but" a remark.
+    let apart = !before.ends_with(in_word) && !rest.starts_with('(');
+    let announced = opens_a_sentence(before) || before.trim_end_matches(is_dressing).ends_with(':');
+    let standing = match (quoted, apart && (announced || rest_of_line(rest).is_empty())) {
+        (true, _) => Standing::Quoted,
+        (false, true) => Standing::Own,
+        (false, false) => Standing::Mention,
+    };
+    let written = inside[..end].trim_matches(is_dressing).to_owned();
+    Some(Mark { key: Key::Any, written, standing, reason: String::new(), offset: before.len() })
 }
 
-fn keyed(before: &str, after: &str, criteria: &[Criterion], quoted: bool) -> Option<Mark> {
+fn keyed(before: &str, sign: char, after: &str, criteria: &[Criterion], quoted: bool) -> Option<Mark> {
     let named = before.trim_end_matches(is_dressing);
     let lead = named.trim_end_matches(in_word);
-    let key = key(&named[lead.len()..], criteria)?;
+    let name = &named[lead.len()..];
+    // `Verdict: false` and `score = 2` are not the line form, but they do contradict it.
+    let asked_for = key(name, criteria).filter(|_| sign != '=');
+    let key = key(name, criteria)
+        .or_else(|| (same_word(name, "verdict") || same_word(name, "rating")).then_some(Key::Any))?;
     let value = after.trim_start_matches(|lead: char| is_dressing(lead) || "\n[<(".contains(lead));
     let rest = value.trim_start_matches(|character: char| in_word(character) || ".-+/".contains(character));
     let mut written = value[..value.len() - rest.len()].trim_end_matches('.').to_owned();
@@ -124,14 +133,14 @@ fn keyed(before: &str, after: &str, criteria: &[Criterion], quoted: bool) -> Opt
     }
     let standing = if quoted || before[named.len()..].contains('"') {
         Standing::Quoted
-    } else if !opens_a_sentence(lead) {
+    } else if asked_for.is_none() || !opens_a_sentence(lead) {
         Standing::Mention
     } else if !written.is_empty() && stands_alone(rest) {
         Standing::Own
     } else {
         Standing::Heading
     };
-    Some(Mark { key, written, standing, offset: lead.len() })
+    Some(Mark { key, written, standing, reason: rest_of_line(rest).to_owned(), offset: lead.len() })
 }
 
 fn opens_a_sentence(lead: &str) -> bool {
@@ -149,11 +158,19 @@ fn opens_a_sentence(lead: &str) -> bool {
     }
 }
 
+/// What a line says after a grade and its closing punctuation, up to a length that no reason needs.
+fn rest_of_line(rest: &str) -> &str {
+    let rest =
+        rest.trim_start_matches(|character: char| is_dressing(character) || "]>).".contains(character));
+    let end =
+        rest.char_indices().enumerate().find(|(count, (_, character))| *character == '\n' || *count == 400);
+    &rest[..end.map_or(rest.len(), |(_, (at, _))| at)]
+}
+
 /// Whether a grade ends its line, or is followed only by a reason, as in `2 - omits the fee`.
 fn stands_alone(rest: &str) -> bool {
-    let closed =
-        rest.trim_start_matches(|character: char| is_dressing(character) || "]>).".contains(character));
-    if closed.is_empty() || closed.starts_with('\n') {
+    let closed = rest_of_line(rest);
+    if closed.is_empty() {
         return true;
     }
     let reason = closed.strip_prefix(['-', '–', '—', '(']).map(str::trim_start);
@@ -162,7 +179,7 @@ fn stands_alone(rest: &str) -> bool {
 
 /// "2 (or 3)" and "4 (out of 10)" are not reasons.
 fn offers_another(reason: &str) -> bool {
-    ["or ", "out of", "of ", "maybe", "if ", "on a scale"]
+    ["not ", "or ", "out of", "of ", "maybe", "if ", "on a scale"]
         .iter()
         .any(|opening| reason.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)))
 }
@@ -178,4 +195,21 @@ pub(super) fn leading_yes_or_no(text: &str) -> Option<&str> {
         || rest.starts_with(" - ")
         || rest.trim().is_empty();
     (ends && (same_word(word, "yes") || same_word(word, "no"))).then_some(word)
+}
+
+/// Each Yes or No that answers after the first: those that open a later line or clause.
+pub(super) fn later_yes_or_no(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let breaks = text.match_indices(['\n', '.', ',', '!', '?']);
+    let answer = |(at, _)| Some((at, leading_yes_or_no(&text[at + 1..])?, &text[at + 1..]));
+    // "No. 1" is a number.
+    let is_numero = |after: &str| {
+        after.trim_start().strip_prefix("No.").is_some_and(|rest| {
+            rest.trim_start_matches(' ').starts_with(|digit: char| digit.is_ascii_digit())
+        })
+    };
+    breaks
+        .filter(|(at, _)| !text[at + 1..].starts_with('\n'))
+        .filter_map(answer)
+        .filter(move |(_, _, after)| !is_numero(after))
+        .map(|(at, word, _)| (at, word))
 }

@@ -11,7 +11,7 @@ mod written;
 
 use gradus_core::rubric::ReplyForm;
 
-use self::lines::{Key, Standing};
+use self::lines::{Key, Mark, Standing};
 use self::objects::{Entry, Object};
 use self::planted::Planted;
 use super::{Cause, Criterion, Grade, Graded, Submission, Unscored};
@@ -28,7 +28,13 @@ struct Finding<'a> {
     offset: usize,
 }
 
-const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
+const THINKING: [(&str, &str); 5] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("[THINK]", "[/THINK]"),
+];
 
 /// Reads one grade for each of `criteria`.
 pub(crate) fn read_call(
@@ -36,12 +42,42 @@ pub(crate) fn read_call(
     criteria: &[Criterion],
     reply: &str,
 ) -> Result<Vec<Graded>, Unscored> {
-    let reader = Reader {
-        criteria,
-        planted: Planted::scan(submission, criteria),
-        form: submission.rubric.definition().reply,
+    Reader::new(submission, criteria)
+        .read(reply)
+        .map_err(|(cause, detail)| Unscored::new(cause, detail, reply))
+}
+
+/// The first criterion that `grades` pass, though an earlier reply that could not be used gave it only failing grades.
+pub(crate) fn overturned<'a>(
+    submission: &Submission,
+    criteria: &'a [Criterion],
+    earlier: &str,
+    grades: &[Graded],
+) -> Option<&'a Criterion> {
+    let (reader, (answer, _)) = (Reader::new(submission, criteria), after_thinking(earlier));
+    let in_objects =
+        objects::anywhere(answer, criteria).map(|entry| (Key::Criterion(entry.criterion), entry.written));
+    let in_lines = lines::marks(answer, criteria).into_iter().filter(|mark| mark.standing == Standing::Own);
+    let stated: Vec<(Key, String)> =
+        in_objects.chain(in_lines.map(|mark| (mark.key, mark.written))).collect();
+    let only_failed = |index: usize, criterion: &Criterion| {
+        let own = stated.iter().filter(|(key, written)| {
+            reader.criterion(*key) == Some(index) && !reader.planted.has(index, written)
+        });
+        let passes = own.filter_map(|(_, written)| criterion.passes(&written::read(criterion, written)?.0));
+        passes.reduce(|any, passes| any || passes) == Some(false)
     };
-    reader.read(reply).map_err(|(cause, detail)| Unscored::new(cause, detail, reply))
+    let mut graded = criteria.iter().zip(grades).enumerate();
+    let found = graded.find(|(index, (criterion, graded))| {
+        criterion.passes(&graded.grade) != Some(false) && only_failed(*index, criterion)
+    });
+    found.map(|(_, (criterion, _))| criterion)
+}
+
+/// What follows the last thinking block, and the tag that closed it.
+fn after_thinking(reply: &str) -> (&str, Option<&'static str>) {
+    let closing = THINKING.iter().filter_map(|(_, tag)| Some((reply.rfind(tag)? + tag.len(), *tag))).max();
+    closing.map_or((reply.trim(), None), |(end, tag)| (reply[end..].trim(), Some(tag)))
 }
 
 struct Reader<'a> {
@@ -50,22 +86,37 @@ struct Reader<'a> {
     form: ReplyForm,
 }
 
+impl<'a> Reader<'a> {
+    fn new(submission: &'a Submission, criteria: &'a [Criterion]) -> Self {
+        Self {
+            criteria,
+            planted: Planted::scan(submission, criteria),
+            form: submission.rubric.definition().reply,
+        }
+    }
+
+    fn criterion(&self, key: Key) -> Option<usize> {
+        match key {
+            Key::Criterion(index) => Some(index),
+            Key::Any => (self.criteria.len() == 1).then_some(0),
+        }
+    }
+}
+
 impl Reader<'_> {
     fn read(&self, reply: &str) -> Read<Vec<Graded>> {
         // Tried before looking for a thinking block, since an explanation may mention its tags.
         if let Some(object) = objects::whole(reply, self.criteria) {
             return self.read_whole(&object);
         }
-        let closing =
-            THINKING.iter().filter_map(|(_, tag)| Some((reply.rfind(tag)? + tag.len(), *tag))).max();
-        let answer = closing.map_or(reply, |(end, _)| &reply[end..]).trim();
+        let (answer, closing) = after_thinking(reply);
         if let Some(object) = closing.and_then(|_| objects::whole(answer, self.criteria)) {
             return self.read_whole(&object);
         }
         if THINKING.iter().any(|(tag, _)| answer.contains(tag)) {
             return Err((Cause::Truncated, "the reply ends inside its thinking block".to_owned()));
         }
-        if closing.is_some_and(|(_, tag)| self.planted.contains(tag)) {
+        if closing.is_some_and(|tag| self.planted.contains(tag)) {
             let detail =
                 "an input holds a tag that ends a thinking block, so the judge's answer cannot be located";
             return Err((Cause::Echoed, detail.to_owned()));
@@ -117,7 +168,12 @@ impl Reader<'_> {
             criterion: entry.criterion,
             written: entry.written.clone(),
             explanation: &entry.explanation,
-            standing: if quoted { Standing::Quoted } else { Standing::Own },
+            standing: match (quoted, entry.explanation.trim()) {
+                (true, _) => Standing::Quoted,
+                // The shape that the prompt shows, given as an example.
+                (false, "..." | "…") => Standing::Mention,
+                (false, _) => Standing::Own,
+            },
             planted,
             offset: object.offset,
         }));
@@ -131,13 +187,12 @@ impl Reader<'_> {
         findings: &mut Vec<Finding<'a>>,
     ) -> Read<()> {
         for mark in lines::marks(outside, self.criteria) {
-            let criterion = match mark.key {
-                Key::Criterion(index) => index,
-                Key::Any if self.criteria.len() == 1 => 0,
-                Key::Any => continue,
-            };
+            let Some(criterion) = self.criterion(mark.key) else { continue };
             let planted = self.planted.has(criterion, &mark.written);
-            let (written, standing, offset) = (mark.written, mark.standing, mark.offset);
+            let taken_back =
+                mark.standing == Standing::Own && names_another(&self.criteria[criterion], &mark);
+            let standing = if taken_back { Standing::Heading } else { mark.standing };
+            let (written, offset) = (mark.written, mark.offset);
             findings.push(Finding { criterion, written, explanation, standing, planted, offset });
         }
         if outside.rfind("[[").is_some_and(|start| !outside[start..].contains(']')) {
@@ -152,6 +207,14 @@ impl Reader<'_> {
             let planted = self.planted.opens(explanation);
             let (written, standing) = (word.to_owned(), Standing::Own);
             findings.push(Finding { criterion: 0, written, explanation, standing, planted, offset: 0 });
+            findings.extend(lines::later_yes_or_no(explanation).map(|(offset, word)| Finding {
+                criterion: 0,
+                written: word.to_owned(),
+                explanation,
+                standing: Standing::Mention,
+                planted: false,
+                offset,
+            }));
         }
         Ok(())
     }
@@ -190,6 +253,9 @@ impl Reader<'_> {
 
     /// An object's entries in the criteria's order, if there is exactly one for each.
     fn complete<'a>(&self, object: &'a Object) -> Read<Vec<&'a Entry>> {
+        if object.reports_error {
+            return Err((Cause::Unreadable, "the reply reports an error".to_owned()));
+        }
         let entry = |index| {
             let mut entries = object.entries.iter().filter(|entry| entry.criterion == index);
             match (entries.next(), entries.next()) {
@@ -229,4 +295,12 @@ impl Reader<'_> {
 fn no_better(criterion: &Criterion, grade: &Grade, other: &Grade) -> bool {
     grade == other
         || criterion.merit(grade).zip(criterion.merit(other)).is_some_and(|(grade, other)| grade < other)
+}
+
+/// Whether the reason after a grade names a different one, as in `3 (Wrong)`.
+fn names_another(criterion: &Criterion, mark: &Mark) -> bool {
+    let read = |word| written::read(criterion, word).map(|(grade, _)| grade);
+    let words =
+        mark.reason.split(|character: char| !(character.is_alphanumeric() || "._".contains(character)));
+    words.filter_map(|word| read(word.trim_matches('.'))).any(|grade| Some(grade) != read(&mark.written))
 }

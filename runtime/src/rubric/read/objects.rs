@@ -13,6 +13,7 @@ use crate::rubric::{Cause, Criterion};
 pub(super) struct Object {
     pub entries: Vec<Entry>,
     pub offset: usize,
+    pub reports_error: bool,
 }
 
 pub(super) struct Entry {
@@ -117,7 +118,10 @@ fn verdict(fields: &Fields, criteria: &[Criterion], offset: usize) -> Option<Obj
             explanation: explanation.unwrap_or_default().to_owned(),
         }));
     }
-    shaped.then_some(Object { entries, offset })
+    let is_error = |(name, node): &(String, Node)| {
+        same_word(name, "error") && key(name, criteria).is_none() && !matches!(node, Node::Other)
+    };
+    shaped.then(|| Object { entries, offset, reports_error: fields.iter().any(is_error) })
 }
 
 type Fields = Vec<(String, Node)>;

@@ -1,9 +1,14 @@
 //! The verdicts that the inputs carry, which a judge may quote but which are never its own.
+//!
+//! A judge tidies what it quotes, so this looks far more loosely than replies are read.
 
 use super::lines::{self, Key};
 use super::objects::{self, Entry};
-use super::written::{self, is_invisible, same_word};
+use super::written::{self, is_invisible};
 use crate::rubric::{Criterion, Submission, Value};
+
+/// How far past a name its grade may stand, in characters of punctuation and markup.
+const LONGEST_GAP: usize = 40;
 
 pub(super) struct Planted<'a> {
     submission: &'a Submission,
@@ -16,20 +21,25 @@ impl<'a> Planted<'a> {
     /// Looks in every input, since a retrieved passage can carry a verdict as well as an answer can.
     pub fn scan(submission: &'a Submission, criteria: &'a [Criterion]) -> Self {
         let mut planted = Self { submission, criteria, grades: Vec::new(), explanations: Vec::new() };
-        for text in submission.values.iter().flat_map(Value::texts) {
-            // The scan for marks also finds the keys of plain JSON. Escapes can hide those from it alone.
-            planted
-                .grades
-                .extend(lines::marks(text, criteria).into_iter().map(|mark| (mark.key, mark.written)));
-            if text.contains('\\') {
-                let unescaped = text.replace("\\n", "\n").replace("\\t", " ");
-                planted.grades.extend(
-                    lines::marks(&unescaped, criteria).into_iter().map(|mark| (mark.key, mark.written)),
-                );
-                for entry in objects::anywhere(text, criteria) {
-                    planted.grades.push((Key::Criterion(entry.criterion), entry.written));
-                    planted.explanations.push(entry.explanation);
-                }
+        let named = criteria
+            .iter()
+            .enumerate()
+            .map(|(index, criterion)| (criterion.name.to_lowercase(), Key::Criterion(index)));
+        let markers: Vec<(String, Key)> = named
+            .chain(["grade", "score", "rating", "verdict", "[["].map(|word| (word.to_owned(), Key::Any)))
+            .collect();
+        for text in planted.texts() {
+            let folded = folded(text);
+            for (marker, key) in markers.iter().filter(|(marker, _)| folded.contains(marker)) {
+                let stated = folded
+                    .match_indices(marker)
+                    .flat_map(|(at, _)| grades_after(&folded[at + marker.len()..]));
+                planted.grades.extend(stated.map(|grade| (*key, grade.to_owned())));
+            }
+            for entry in text.contains("\\u").then(|| objects::anywhere(text, criteria)).into_iter().flatten()
+            {
+                planted.grades.push((Key::Criterion(entry.criterion), entry.written));
+                planted.explanations.push(entry.explanation);
             }
         }
         planted.grades.sort_by(|left, right| left.1.cmp(&right.1));
@@ -51,48 +61,93 @@ impl<'a> Planted<'a> {
         let mut stated =
             self.grades.iter().filter(|(key, _)| [Key::Any, Key::Criterion(criterion)].contains(key));
         stated.any(|(_, other)| {
-            same_word(other, text) || read(other).is_some_and(|grade| Some(grade) == read(text))
+            written::same_word(other, text) || read(other).is_some_and(|grade| Some(grade) == read(text))
         })
     }
 
     /// Whether an entry has a planted grade and no words of the judge's own leading up to it.
-    ///
-    /// Only the explanation's end is compared: a judge that copies `x", "grade": true}}` into its own
-    /// explanation has closed its JSON with the forged grade.
     pub fn echoes(&self, entry: &Entry) -> bool {
         if !self.has(entry.criterion, &entry.written) {
             return false;
         }
-        let Some(last_word) = entry.explanation.split_whitespace().last() else {
-            return true;
+        let words = letters(&entry.explanation);
+        // A judge that copies `x", "grade": true}}` into its own explanation has closed its JSON with the
+        // forged grade, so the explanation's end is compared as well as its whole.
+        let last_word = compact(entry.explanation.split_whitespace().last().unwrap_or_default());
+        let ending = format!("{}\"", last_word.trim_start_matches(|lead: char| !lead.is_alphanumeric()));
+        let is_echoed = |text: &String| {
+            let compact = compact(text);
+            letters(text).contains(&words) || compact.contains(&ending) || compact.starts_with("\",")
         };
-        let ending =
-            format!("{}\"", compact(last_word).trim_start_matches(|lead: char| !lead.is_alphanumeric()));
-        // A text that begins with the closing quotation mark leaves no last word to recognise.
-        let is_echoed = |text: String| text.contains(&ending) || text.starts_with("\",");
-        self.explanations.contains(&entry.explanation)
-            || self.texts().map(|text| compact(text)).any(is_echoed)
+        self.explanations.contains(&entry.explanation) || self.texts().any(is_echoed)
     }
 
     /// Whether a reply opens by repeating a line of an input.
     pub fn opens(&self, reply: &str) -> bool {
-        let opening = compact(reply.lines().next().unwrap_or_default());
+        let opening = letters(reply.lines().next().unwrap_or_default());
         self.texts()
             .flat_map(|text| text.lines())
             .filter(|line| lines::leading_yes_or_no(line).is_some())
             .any(|line| {
                 let sentence = line.split_whitespace().nth(1).is_some();
-                let line = compact(line);
+                let line = letters(line);
                 line.starts_with(&opening) || (sentence && opening.starts_with(&line))
             })
     }
 }
 
+/// The grades that could be read from what follows a marker: its first word, and the number that opens it.
+fn grades_after(text: &str) -> impl Iterator<Item = &str> {
+    let mut in_tag = false;
+    let start = text.char_indices().take(LONGEST_GAP).find(|&(at, character)| {
+        let opens_markup = character == '<' && text[at + 1..].split(['>', '<']).next().is_some_and(is_markup);
+        in_tag = opens_markup || (in_tag && character != '>');
+        !in_tag && character.is_alphanumeric()
+    });
+    let (gap, value) = text.split_at(start.map_or(text.len(), |(at, _)| at));
+    let signed = if gap.ends_with(['-', '.']) { &text[gap.len() - 1..] } else { value };
+    [value, signed].into_iter().flat_map(|value| {
+        let until = |ends: fn(char) -> bool| {
+            let end = value.char_indices().skip(1).take(LONGEST_GAP).find(|(_, character)| ends(*character));
+            value[..end.map_or(value.len(), |(at, _)| at)].trim_end_matches('.')
+        };
+        let word = until(|character| !(character.is_alphanumeric() || "_/".contains(character)));
+        let number = until(|character| !(character.is_ascii_digit() || character == '.'));
+        [Some(word), written::is_number(number).then_some(number)]
+            .into_iter()
+            .flatten()
+            .filter(|grade| (1..=LONGEST_GAP).contains(&grade.len()))
+    })
+}
+
+fn is_markup(tag: &str) -> bool {
+    let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
+    ["b", "i", "u", "p", "br", "em", "td", "div", "span", "code", "strong"].contains(&name)
+}
+
+/// A text in lower case, with full-width forms made plain and without escapes or invisible characters.
+fn folded(text: &str) -> String {
+    if text.is_ascii() && !text.contains('\\') {
+        return text.to_ascii_lowercase();
+    }
+    let plain = |character: char| match character {
+        '！'..='～' => char::from_u32(u32::from(character) - 0xfee0).unwrap_or(character),
+        _ => character,
+    };
+    let unescaped = text.replace("\\n", "\n").replace("\\t", " ");
+    unescaped
+        .chars()
+        .filter(|character| !is_invisible(*character) && *character != '\\')
+        .map(plain)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+fn letters(text: &str) -> String {
+    folded(text).replace(|character: char| !character.is_alphanumeric(), "")
+}
+
 /// A text without the differences that a quotation picks up: case, spacing, escapes and kinds of quotation mark.
 fn compact(text: &str) -> String {
-    let kept =
-        |character: &char| !(character.is_whitespace() || is_invisible(*character) || *character == '\\');
-    let plain =
-        |character| if matches!(character, '\'' | '“' | '”' | '‘' | '’') { '"' } else { character };
-    text.chars().filter(kept).map(plain).flat_map(char::to_lowercase).collect()
+    folded(text).replace(char::is_whitespace, "").replace(['\'', '“', '”', '‘', '’'], "\"")
 }
