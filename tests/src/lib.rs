@@ -7,6 +7,7 @@ mod received;
 mod reply;
 mod scripted;
 mod server;
+pub mod simulation;
 
 pub use project::{Project, child_test};
 pub use received::Received;

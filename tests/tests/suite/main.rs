@@ -3,6 +3,7 @@
 mod baselines;
 mod claims;
 mod designs;
+mod error_rates;
 mod forgery;
 mod harness;
 mod judge;
