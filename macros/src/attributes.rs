@@ -96,7 +96,7 @@ impl Attributes {
     }
 }
 
-fn doc_line(attribute: &Attribute) -> Result<String> {
+pub fn doc_line(attribute: &Attribute) -> Result<String> {
     let mut value = attribute.meta.require_name_value().map(|meta| &meta.value);
     while let Ok(Expr::Group(group)) = value {
         value = Ok(&group.expr);
@@ -139,10 +139,12 @@ pub fn documented(summary: &str, text: &str) -> TokenStream {
 pub fn name(input: ParseStream<'_>, expected: &str) -> Result<Ident> {
     if !input.peek(syn::Ident) && input.peek(Ident::peek_any) {
         let keyword = input.call(Ident::parse_any)?;
-        return Err(Error::new_spanned(
-            &keyword,
-            format!("`{keyword}` is a Rust keyword; write `r#{keyword}`, or choose another name"),
-        ));
+        let repair = match keyword.to_string().as_str() {
+            "self" | "Self" | "super" | "crate" => "choose another name".to_owned(),
+            _ if input.peek(syn::Ident) => format!("remove it, leaving {expected}"),
+            _ => format!("write `r#{keyword}`, or choose another name"),
+        };
+        return Err(Error::new_spanned(&keyword, format!("`{keyword}` is a Rust keyword; {repair}")));
     }
     input.parse().map_err(|_| input.error(format!("expected {expected}")))
 }
@@ -156,6 +158,9 @@ pub fn separated<T>(
     let mut items = Vec::new();
     while !input.is_empty() {
         items.push(item(input)?);
+        if input.peek(syn::Token![;]) {
+            return Err(input.error(format!("commas separate {what}; write `,` here")));
+        }
         if !input.is_empty() && input.parse::<Option<syn::Token![,]>>()?.is_none() {
             return Err(input.error(format!("expected a comma before this; commas separate {what}")));
         }

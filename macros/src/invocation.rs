@@ -23,23 +23,28 @@ pub struct Invocation {
 }
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
-    match Invocation::parse.parse2(tokens) {
-        Err(error) => error.into_compile_error(),
-        Ok(invocation) if invocation.kind == "scale" => scale::expand(&invocation),
-        Ok(invocation) if invocation.kind == "template" => template::expand(&invocation),
-        Ok(invocation) => {
-            let expand = if invocation.kind == "rubric" { rubric::expand } else { study::expand };
-            invocation.items().iter().map(expand).collect()
-        }
-    }
+    let invocation = match Invocation::parse.parse2(tokens) {
+        Ok(invocation) => invocation,
+        Err(error) => return error.into_compile_error(),
+    };
+    let expand = match invocation.kind.to_string().as_str() {
+        "scale" => scale::expand,
+        "template" => template::expand,
+        "rubric" => rubric::expand,
+        _ => study::expand,
+    };
+    invocation.items().iter().map(expand).collect()
 }
 
 /// What a lookup came to.
 pub enum Lookup {
     /// The definitions, in the order that they were asked for.
     Found(Vec<TokenStream>),
-    /// Emit this instead: a call that comes back with one more definition, an error, or nothing after one.
-    Instead(TokenStream),
+    /// Emit this call, which comes back with one more definition.
+    Ask(TokenStream),
+    /// One of them has a mistake of its own, which has been reported.
+    Broken,
+    WrongKind(Error),
 }
 
 impl Invocation {
@@ -52,18 +57,28 @@ impl Invocation {
         Ok(Self { gradus, kind, input: body.stream(), found })
     }
 
-    /// One invocation for each item, where an item ends at its braces.
+    /// One invocation for each item, so that a mistake in one leaves the others whole.
     fn items(self) -> Vec<Self> {
-        let mut items = vec![TokenStream::new()];
+        let is_among = |token: &TokenTree, signs: &str| matches!(token, TokenTree::Punct(sign) if signs.contains(sign.as_char()));
+        let separators = if self.kind == "scale" { ",;" } else { ";" };
+        let (mut items, mut item) = (Vec::new(), TokenStream::new());
+        // Keys that lack a study's name and braces around them are one mistake.
+        let mut in_bare_keys = false;
         let mut tokens = self.input.into_iter().peekable();
         while let Some(token) = tokens.next() {
-            let ends = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-            items.last_mut().into_iter().for_each(|item| item.extend([token.clone()]));
-            if ends {
-                tokens
-                    .next_if(|next| matches!(next, TokenTree::Punct(sign) if ",;".contains(sign.as_char())));
-                items.extend(tokens.peek().map(|_| TokenStream::new()));
+            in_bare_keys |= self.kind == "study" && is_among(&token, ":");
+            let braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+            let ends = !in_bare_keys && (braces || is_among(&token, separators));
+            if braces || !ends {
+                item.extend([token]);
             }
+            if ends {
+                while tokens.next_if(|next| is_among(next, ",;")).is_some() {}
+                items.push(std::mem::take(&mut item));
+            }
+        }
+        if items.is_empty() || !item.is_empty() {
+            items.push(item);
         }
         let item = |input| Self {
             gradus: self.gradus.clone(),
@@ -74,6 +89,11 @@ impl Invocation {
         items.into_iter().map(item).collect()
     }
 
+    /// Whether a lookup has called back, in the place where its call stood.
+    pub fn is_callback(&self) -> bool {
+        !self.found.is_empty()
+    }
+
     /// The definitions behind `paths`, each of which must be of this kind.
     pub fn look_up(&self, wanted: &str, paths: &[&Path]) -> Lookup {
         let mut definitions = Vec::new();
@@ -82,18 +102,17 @@ impl Invocation {
                 let Self { gradus, kind, input, found } = self;
                 let mut path = (*path).clone();
                 path.segments.iter_mut().for_each(|segment| segment.arguments = syn::PathArguments::None);
-                return Lookup::Instead(quote!(#path! { #gradus #kind { #input } #({ #found })* }));
+                return Lookup::Ask(quote!(#path! { #gradus #kind { #input } #({ #found })* }));
             };
             let mut tokens = found.clone().into_iter();
             match tokens.next().map(|kind| kind.to_string()) {
-                // Its own mistake has been reported.
-                None => return Lookup::Instead(TokenStream::new()),
+                None => return Lookup::Broken,
                 Some(kind) if kind == wanted => definitions.push(tokens.collect()),
                 Some(kind) => {
                     let message = format!(
                         "this is a {kind}, and a {wanted} is needed here; declare one with `gradus::{wanted}!`"
                     );
-                    return Lookup::Instead(Error::new_spanned(path, message).into_compile_error());
+                    return Lookup::WrongKind(Error::new_spanned(path, message));
                 }
             }
         }

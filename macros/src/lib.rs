@@ -5,6 +5,7 @@ mod invocation;
 mod rubric;
 mod scale;
 mod source;
+mod stand_in;
 mod study;
 mod template;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use syn::{Error, LitStr, Result, Token, Visibility, braced, parenthesized, token
 use crate::attributes::{Attributes, FirstMistake, distinct, documented, fenced, name, plain, separated};
 use crate::invocation::Invocation;
 use crate::source::Source;
+use crate::stand_in;
 
 const SHAPE: &str = "`pub Prompt(question) { Old = \"…\", New = file(\"prompts/new.txt\") }`";
 
@@ -29,18 +30,24 @@ struct Described {
 }
 
 pub fn expand(invocation: &Invocation) -> TokenStream {
-    let all = |input: ParseStream<'_>| {
-        let mut output = TokenStream::new();
-        while output.is_empty() || !input.is_empty() {
-            let mut first = FirstMistake::default();
-            let written = parse(input, &mut first)?;
-            let texts = first.note(check(&written)).unwrap_or_default();
-            output.extend(first.0.map(Error::into_compile_error));
-            output.extend(items(&written, &texts));
+    let mut first = FirstMistake::default();
+    let parsed = (|input: ParseStream<'_>| parse(input, &mut first)).parse2(invocation.input.clone());
+    let written = match parsed {
+        Ok(written) => written,
+        Err(error) => {
+            return match stand_in::heading(invocation.input.clone()) {
+                Some((visibility, name)) => stand_in::types(&visibility, &name, &[inputs_name(&name)], error),
+                None => error.into_compile_error(),
+            };
         }
-        Ok(output)
     };
-    all.parse2(invocation.input.clone()).unwrap_or_else(Error::into_compile_error)
+    let texts = first.note(check(&written)).unwrap_or_default();
+    let (error, items) = (first.0.map(Error::into_compile_error), items(&written, &texts));
+    quote!(#error #items)
+}
+
+fn inputs_name(template: &Ident) -> Ident {
+    format_ident!("{}Inputs", template)
 }
 
 fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<WrittenTemplate> {
@@ -62,13 +69,19 @@ fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<WrittenTemp
     } else {
         (None, vec![source(input, first)?])
     };
-    input.parse::<Option<Token![;]>>()?;
+    if !input.is_empty() {
+        return Err(input.error("expected a semicolon before this; semicolons separate templates"));
+    }
     Ok(WrittenTemplate { doc, visibility, name, inputs, versions, sources })
 }
 
 fn described(input: ParseStream<'_>, place: &str, first: &mut FirstMistake) -> Result<Described> {
     let doc = Attributes::parse(input, place, &[], first)?.doc;
-    Ok(Described { name: name(input, &format!("the name of {place}"))?, doc })
+    let name = name(input, &format!("the name of {place}"))?;
+    if input.peek(Token![:]) {
+        return Err(input.error(format!("{place} takes no colon and no type; write it as in {SHAPE}")));
+    }
+    Ok(Described { name, doc })
 }
 
 fn source(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<Option<Source>> {
@@ -115,7 +128,7 @@ fn check(written: &WrittenTemplate) -> Result<Vec<Vec<Segment>>> {
     let texts: Vec<Vec<Segment>> = written.sources.iter().flatten().map(parse).collect::<Result<_>>()?;
     match (0..known.len()).find(|&index| !template::uses(&texts, index)) {
         Some(index) => {
-            Err(Error::new_spanned(&written.inputs[index].name, template::unused_input(known[index])))
+            Err(Error::new_spanned(&written.inputs[index].name, template::unused_input(known[index], &texts)))
         }
         None => Ok(texts),
     }
@@ -163,7 +176,7 @@ fn items(written: &WrittenTemplate, texts: &[Vec<Segment>]) -> TokenStream {
         let (inputs, text) = (inputs(name, documented(&(summary + &shown(0)), "")), rendered(0));
         return quote!(#inputs impl #name #elided { #render(&self) -> ::std::string::String { let inputs = self; #text } });
     };
-    let inputs_name = format_ident!("{name}Inputs");
+    let inputs_name = inputs_name(name);
     let inputs =
         inputs(&inputs_name, documented(&format!("The inputs of the `{}` template.", plain(name)), ""));
     let (variants, arms): (Vec<TokenStream>, Vec<TokenStream>) = distinct(versions, |version| &version.name)

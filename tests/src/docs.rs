@@ -9,6 +9,10 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    rubric: "docs/rubric.md",
+    scale: "docs/scale.md",
+    template: "docs/template.md",
+    study: "docs/study.md",
     claims: "docs/claims.md",
     judges: "docs/judges.md",
     recordings: "docs/recordings.md",

@@ -87,8 +87,12 @@ pub fn uses<'a>(templates: impl IntoIterator<Item = &'a Vec<Segment>>, index: us
 }
 
 /// What to say of an input that no template uses.
-pub fn unused_input(name: &str) -> String {
-    format!(
-        "no template uses the input `{name}`, so the model would never see it; add `{{{name}}}`, or remove the input"
-    )
+pub fn unused_input<'a>(name: &str, templates: impl IntoIterator<Item = &'a Vec<Segment>>) -> String {
+    let placeholder = format!("{{{name}}}");
+    let doubled = |segment: &Segment| matches!(segment, Segment::Text(text) if text.replace(' ', "").contains(&placeholder));
+    let repair = match templates.into_iter().flatten().any(doubled) {
+        true => format!("doubled braces are plain text, so write `{placeholder}` for `{{{placeholder}}}`"),
+        false => format!("add `{placeholder}`, or remove the input"),
+    };
+    format!("no template uses the input `{name}`, so the model would never see it; {repair}")
 }

@@ -4,7 +4,7 @@ use gradus_core::rubric::{Criterion, Grade, Part, Scale};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Error, LitBool, LitStr, Path, Result, Token};
+use syn::{Error, LitBool, LitStr, Path, Result, Token, token};
 
 use crate::attributes::{Attributes, FirstMistake, Known, name, plain, separated};
 use crate::scale::{Number, WrittenScale};
@@ -41,6 +41,9 @@ impl WrittenCriterion {
             true => (Some(input.call(Path::parse_mod_style)?), None),
             false => (None, Some(WrittenScale::parse(input, first)?)),
         };
+        if named_scale.is_some() && (input.peek(token::Brace) || input.peek(token::Paren)) {
+            return Err(input.error("a named scale is used as it is; remove this, or change its `scale!`"));
+        }
         let mut declared = Criterion::new(plain(&name), &attributes.doc, Scale::Binary);
         [declared.critical, declared.equal_steps, declared.clamp] =
             ["critical", "equal_steps", "clamp"].map(|flag| attributes.flag(flag, first));
@@ -62,9 +65,10 @@ impl WrittenCriterion {
         Ok(Self { name, named_scale, scale, declared, attributes, pass, examples })
     }
 
-    pub fn resolve(&mut self, tokens: TokenStream, first: &mut FirstMistake) {
-        let parsed = (|input: ParseStream<'_>| WrittenScale::parse(input, first)).parse2(tokens);
-        self.scale = first.note(parsed);
+    pub fn resolve(&mut self, tokens: TokenStream) -> Result<()> {
+        let parse = |input: ParseStream<'_>| WrittenScale::parse(input, &mut FirstMistake::default());
+        self.scale = Some(parse.parse2(tokens)?);
+        Ok(())
     }
 
     pub fn plain(&self) -> Criterion {
@@ -95,9 +99,10 @@ impl WrittenCriterion {
         let Self { name, pass, declared, .. } = self;
         let pass = (!pass.is_empty()).then(|| quote!(#[pass(#(#pass),*)]));
         let equal_steps = declared.equal_steps.then(|| quote!(#[equal_steps]));
+        let critical = declared.critical.then(|| quote!(#[critical]));
         let not_applicable = declared.not_applicable.iter();
         let scale = self.scale.as_ref().map(|scale| &scale.tokens);
-        quote!(#pass #equal_steps #(#[not_applicable(#not_applicable)])* #name: #scale)
+        quote!(#pass #critical #equal_steps #(#[not_applicable(#not_applicable)])* #name: #scale)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The items that a rubric becomes. A broken rubric gets the same items, so that its one mistake gives one error.
+//! The items that a rubric becomes. One that breaks a rule gets the same items, so that its one mistake gives one error.
 
 use gradus_core::rubric::{Definition, Piece};
 use heck::ToUpperCamelCase;
@@ -13,7 +13,7 @@ use crate::scale::grade_type;
 use crate::source::Source;
 
 pub fn items(gradus: &TokenTree, rubric: &WrittenRubric, checked: Option<&Checked>) -> TokenStream {
-    let verdict = format_ident!("{}Verdict", rubric.name);
+    let verdict = verdict_name(&rubric.name);
     let tracked = rubric.prompt.iter().chain(&rubric.system).map(Source::tracked);
     let inputs = inputs(gradus, rubric, &verdict, checked);
     let verdict = verdict_items(gradus, rubric, &verdict);
@@ -159,12 +159,22 @@ fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) ->
     }
 }
 
+/// The names of the types that come with a rubric's struct.
+pub fn companions(rubric: &Ident, criteria: &[Ident]) -> Vec<Ident> {
+    let enums: Vec<Ident> = criteria.iter().map(|criterion| enum_name(rubric, criterion)).collect();
+    distinct(&enums, |name| name).map(|(_, name)| name.clone()).chain([verdict_name(rubric)]).collect()
+}
+
+fn verdict_name(rubric: &Ident) -> Ident {
+    format_ident!("{}Verdict", rubric)
+}
+
 /// `Support` and `correctness` make `SupportCorrectness`.
 fn enum_name(rubric: &Ident, criterion: &Ident) -> Ident {
     let tail = plain(criterion).to_upper_camel_case();
     let tail = if matches!(tail.as_str(), "" | "Verdict") { format!("{tail}Grade") } else { tail };
     let mut name = syn::parse_str(&format!("{}{tail}", plain(rubric)))
-        .unwrap_or_else(|_| format_ident!("{rubric}_{criterion}"));
+        .unwrap_or_else(|_| format_ident!("{}_{}", rubric, criterion));
     name.set_span(rubric.span());
     name
 }

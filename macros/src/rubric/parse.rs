@@ -2,10 +2,10 @@
 
 use gradus_core::rubric::{Criterion, Definition, Input, ReplyForm};
 use gradus_core::suggestion;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
-use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, LitStr, Path, Result, Token, Visibility, braced, parenthesized, token};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, LitStr, Path, Result, Token, Visibility, braced, parenthesized, token};
 
 use super::criterion::WrittenCriterion;
 use crate::attributes::{Attributes, FirstMistake, Known, name, plain, separated};
@@ -38,14 +38,21 @@ pub struct WrittenRubric {
     pub first: FirstMistake,
 }
 
-/// The visibility and the name, which can often be read from a rubric that is broken further on.
-pub fn heading(tokens: TokenStream) -> Option<(Visibility, Ident)> {
-    let parse = |input: ParseStream<'_>| {
-        Attribute::parse_outer(input)?;
-        let heading = (input.parse()?, input.parse()?);
-        input.parse::<TokenStream>().map(|_| heading)
+/// The criteria that seem to have an enum of their own, in a rubric that cannot be parsed.
+pub fn enumerated_criteria(rubric: TokenStream) -> Vec<Ident> {
+    let Some(TokenTree::Group(body)) = rubric.into_iter().last() else {
+        return Vec::new();
     };
-    parse.parse2(tokens).ok()
+    let tokens: Vec<TokenTree> = body.stream().into_iter().collect();
+    let criterion = |tokens: &[TokenTree]| match tokens {
+        [TokenTree::Ident(name), TokenTree::Punct(colon), TokenTree::Ident(_), TokenTree::Group(_)]
+            if colon.as_char() == ':' =>
+        {
+            Some(name.clone())
+        }
+        _ => None,
+    };
+    tokens.windows(4).filter_map(criterion).collect()
 }
 
 impl WrittenRubric {
@@ -75,11 +82,9 @@ impl WrittenRubric {
         self.criteria.iter().filter_map(|criterion| criterion.named_scale.as_ref()).collect()
     }
 
-    pub fn resolve(&mut self, scales: Vec<TokenStream>) {
+    pub fn resolve(&mut self, scales: Vec<TokenStream>) -> Result<()> {
         let named = self.criteria.iter_mut().filter(|criterion| criterion.named_scale.is_some());
-        for (criterion, scale) in named.zip(scales) {
-            criterion.resolve(scale, &mut self.first);
-        }
+        named.zip(scales).try_for_each(|(criterion, scale)| criterion.resolve(scale))
     }
 
     pub fn plain_criteria(&self) -> Vec<Criterion> {

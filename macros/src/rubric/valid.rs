@@ -11,9 +11,6 @@ pub struct Checked {
 }
 
 pub fn check(rubric: &WrittenRubric) -> Result<Checked> {
-    if let Some(error) = &rubric.first.0 {
-        return Err(error.clone());
-    }
     let definition = rubric.definition();
     let calls = compile(&definition).map_err(|mistake| placed(rubric, mistake))?;
     Ok(Checked { definition, calls })
@@ -25,6 +22,7 @@ fn placed(rubric: &WrittenRubric, Mistake { place, message }: Mistake) -> Error 
         Place::Input(index) => Error::new_spanned(&rubric.inputs[index].0, message),
         Place::Criterion(index, part) => Error::new_spanned(rubric.criteria[index].place(part), message),
         Place::Reply => Error::new_spanned(rubric.attributes.place("reply"), message),
+        Place::Without => Error::new_spanned(rubric.attributes.place("without"), message),
         Place::Template(role, at) => match source(role) {
             Some(source) => source.error(at, &message),
             None => Error::new_spanned(&rubric.name, message),

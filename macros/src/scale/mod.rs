@@ -14,16 +14,18 @@ pub use parse::{Number, WrittenScale};
 
 use crate::attributes::{Attributes, FirstMistake, documented, name, plain};
 use crate::invocation::{Invocation, publish};
+use crate::stand_in;
 
 pub fn expand(invocation: &Invocation) -> TokenStream {
-    let all = |input: ParseStream<'_>| {
-        let mut output = named_scale(invocation, input)?;
-        while !input.is_empty() {
-            output.extend(named_scale(invocation, input)?);
-        }
-        Ok(output)
-    };
-    all.parse2(invocation.input.clone()).unwrap_or_else(Error::into_compile_error)
+    let parse = |input: ParseStream<'_>| named_scale(invocation, input);
+    parse.parse2(invocation.input.clone()).unwrap_or_else(|error| {
+        let Some((visibility, name)) = stand_in::heading(invocation.input.clone()) else {
+            return error.into_compile_error();
+        };
+        let (types, silent) =
+            (stand_in::types(&visibility, &name, &[], error), publish(&visibility, &name, &quote!()));
+        quote!(#types #silent)
+    })
 }
 
 fn named_scale(invocation: &Invocation, input: ParseStream<'_>) -> Result<TokenStream> {
@@ -31,9 +33,16 @@ fn named_scale(invocation: &Invocation, input: ParseStream<'_>) -> Result<TokenS
     let attributes = Attributes::parse(input, "a scale", &[], &mut first)?;
     let visibility: Visibility = input.parse()?;
     let name: Ident = name(input, "the scale's name, as in `pub Quality: ordinal { … }`")?;
-    input.parse::<Token![:]>()?;
+    input.parse::<Token![:]>().map_err(|_| {
+        Error::new_spanned(
+            &name,
+            format!("a colon must follow the scale's name, as in `{name}: ordinal {{ … }}`"),
+        )
+    })?;
     let written = WrittenScale::parse(input, &mut first)?;
-    let _ = input.parse::<Option<Token![;]>>()?.is_some() || input.parse::<Option<Token![,]>>()?.is_some();
+    if !input.is_empty() {
+        return Err(input.error("expected a semicolon before this; semicolons separate scales"));
+    }
     if let Err((part, message)) = check_scale(&written.scale, &written.anchor_values()) {
         first.add(written.place(part), message);
     }

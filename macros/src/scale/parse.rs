@@ -36,7 +36,7 @@ pub struct Number {
 
 impl Parse for Number {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let expected = input.error("expected a number; constants cannot be used here");
+        let expected = input.error("expected a number, written out; a macro cannot read a constant");
         let literal: Lit = input.parse().map_err(|_| expected.clone())?;
         let (value, is_integer) = match &literal {
             Lit::Int(number) => (number.base10_parse()?, !number.suffix().starts_with('f')),
@@ -63,14 +63,12 @@ impl WrittenScale {
     /// Whether what follows is the path of a named scale, which starts with a capital or has several segments.
     pub fn is_named(input: ParseStream<'_>) -> bool {
         let path = input.fork().call(syn::Path::parse_mod_style);
-        let lower_case = |name: &Ident| !plain(name).starts_with(char::is_uppercase);
-        path.is_ok_and(|path| {
-            !path.get_ident().is_some_and(|name| {
-                lower_case(name)
-                    || KINDS.contains(&plain(name).to_lowercase().as_str())
-                        && (input.peek2(token::Brace) || input.peek2(token::Paren))
-            })
-        })
+        let is_built_in = |name: String| {
+            !name.starts_with(char::is_uppercase)
+                || KINDS.contains(&name.to_lowercase().as_str())
+                || name == "String"
+        };
+        path.is_ok_and(|path| !path.get_ident().map(plain).is_some_and(is_built_in))
     }
 
     pub fn parse(input: ParseStream<'_>, first: &mut FirstMistake) -> Result<Self> {
@@ -78,6 +76,10 @@ impl WrittenScale {
         let kind = name(input, "a scale: `binary`, `ordinal { … }`, `numeric(0..=10)` or `nominal { … }`")?;
         let (mut levels, mut anchors, mut head) = (Vec::new(), Vec::new(), kind.to_token_stream());
         let scale = match plain(&kind).as_str() {
+            "binary" if input.peek(token::Brace) || input.peek(token::Paren) => {
+                let message = "`binary` is true or false, and has no levels; remove this, or use `ordinal`";
+                return Err(input.error(message));
+            }
             "binary" => Scale::Binary,
             "ordinal" => {
                 levels =
@@ -154,11 +156,23 @@ fn parse_levels(
         let doc = Attributes::parse(input, "a level", &[], first)?.doc;
         let name = name(input, &format!("a level's name, as in `{example}`"))?;
         let valued = input.peek(Token![=]) && !input.peek(Token![=>]);
-        let value = valued.then(|| input.parse::<Token![=]>().and_then(|_| input.parse())).transpose()?;
-        let described = input.peek(Token![=>]).then(|| parse_description(input)).transpose()?;
+        let value = valued.then(|| parse_value(input)).transpose()?;
+        let has_more = input.peek(Token![=>]) || input.peek(Token![:]) || input.peek(LitStr);
+        let described = has_more.then(|| parse_description(input)).transpose()?;
         let description = [doc, described.unwrap_or_default()].join("\n").trim().to_owned();
         Ok(WrittenLevel { name, value, description })
     })
+}
+
+fn parse_value(input: ParseStream<'_>) -> Result<Number> {
+    let sign: Token![=] = input.parse()?;
+    if input.peek(LitStr) {
+        return Err(Error::new_spanned(
+            sign,
+            "a description follows `=>`, and a number follows `=`; write `=>`",
+        ));
+    }
+    input.parse()
 }
 
 /// A level without a value follows the one before it, and the first is 1.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use gradus_core::template::TextMistake;
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Error, Lit, Result, Token};
 
@@ -31,8 +32,12 @@ impl ClaimText {
     }
 
     pub fn error(&self, TextMistake { at, message }: TextMistake) -> Error {
-        let place = self.places.iter().rfind(|(range, _)| range.start < at.end.max(1));
-        Error::new(place.map_or_else(Span::call_site, |(_, span)| *span), message)
+        let token_at = |byte: usize| {
+            let place = self.places.iter().rfind(|(range, _)| range.start <= byte);
+            Ident::new("_", place.map_or_else(Span::call_site, |(_, span)| *span))
+        };
+        let (first, last) = (token_at(at.start), token_at(at.end.saturating_sub(1)));
+        Error::new_spanned(quote!(#first #last), message)
     }
 
     fn push_all(&mut self, tokens: TokenStream) {

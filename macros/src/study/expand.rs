@@ -8,15 +8,15 @@ use syn::{Attribute, Expr, ExprClosure, Visibility};
 use super::factors::WrittenFactor;
 use super::grade::WrittenGrade;
 use super::parse::{Heading, WrittenStudy};
-use crate::attributes::plain;
+use crate::attributes::{doc_line, documented, plain};
 
-pub fn items(
+pub fn body(
     gradus: &TokenTree,
     heading: &Heading,
     WrittenStudy { case, cases, grade, rest }: &WrittenStudy,
 ) -> TokenStream {
     let name = plain(&heading.name);
-    let study = Ident::new("study", Span::mixed_site());
+    let study = local("study");
     let factors = rest.factors.iter().map(|factor| {
         let (name, labels) = (plain(&factor.name), factor.levels.iter().map(|level| &level.label));
         quote!(.factor(#name, [#(#labels),*]))
@@ -36,14 +36,17 @@ pub fn items(
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
     let graders = graders(gradus, grade);
-    let body = quote! {
+    quote! {{
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
             #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
         #system
         #study #graders
-    };
-    let (holder, name) = (holder(gradus, heading, &body), &heading.name);
+    }}
+}
+
+pub fn items(gradus: &TokenTree, heading: &Heading, body: &TokenStream) -> TokenStream {
+    let (holder, name) = (holder(gradus, heading, body), &heading.name);
     let attributes = heading.attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
     quote! {
         #holder
@@ -56,8 +59,9 @@ pub fn items(
     }
 }
 
-pub fn stand_in(gradus: &TokenTree, heading: &Heading) -> TokenStream {
-    holder(gradus, heading, &quote!(#gradus::Study::<()>::new("", "")))
+/// Hygiene hides a variable from the user's code, but not from a constant of the same name.
+fn local(name: &str) -> Ident {
+    format_ident!("gradus_{name}", span = Span::mixed_site())
 }
 
 /// The struct that holds `study()`. Being braced, it can share its name with the test.
@@ -71,8 +75,9 @@ fn holder(
             .iter()
             .filter(move |attribute: &&Attribute| names.iter().any(|name| attribute.path().is_ident(name)))
     };
-    let (on_the_struct, on_the_impl) = (among(&["doc", "cfg"]), among(&["cfg", "allow", "warn", "deny"]));
-    let summary = among(&["doc"]).next().is_none().then(|| quote!(#[doc = "A study."]));
+    let (on_the_struct, on_the_impl) = (among(&["cfg"]), among(&["cfg", "allow", "warn", "deny"]));
+    let lines: Vec<String> = among(&["doc"]).filter_map(|attribute| doc_line(attribute).ok()).collect();
+    let summary = documented("A study.", &lines.join("\n"));
     let visibility =
         if matches!(visibility, Visibility::Inherited) { quote!(pub(crate)) } else { quote!(#visibility) };
     quote! {
@@ -104,11 +109,8 @@ fn per_case(gradus: &TokenTree, key: &Ident, ExprClosure { inputs, body, .. }: &
 }
 
 fn with_system(gradus: &TokenTree, study: &Ident, factors: &[WrittenFactor], system: &Expr) -> TokenStream {
-    let (config, levels, value) = (
-        Ident::new("Config", Span::mixed_site()),
-        Ident::new("levels", Span::mixed_site()),
-        Ident::new("value", Span::mixed_site()),
-    );
+    let (levels, value) = (local("levels"), local("value"));
+    let positions = (0..factors.len()).map(syn::Index::from);
     let names: Vec<&Ident> = factors.iter().map(|factor| &factor.name).collect();
     // The fields' types are parameters, so that a factor can be a `&str` without naming a lifetime.
     let kinds: Vec<Ident> = (0..factors.len()).map(|index| format_ident!("Factor{index}")).collect();
@@ -129,9 +131,8 @@ fn with_system(gradus: &TokenTree, study: &Ident, factors: &[WrittenFactor], sys
                 let #value = (#(#values,)*);
                 {
                     #[allow(dead_code)]
-                    struct #config<#(#kinds),*> { #(#names: #kinds,)* }
-                    let (#(#names,)*) = #value;
-                    #config { #(#names,)* }
+                    struct Config<#(#kinds),*> { #(#names: #kinds,)* }
+                    Config { #(#names: #value.#positions,)* }
                 }
             },
             #system,

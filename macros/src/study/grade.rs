@@ -1,10 +1,9 @@
 //! Reads `grade: |case, output| Support { … }`.
 
 use gradus_core::suggestion;
-use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
-use syn::{Error, Expr, ExprClosure, ExprStruct, Member, Pat, Path, Result, Stmt};
+use syn::{Error, Expr, ExprClosure, ExprStruct, Member, Path, Result, Stmt};
 
 use crate::attributes::plain;
 use crate::rubric::WrittenRubric;
@@ -84,10 +83,6 @@ impl WrittenGrade {
                 output,
                 "this study has no `system`, so there is no output; write `|case|`, or add a `system`",
             ),
-            (2, Some(output)) if !is_used(output, &self.closure.body.to_token_stream()) => refuse(
-                output,
-                "the system's output is never used, so it would not be graded; put it in the rubric's `#[graded]` input",
-            ),
             (2, _) => Ok(()),
             _ => refuse(
                 &self.closure.inputs_begin,
@@ -123,22 +118,4 @@ impl WrittenGrade {
         }
         Ok(())
     }
-}
-
-fn is_used(parameter: &Pat, body: &TokenStream) -> bool {
-    match parameter {
-        Pat::Wild(_) => false,
-        Pat::Type(typed) => is_used(&typed.pat, body),
-        Pat::Ident(named) => mentions(body.clone(), &plain(&named.ident)),
-        _ => true,
-    }
-}
-
-fn mentions(tokens: TokenStream, name: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(other) => plain(&other) == name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        TokenTree::Literal(text) => text.to_string().contains(&format!("{{{name}")),
-        TokenTree::Punct(_) => false,
-    })
 }

@@ -3,7 +3,9 @@
 use gradus_core::suggestion;
 use proc_macro2::{Ident, TokenStream};
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Error, Expr, ExprClosure, Result, Token, Type, Visibility, braced, bracketed, token};
+use syn::{
+    Attribute, Error, Expr, ExprClosure, Result, Stmt, Token, Type, Visibility, braced, bracketed, token,
+};
 
 use super::claim_text::ClaimText;
 use super::factors::{self, WrittenFactor};
@@ -26,6 +28,15 @@ const PASSED_ON: [&str; 9] = [
 const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
 const OTHERS: [&str; 8] =
     ["cases", "factors", "exclude", "system", "grade", "require", "ship", "inconclusive"];
+/// What other tools call the keys.
+const SYNONYMS: [(&str, &str); 6] = [
+    ("dataset", "cases"),
+    ("model", "judge"),
+    ("rubric", "grade"),
+    ("claims", "require"),
+    ("assert", "require"),
+    ("epochs", "repeats"),
+];
 const CASES: &str = "cases: Ticket = \"evals/tickets.csv\"";
 
 pub struct Heading {
@@ -42,7 +53,9 @@ impl Heading {
         if !input.peek(token::Brace) {
             return Err(Error::new_spanned(
                 &name,
-                format!("a study's keys go in braces, as in `{name} {{ {CASES}, … }}`"),
+                format!(
+                    "a study has a name and then its keys in braces, as in `support_bot {{ {CASES}, … }}`"
+                ),
             ));
         }
         let body;
@@ -80,6 +93,15 @@ impl Optional {
 impl WrittenStudy {
     pub fn parse(heading: &Heading) -> Result<Self> {
         let (mut cases, mut grade, mut rest) = (None, None, Optional::default());
+        let is_test = |attribute: &&Attribute| {
+            attribute.path().segments.last().is_some_and(|last| last.ident == "test")
+        };
+        if let Some(attribute) = heading.attributes.iter().find(is_test) {
+            return Err(Error::new_spanned(
+                attribute,
+                "a study is already a test, with a runtime of its own; remove this",
+            ));
+        }
         let mut seen = Vec::new();
         let mut entry = |input: ParseStream<'_>| {
             let key = parse_key(input, &mut seen)?;
@@ -120,9 +142,11 @@ fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
     let key = name(input, "a key, such as `cases`, `judge` or `grade`")?;
     let (name, known) = (plain(&key), || OTHERS.iter().chain(&PASSED_ON).chain(&PER_CASE));
     if !known().any(|known| *known == name) {
+        let meant =
+            SYNONYMS.iter().find(|(synonym, _)| *synonym == name).map_or(name.as_str(), |(_, key)| key);
         return Err(Error::new_spanned(
             &key,
-            format!("unknown key `{name}`; {}", suggestion(&name, known())),
+            format!("unknown key `{name}`; {}", suggestion(meant, known())),
         ));
     }
     if seen.contains(&name) {
@@ -153,11 +177,34 @@ fn parse_system(input: ParseStream<'_>) -> Result<Expr> {
         let message = "a system is an async closure; write `async |case, config, trial| Ok(…)`";
         return Err(Error::new_spanned(quote::quote!(#begin #end), message));
     }
+    if let Some(value) = plain_value(&closure.body) {
+        return Err(Error::new_spanned(
+            value,
+            "a system can fail, so it returns a `Result`; write `Ok(…)` around this",
+        ));
+    }
     let mut closure = closure.clone();
     while closure.inputs.len() < 3 {
         closure.inputs.push(syn::parse_quote!(_));
     }
     Ok(Expr::Closure(closure))
+}
+
+/// The last expression, if its form shows that it lacks `Ok`. The compiler would give several errors for that.
+fn plain_value(body: &Expr) -> Option<&Expr> {
+    let is_plain = match bare(body) {
+        Expr::Block(block) => {
+            return if let Stmt::Expr(last, None) = block.block.stmts.last()? {
+                plain_value(last)
+            } else {
+                None
+            };
+        }
+        Expr::MethodCall(call) => ["clone", "to_owned", "to_string"].iter().any(|name| call.method == name),
+        Expr::Macro(call) => call.mac.path.is_ident("format"),
+        other => matches!(other, Expr::Try(_) | Expr::Lit(_) | Expr::Struct(_) | Expr::Tuple(_)),
+    };
+    is_plain.then_some(body)
 }
 
 fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {

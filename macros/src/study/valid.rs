@@ -4,9 +4,11 @@ use gradus_core::ModelName;
 use gradus_core::claim::{self, Context};
 use gradus_core::design::{self, Factor, FactorMistake};
 use gradus_core::rubric::Criterion;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Error, Expr, Lit, LitStr, Result};
+use syn::{Error, Expr, Lit, LitStr, Pat, Result};
 
+use super::flow;
 use super::grade::bare;
 use super::parse::{Optional, WrittenStudy};
 use crate::rubric::WrittenRubric;
@@ -22,9 +24,10 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
         )
     })?;
     on(rest.factors.first().map(|factor| &factor.name), design::check_varied(&factors, system))?;
-    check_literals(rest)?;
+    check_literals(rest, &factors)?;
     grade.check_parameters(system)?;
     grade.check_inputs(rubrics)?;
+    flow::check(grade, rubrics)?;
     let criteria: Vec<Criterion> = rubrics.iter().flat_map(WrittenRubric::plain_criteria).collect();
     on(grade.rubrics().last(), design::check_distinct_criteria(&criteria))?;
     let key = |name: &str| rest.per_case.iter().map(|(key, _)| key).find(|key| *key == name);
@@ -47,23 +50,50 @@ fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result
     outcome.map_err(|message| Error::new_spanned(tokens, message))
 }
 
-fn check_literals(study: &Optional) -> Result<()> {
+fn check_literals(study: &Optional, factors: &[Factor]) -> Result<()> {
     let literal =
         |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
     if let Some(Lit::Int(repeats)) = literal("repeats") {
         on(repeats, design::check_repeats(repeats.base10_parse()?))?;
+    }
+    if let Some(Lit::Int(fraction)) = literal("fraction") {
+        on(fraction, design::check_fraction(factors, fraction.base10_parse()?))?;
     }
     match literal("confidence") {
         Some(Lit::Int(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
         Some(Lit::Float(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
         _ => {}
     }
+    if let Some(Lit::Int(concurrency)) =
+        literal("concurrency").filter(|number| number.to_token_stream().to_string() == "0")
+    {
+        on(concurrency, Err("with a concurrency of 0 nothing would run; use 1 or more".to_owned()))?;
+    }
     if let Some(timeout) = literal("timeout") {
         on(timeout, Err("a timeout needs its unit; write `std::time::Duration::from_secs(30)`".to_owned()))?;
     }
-    match study.value("judge").and_then(model_name) {
-        Some(name) => on(name, ModelName::parse(&name.value()).map(drop)),
-        None => Ok(()),
+    let mut names: Vec<LitStr> = study.value("judge").and_then(model_name).cloned().into_iter().collect();
+    if let Some(Expr::Closure(system)) = &study.system
+        && let Some(Pat::Ident(trial)) = system.inputs.last()
+    {
+        models_of_trial(system.body.to_token_stream(), &trial.ident, &mut names);
+    }
+    names.iter().try_for_each(|name| on(name, ModelName::parse(&name.value()).map(drop)))
+}
+
+/// Collects the literal of each `trial.model("openai:MODEL")`.
+fn models_of_trial(body: TokenStream, trial: &Ident, names: &mut Vec<LitStr>) {
+    let tokens: Vec<TokenTree> = body.into_iter().collect();
+    for (index, token) in tokens.iter().enumerate() {
+        let TokenTree::Group(group) = token else { continue };
+        match &tokens[..index] {
+            [.., TokenTree::Ident(receiver), TokenTree::Punct(dot), TokenTree::Ident(method)]
+                if receiver == trial && dot.as_char() == '.' && method == "model" =>
+            {
+                names.extend(syn::parse2(group.stream()));
+            }
+            _ => models_of_trial(group.stream(), trial, names),
+        }
     }
 }
 

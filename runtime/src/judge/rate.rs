@@ -1,6 +1,7 @@
 //! Grading one text by one criterion in words, without declaring a rubric.
 
 use super::{GradeError, Judge};
+use crate::error::{Error, ErrorKind};
 use crate::rubric::{Cause, Criterion, Grade, Input, Rubric, Scale, Unscored, Value};
 
 /// A criterion in words, for [`Judge::rate`]. A plain string makes a true-or-false one.
@@ -36,6 +37,12 @@ impl From<&str> for Ask {
     }
 }
 
+impl From<&String> for Ask {
+    fn from(criterion: &String) -> Self {
+        Self::new(criterion)
+    }
+}
+
 impl From<String> for Ask {
     fn from(criterion: String) -> Self {
         Self::new(criterion)
@@ -60,6 +67,10 @@ impl Judge {
     /// Grades one text by one criterion in words.
     pub async fn rate(&self, text: &str, ask: impl Into<Ask>) -> Result<Rating, GradeError> {
         let Ask { criterion, question, scale } = ask.into();
+        if criterion.trim().is_empty() {
+            let message = "`rate` was given an empty criterion; say in words what the judge should grade";
+            return Err(Error::new(ErrorKind::Definition, message).into());
+        }
         let rubric = Rubric::builder("rate")
             .input(Input::new("question").optional())
             .input(Input::new("text").graded())

@@ -19,7 +19,7 @@ impl RubricBuilder {
 
     /// Says what the judge is told about the rubric as a whole.
     pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
-        self.0.instructions = instructions.into();
+        self.0.instructions = normalised(&instructions.into());
         self
     }
 
@@ -94,7 +94,7 @@ fn describe(rubric: &Definition, Mistake { place, message }: Mistake) -> String 
             let (line, column, excerpt) = excerpt(source.as_deref().unwrap_or_default(), &at);
             format!("rubric `{name}`, {what}, line {line}, column {column}: {message}\n{excerpt}")
         }
-        Place::Rubric | Place::Reply | Place::Input(_) | Place::Template(_, None) => {
+        Place::Rubric | Place::Reply | Place::Without | Place::Input(_) | Place::Template(_, None) => {
             format!("rubric `{name}`: {message}")
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prompt::{BUILT_IN, Call, calls};
-use super::{Criterion, Definition, Grade, ReplyForm, Scale};
+use super::{Criterion, Definition, Example, Grade, ReplyForm, Scale};
 use crate::template::{self, Segment};
 use crate::wording::{check_name, first_repeat};
 
@@ -23,6 +23,8 @@ pub enum Place {
     Rubric,
     /// Its reply form.
     Reply,
+    /// Its leave to omit a built-in placeholder.
+    Without,
     /// An input.
     Input(usize),
     /// A part of a criterion.
@@ -131,7 +133,7 @@ fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
     check_name("a criterion", name).map_err(|message| (Part::Name, message))?;
     ensure(!criterion.description.trim().is_empty(), Part::Name, || {
         format!(
-            "`{name}` has no description, so the judge would not know what to grade; add a `///` comment above it"
+            "`{name}` has no description, so the judge would not know what to grade; give it one (in `rubric!`, a `///` comment above it)"
         )
     })?;
     check_scale(scale, &criterion.anchors)?;
@@ -153,6 +155,12 @@ fn check_criterion(criterion: &Criterion) -> Result<(), (Part, String)> {
     })?;
     for (index, example) in criterion.examples.iter().enumerate() {
         criterion.place(&example.grade).map_err(|message| (Part::Example(index), message))?;
+        let disagrees = |earlier: &Example| {
+            earlier.text == example.text && criterion.place(&earlier.grade) != criterion.place(&example.grade)
+        };
+        ensure(!criterion.examples[..index].iter().any(disagrees), Part::Example(index), || {
+            "an earlier example gives the same text another grade; remove one".to_owned()
+        })?;
     }
     ensure(!criterion.critical || criterion.can_fail(), Part::Critical, || {
         format!(
@@ -270,11 +278,14 @@ fn check_templates(rubric: &Definition) -> Result<Templates, (Place, String)> {
     };
     let system = parse(Role::System, &rubric.system)?.unwrap_or_default();
     let Some(prompt) = parse(Role::Prompt, &rubric.prompt)? else {
+        ensure(!(rubric.without_criteria || rubric.without_format), Place::Without, || {
+            "the default prompt always holds the criteria and the format; add a `#[prompt(\"…\")]`, or remove `#[without]`".to_owned()
+        })?;
         return Ok((system, None));
     };
     let used = |index| template::uses([&system, &prompt], index);
     for (index, input) in rubric.inputs.iter().enumerate() {
-        ensure(used(index), Place::Input(index), || template::unused_input(&input.name))?;
+        ensure(used(index), Place::Input(index), || template::unused_input(&input.name, [&system, &prompt]))?;
     }
     let whole = || Place::Template(Role::Prompt, None);
     let (criteria, format) = (used(rubric.inputs.len() + 1), used(rubric.inputs.len() + 2));
@@ -286,6 +297,11 @@ fn check_templates(rubric: &Definition) -> Result<Templates, (Place, String)> {
     ensure(format || rubric.without_format, whole(), || {
         "this prompt has no `{format}`, so the judge would not know how to reply; add it, \
          or write `#[without(format)]` if the prompt says so itself"
+            .to_owned()
+    })?;
+    ensure(used(rubric.inputs.len()) || rubric.instructions.trim().is_empty(), whole(), || {
+        "this prompt has no `{instructions}`, so the judge would never see the rubric's `///` comment; add it, \
+         or write `//` if the comment is not for the judge"
             .to_owned()
     })?;
     ensure(criteria || !rubric.call_per_criterion || rubric.criteria.len() == 1, whole(), || {
