@@ -11,7 +11,7 @@ pub use judgment::Judgment;
 pub use rate::{Ask, Rating};
 
 use crate::error::Error;
-use crate::model::{Client, IntoClient};
+use crate::model::{Client, IntoClient, Scope};
 use crate::rubric::{Cause, Gradable, Unscored, Verdict};
 
 /// A model that grades texts by rubrics. On its own it writes no files.
@@ -119,6 +119,11 @@ impl Judge {
                 Unscored::new(Cause::OffScale, "the verdict is for another rubric", verdict.raw()).into()
             })
         }
+    }
+
+    /// This judge, with every call going through `scope`.
+    pub(crate) fn within(&self, scope: &Scope) -> Self {
+        self.through(scope.bind(&self.client))
     }
 
     /// The same settings, through another client.

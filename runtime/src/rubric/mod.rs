@@ -1,10 +1,12 @@
 //! Rubrics at run time: filling in their prompts and reading the replies.
 
 mod builder;
+mod preference;
 mod read;
 mod render;
 mod submission;
 mod verdict;
+mod weights;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,12 +15,14 @@ use gradus_core::rubric::{Call, Definition};
 pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm, Scale};
 
 pub use builder::RubricBuilder;
+pub use preference::{Pick, Preference};
 pub(crate) use read::{overturned, read_call};
 pub use render::Prompt;
 pub(crate) use render::render;
 pub use submission::{Gradable, Submission, Value};
 pub(crate) use verdict::passed;
 pub use verdict::{Cause, Graded, Unscored, Verdict};
+pub use weights::{Unweighted, Weights};
 
 /// A checked rubric. `rubric!` makes one at build time, and [`Rubric::builder`] at run time.
 #[derive(Clone)]

@@ -125,7 +125,7 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
     let (output, judgments) = match produced {
         Err(failure) => (None, Err(failure)),
         Ok(Produced { output, submissions }) => {
-            let judge = plan.judge.through(judging.bind(&plan.judge.client));
+            let judge = plan.judge.within(&judging);
             let mut judgments = Vec::with_capacity(submissions.len());
             for submission in submissions {
                 judgments.push(judge.judge(submission).await?);
