@@ -17,6 +17,8 @@ mod judge;
 
 pub mod run;
 
+pub mod audit;
+
 pub mod gate;
 
 mod report;

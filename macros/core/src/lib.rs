@@ -2,6 +2,7 @@
 
 pub mod claim;
 pub mod design;
+pub mod metric;
 mod model_name;
 pub mod rubric;
 pub mod template;

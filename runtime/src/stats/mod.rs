@@ -1,10 +1,13 @@
 //! Confidence bounds: numbers in, numbers out.
 
+pub(crate) mod agreement;
 mod mean;
+mod prediction;
 mod quantile;
 mod share;
 
 pub use mean::mean_bounds;
+pub use prediction::{Corrected, corrected_bounds};
 pub use share::clopper_pearson;
 
 /// Two one-sided confidence bounds. Each holds at the stated confidence by itself, so two 95% bounds make a
@@ -18,6 +21,6 @@ pub struct Interval {
 }
 
 // At one half or less, the lower bound could pass the upper.
-fn is_confidence(confidence: f64) -> bool {
+pub(crate) fn is_confidence(confidence: f64) -> bool {
     0.5 < confidence && confidence < 1.0
 }
