@@ -115,6 +115,14 @@ fn mutated_rubrics() {
 }
 
 #[test]
+fn mutated_pairs() {
+    let pair = "pub Duel(question, #[graded] old, #[graded] new) {
+        /// Which?
+        #[pass(First, Tie)] #[quote] better: preference }";
+    survives("rubric", pair, "");
+}
+
+#[test]
 fn mutated_scales() {
     survives("scale", SCALE, "");
 }

@@ -4,7 +4,7 @@ pub use gradus_core::rubric::{Call, Piece};
 pub use gradus_macros::expand;
 
 use crate::rubric::{
-    Cause, Gradable, Grade, Graded, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict,
+    Cause, Gradable, Grade, Graded, Preference, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict,
 };
 use crate::run::{SystemError, Trial, configurations};
 pub use crate::study::test;
@@ -19,13 +19,22 @@ pub fn submission(rubric: &Rubric, values: Vec<Value>) -> Submission {
 }
 
 pub fn read<G: Gradable>(inputs: &G, reply: &str) -> Result<G::Verdict, Unscored> {
-    G::typed(&inputs.submission().read(reply)?)
-        .ok_or_else(|| Unscored::new(Cause::OffScale, "the verdict is for another rubric", reply))
+    typed::<G>(&inputs.submission().read(reply)?)
+}
+
+pub fn read_both<G: Gradable>(inputs: &G, in_order: &str, swapped: &str) -> Result<G::Verdict, Unscored> {
+    typed::<G>(&inputs.submission().read_both(in_order, swapped)?)
+}
+
+fn typed<G: Gradable>(verdict: &Verdict) -> Result<G::Verdict, Unscored> {
+    G::typed(verdict)
+        .ok_or_else(|| Unscored::new(Cause::OffScale, "the verdict is for another rubric", verdict.raw()))
 }
 
 pub fn graded<G: FromGrade>(verdict: &Verdict, position: usize) -> Option<Graded<G>> {
-    let (_, Graded { grade, explanation, clamped }) = verdict.grades().nth(position)?;
-    Some(Graded { grade: G::from_grade(grade)?, explanation: explanation.clone(), clamped: *clamped })
+    let (_, graded) = verdict.grades().nth(position)?;
+    let Graded { grade, explanation, clamped, quote, weights, picks } = graded.clone();
+    Some(Graded { grade: G::from_grade(&grade)?, explanation, clamped, quote, weights, picks })
 }
 
 pub fn pick<G, const N: usize>(grade: &Grade, choices: [(Grade, G); N]) -> Option<G> {
@@ -51,6 +60,12 @@ impl FromGrade for f64 {
 impl FromGrade for i32 {
     fn from_grade(grade: &Grade) -> Option<Self> {
         f64::from_grade(grade).map(|value| value as i32).filter(|value| Grade::from(*value) == *grade)
+    }
+}
+
+impl FromGrade for Preference {
+    fn from_grade(grade: &Grade) -> Option<Self> {
+        Self::from_grade(grade)
     }
 }
 

@@ -15,5 +15,6 @@ pages! {
     study: "docs/study.md",
     claims: "docs/claims.md",
     judges: "docs/judges.md",
+    pairs_and_panels: "docs/pairs-and-panels.md",
     recordings: "docs/recordings.md",
 }

@@ -9,11 +9,12 @@ use syn::{Error, LitBool, LitStr, Path, Result, Token, token};
 use crate::attributes::{Attributes, FirstMistake, Known, name, plain, separated};
 use crate::scale::{Number, WrittenScale};
 
-const ON_A_CRITERION: [Known; 6] = [
+const ON_A_CRITERION: [Known; 7] = [
     ("pass", "#[pass(LEVEL)]"),
     ("critical", "#[critical]"),
     ("equal_steps", "#[equal_steps]"),
     ("clamp", "#[clamp]"),
+    ("quote", "#[quote]"),
     ("not_applicable", "#[not_applicable(\"when…\")]"),
     ("example", "#[example(\"text\" => LEVEL, \"an optional reason\")]"),
 ];
@@ -45,8 +46,8 @@ impl WrittenCriterion {
             return Err(input.error("a named scale is used as it is; remove this, or change its `scale!`"));
         }
         let mut declared = Criterion::new(plain(&name), &attributes.doc, Scale::Binary);
-        [declared.critical, declared.equal_steps, declared.clamp] =
-            ["critical", "equal_steps", "clamp"].map(|flag| attributes.flag(flag, first));
+        [declared.critical, declared.equal_steps, declared.clamp, declared.quote] =
+            ["critical", "equal_steps", "clamp", "quote"].map(|flag| attributes.flag(flag, first));
         declared.not_applicable = attributes
             .values("not_applicable", <LitStr as Parse>::parse, first)
             .pop()
@@ -88,6 +89,7 @@ impl WrittenCriterion {
             Part::Critical => self.attributes.place("critical"),
             Part::EqualSteps => self.attributes.place("equal_steps"),
             Part::Clamp => self.attributes.place("clamp"),
+            Part::Quote => self.attributes.place("quote"),
             Part::NotApplicable => self.attributes.place("not_applicable"),
             _ => self.scale.as_ref().map(|scale| scale.place(part)),
         }

@@ -49,6 +49,15 @@ fn inputs(
         plain(name),
         checked.map(prompts_doc).unwrap_or_default()
     );
+    let read_both = (rubric.inputs.iter().filter(|(_, input)| input.graded).count() >= 2).then(|| quote! {
+        /// Reads the replies that were obtained elsewhere, with the graded texts in their declared order and swapped.
+        ///
+        /// # Errors
+        /// If either reply does not give exactly one pick of the judge's own for each criterion.
+        pub fn read_both(&self, in_order: &str, swapped: &str) -> ::core::result::Result<#verdict, #gradus::Unscored> {
+            #gradus::__private::read_both(self, in_order, swapped)
+        }
+    });
     let built = checked.map_or(quote!(::core::unreachable!()), |checked| value::rubric(gradus, checked));
     quote! {
         #[doc = #doc]
@@ -81,6 +90,8 @@ fn inputs(
             pub fn read(&self, reply: impl ::core::convert::AsRef<str>) -> ::core::result::Result<#verdict, #gradus::Unscored> {
                 #gradus::__private::read(self, reply.as_ref())
             }
+
+            #read_both
         }
 
         impl<#(#items: ::core::fmt::Display),*> #gradus::Gradable for #name<#elided #(#items),*> {
@@ -180,6 +191,8 @@ fn enum_name(rubric: &Ident, criterion: &Ident) -> Ident {
 }
 
 fn prompts_doc(Checked { definition, calls }: &Checked) -> String {
+    let blind = definition.blind();
+    let definition = blind.as_ref().unwrap_or(definition);
     let mut doc = String::new();
     for call in calls {
         let of = if calls.len() > 1 {

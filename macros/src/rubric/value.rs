@@ -66,6 +66,7 @@ fn criterion(gradus: &TokenTree, criterion: &Criterion) -> TokenStream {
         (criterion.critical, quote!(critical)),
         (criterion.equal_steps, quote!(equal_steps)),
         (criterion.clamp, quote!(clamp)),
+        (criterion.quote, quote!(quote)),
     ]);
     quote! {
         #gradus::rubric::Criterion::new(#name, #description, #scale)

@@ -18,6 +18,7 @@ pub fn grade_type(
 ) -> (TokenStream, TokenStream) {
     let values: Option<Vec<i32>> = match &written.scale {
         Scale::Ordinal(levels) => Some(levels.iter().map(|level| level.value).collect()),
+        scale if scale.is_preference() => return (quote!(), quote!(#gradus::rubric::Preference)),
         Scale::Nominal(_) => None,
         Scale::Integer(_) => return (quote!(), quote!(i32)),
         Scale::Float(_) => return (quote!(), quote!(f64)),

@@ -9,7 +9,7 @@ use syn::{Error, Lit, LitStr, Result, Token, braced, parenthesized, token};
 
 use crate::attributes::{Attributes, FirstMistake, name, plain, separated};
 
-const KINDS: [&str; 4] = ["binary", "ordinal", "numeric", "nominal"];
+const KINDS: [&str; 5] = ["binary", "ordinal", "numeric", "nominal", "preference"];
 
 /// A scale, with the tokens that each of its parts came from.
 pub struct WrittenScale {
@@ -65,7 +65,7 @@ impl WrittenScale {
         let path = input.fork().call(syn::Path::parse_mod_style);
         let is_built_in = |name: String| {
             !name.starts_with(char::is_uppercase)
-                || KINDS.contains(&name.to_lowercase().as_str())
+                || (name != "Preference" && KINDS.contains(&name.to_lowercase().as_str()))
                 || name == "String"
         };
         path.is_ok_and(|path| !path.get_ident().map(plain).is_some_and(is_built_in))
@@ -81,6 +81,10 @@ impl WrittenScale {
                 return Err(input.error(message));
             }
             "binary" => Scale::Binary,
+            "preference" if input.peek(token::Brace) || input.peek(token::Paren) => {
+                return Err(input.error("`preference` has its own labels, `First`, `Second`, `Tie` and `Inconsistent`; remove this"));
+            }
+            "preference" => Scale::preference(),
             "ordinal" => {
                 levels =
                     parse_levels(input, &kind, "ordinal { Poor = 1 => \"…\", Good = 2 => \"…\" }", first)?;

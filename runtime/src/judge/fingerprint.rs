@@ -19,16 +19,7 @@ const HASHED: char = '#';
 impl Judge {
     /// The fingerprint of this judge with these rubrics.
     pub fn fingerprint<'a>(&self, rubrics: impl IntoIterator<Item = &'a Rubric>) -> Fingerprint {
-        let settings = [
-            ("model", Some(self.name().to_owned())),
-            ("temperature", self.temperature.map(|value| value.to_string())),
-            ("max_tokens", self.max_tokens.map(|value| value.to_string())),
-            ("seed", self.seed.map(|value| value.to_string())),
-            ("structured output", (!self.structured_output).then(|| "off".to_owned())),
-            ("repair", (!self.repair).then(|| "off".to_owned())),
-        ];
-        let mut parts: BTreeMap<String, String> =
-            settings.into_iter().filter_map(|(part, value)| Some((part.to_owned(), value?))).collect();
+        let mut parts = self.settings();
         for (index, rubric) in rubrics.into_iter().enumerate() {
             let part =
                 if index == 0 { "prompt".to_owned() } else { format!("prompt of rubric {}", index + 1) };
@@ -38,6 +29,29 @@ impl Judge {
             }
         }
         Fingerprint(parts)
+    }
+
+    fn settings(&self) -> BTreeMap<String, String> {
+        if let Some(panel) = &self.panel {
+            let members = panel.members.iter().zip(1..).flat_map(|(member, number)| {
+                member
+                    .settings()
+                    .into_iter()
+                    .map(move |(part, value)| (format!("{part} of member {number}"), value))
+            });
+            let whole = [("model", self.name().to_owned()), ("panel's rule", panel.rule.to_string())];
+            return members.chain(whole.map(|(part, value)| (part.to_owned(), value))).collect();
+        }
+        let settings = [
+            ("model", Some(self.name().to_owned())),
+            ("temperature", self.temperature.map(|value| value.to_string())),
+            ("max_tokens", self.max_tokens.map(|value| value.to_string())),
+            ("seed", self.seed.map(|value| value.to_string())),
+            ("structured output", (!self.structured_output).then(|| "off".to_owned())),
+            ("repair", (!self.repair).then(|| "off".to_owned())),
+            ("weighting", self.weighted.then(|| "on".to_owned())),
+        ];
+        settings.into_iter().filter_map(|(part, value)| Some((part.to_owned(), value?))).collect()
     }
 }
 

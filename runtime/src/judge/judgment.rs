@@ -1,16 +1,19 @@
 //! Asks the judge, reads its reply, and asks once more if that cannot be read.
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use gradus_core::rubric::{Call, format_text};
 use serde::{Deserialize, Serialize};
 
-use super::Judge;
+use super::{Judge, Votes};
 use crate::error::Error;
-use crate::model::{CallError, Finish, Message, Request, Schema};
+use crate::model::{CallError, Finish, Fork, Message, Request, Schema};
 use crate::rubric::{
-    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Value, Verdict, overturned, read_call,
-    render,
+    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Unweighted, Value, Verdict, locate,
+    overturned, read_call, render, weigh,
 };
+
+/// The most that OpenAI and vLLM give.
+const ALTERNATIVES: u8 = 20;
 
 /// What a judge was shown under one rubric, and what came of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +27,12 @@ pub struct Judgment {
     pub replies: Vec<String>,
     /// How many calls were made again because the first reply could not be read.
     pub repairs: u32,
+    /// For a pair, what the judge wrote (`A`, `B` or `Tie`) with the texts in their declared order, and swapped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub orders: Option<[Vec<Result<Graded, Unscored>>; 2]>,
+    /// For a panel, its rule and its members' grades.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub panel: Option<Votes>,
 }
 
 impl Judgment {
@@ -38,6 +47,28 @@ type Reading = Result<(Vec<Graded>, String), Unscored>;
 
 impl Judge {
     pub(crate) async fn judge(&self, submission: Submission) -> Result<Judgment, Error> {
+        if let Some(panel) = &self.fit_for([&submission.rubric])?.panel {
+            return panel.judge(submission).await;
+        }
+        let Some([forward, backward]) = submission.orders() else {
+            return self.judge_as_shown(submission).await;
+        };
+        let (forward, backward) = join(self.judge_as_shown(forward), self.judge_as_shown(backward)).await;
+        let (forward, backward) = (forward?, backward?);
+        let both = forward.grades.iter().zip(&backward.grades);
+        Ok(Judgment {
+            grades: both
+                .map(|(forward, backward)| submission.combined([forward.clone(), backward.clone()]))
+                .collect(),
+            inputs: submission.values,
+            replies: [forward.replies, backward.replies].concat(),
+            repairs: forward.repairs + backward.repairs,
+            orders: Some([forward.grades, backward.grades]),
+            panel: None,
+        })
+    }
+
+    async fn judge_as_shown(&self, submission: Submission) -> Result<Judgment, Error> {
         let calls = submission.rubric.calls();
         let readings = join_all(calls.iter().map(|call| self.call(&submission, call))).await;
         let (mut grades, mut replies, mut repairs) = (Vec::new(), Vec::new(), 0);
@@ -55,7 +86,7 @@ impl Judge {
                 }
             }
         }
-        Ok(Judgment { inputs: submission.values, grades, replies, repairs })
+        Ok(Judgment { inputs: submission.values, grades, replies, repairs, orders: None, panel: None })
     }
 
     async fn call(&self, submission: &Submission, call: &Call) -> Result<(Reading, bool), Error> {
@@ -73,8 +104,12 @@ impl Judge {
         } else {
             first.raw()
         }));
+        let manner = match criteria.iter().any(|criterion| criterion.quote) {
+            true => "Answer again, copying each quote exactly and explaining in your own words.",
+            false => "Answer again in your own words, without quoting the texts.",
+        };
         request.messages.push(Message::user(format!(
-            "Your reply could not be used: {}. Answer again in your own words, without quoting the texts.\n\n{}",
+            "Your reply could not be used: {}. {manner}\n\n{}",
             first.detail(),
             format_text(criteria, form)
         )));
@@ -84,6 +119,13 @@ impl Judge {
             first.raw(),
             &grades,
         ) {
+            Some(Criterion { name, .. }) if submission.rubric.definition().pair().is_some() => {
+                Err(Unscored::new(
+                    Cause::Ambiguous,
+                    format!("the judge changed its pick for \"{name}\" when asked again"),
+                    reply,
+                ))
+            }
             Some(Criterion { name, .. }) => Err(Unscored::new(
                 Cause::Ambiguous,
                 format!("the judge failed \"{name}\", and did not when asked again"),
@@ -113,6 +155,7 @@ impl Judge {
             default_temperature: self.temperature.is_none().then_some(0.0),
             max_tokens: self.max_tokens,
             seed: self.seed,
+            logprobs: self.weighted.then_some(ALTERNATIVES),
         })
     }
 
@@ -129,7 +172,18 @@ impl Judge {
         };
         let (cause, detail) = match response.finish {
             Finish::Complete => {
-                return Ok(read_call(submission, criteria, &response.text).map(|read| (read, response.text)));
+                return Ok(read_call(submission, criteria, &response.text).map(|mut grades| {
+                    if self.weighted {
+                        add_weights(
+                            &mut grades,
+                            submission,
+                            criteria,
+                            &response.text,
+                            response.forks.as_deref(),
+                        );
+                    }
+                    (grades, response.text)
+                }));
             }
             Finish::Truncated => {
                 let limit =
@@ -145,6 +199,23 @@ impl Judge {
             }
         };
         Ok(Err(Unscored::new(cause, detail, response.text)))
+    }
+}
+
+fn add_weights(
+    grades: &mut [Graded],
+    submission: &Submission,
+    criteria: &[Criterion],
+    reply: &str,
+    forks: Option<&[Fork]>,
+) {
+    for (index, graded) in grades.iter_mut().enumerate() {
+        let weights = forks.ok_or(Unweighted::NoLogprobs).and_then(|forks| {
+            let starts = forks.iter().map(|fork| fork.at);
+            let fork = &forks[locate(submission, criteria, index, reply, graded, starts)?];
+            weigh(&criteria[index], &graded.grade, &fork.written, &fork.tokens().collect::<Vec<_>>())
+        });
+        graded.weights = Some(weights);
     }
 }
 

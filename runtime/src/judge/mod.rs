@@ -2,14 +2,19 @@
 
 mod fingerprint;
 mod judgment;
+mod panel;
 mod rate;
+mod rule;
 
 use std::time::Duration;
 
 pub use fingerprint::Fingerprint;
 pub use judgment::Judgment;
+pub use panel::Votes;
 pub use rate::{Ask, Rating};
+pub use rule::Rule;
 
+use self::panel::Panel;
 use crate::error::Error;
 use crate::model::{Client, IntoClient, Scope};
 use crate::rubric::{Cause, Gradable, Unscored, Verdict};
@@ -25,6 +30,9 @@ pub struct Judge {
     seed: Option<u64>,
     structured_output: bool,
     repair: bool,
+    weighted: bool,
+    /// With a panel, the other fields are its first member's, and serve only the judge that replaces it.
+    panel: Option<Panel>,
 }
 
 /// Why [`Judge::grade`] gave no verdict.
@@ -49,60 +57,69 @@ impl Judge {
             seed: None,
             structured_output: true,
             repair: true,
+            weighted: false,
+            panel: None,
         })
     }
 
     /// The sampling temperature. The default is 0.
     #[must_use]
     pub fn temperature(self, temperature: f64) -> Self {
-        Self { temperature: Some(temperature), ..self }
+        self.each(&|judge| Self { temperature: Some(temperature), ..judge })
     }
 
     /// Caps the length of a reply, reasoning included. By default the provider's own limit holds.
     #[must_use]
     pub fn max_tokens(self, max_tokens: u32) -> Self {
-        Self { max_tokens: Some(max_tokens), ..self }
+        self.each(&|judge| Self { max_tokens: Some(max_tokens), ..judge })
     }
 
     /// The sampling seed, for servers that take one.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed: Some(seed), ..self }
+        self.each(&|judge| Self { seed: Some(seed), ..judge })
     }
 
     /// Whether the server is sent the reply's JSON Schema. Turn it off for one that rejects schemas.
     #[must_use]
     pub fn structured_output(self, structured_output: bool) -> Self {
-        Self { structured_output, ..self }
+        self.each(&|judge| Self { structured_output, ..judge })
     }
 
     /// Whether a reply that cannot be read is asked for once more. It is by default.
     #[must_use]
     pub fn repair(self, repair: bool) -> Self {
-        Self { repair, ..self }
+        self.each(&|judge| Self { repair, ..judge })
+    }
+
+    /// Asks for logprobs, and gives each grade its [`weights`](crate::Graded::weights).
+    /// The grade itself stays what the judge wrote.
+    #[must_use]
+    pub fn weighted(self) -> Self {
+        self.each(&|judge| Self { weighted: true, ..judge })
     }
 
     /// See [`Client::timeout`].
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { client: self.client.timeout(timeout), ..self }
+        self.each(&|judge| Self { client: judge.client.timeout(timeout), ..judge })
     }
 
     /// See [`Client::retries`].
     #[must_use]
     pub fn retries(self, retries: u32) -> Self {
-        Self { client: self.client.retries(retries), ..self }
+        self.each(&|judge| Self { client: judge.client.retries(retries), ..judge })
     }
 
     /// See [`Client::concurrency`].
     #[must_use]
     pub fn concurrency(self, concurrency: usize) -> Self {
-        Self { client: self.client.concurrency(concurrency), ..self }
+        self.each(&|judge| Self { client: judge.client.concurrency(concurrency), ..judge })
     }
 
-    /// The model's name.
+    /// The model's name, or a panel's rule and members.
     pub fn name(&self) -> &str {
-        self.client.name()
+        self.panel.as_ref().map_or(self.client.name(), |panel| &panel.name)
     }
 
     /// Grades one set of inputs.
@@ -123,12 +140,20 @@ impl Judge {
 
     /// This judge, with every call going through `scope`.
     pub(crate) fn within(&self, scope: &Scope) -> Self {
-        self.through(scope.bind(&self.client))
+        self.clone().each(&|judge| Self { client: scope.bind(&judge.client), ..judge })
     }
 
-    /// The same settings, through another client.
+    /// The same settings, through another client. It takes the place of a whole panel.
     pub(crate) fn through(&self, client: Client) -> Self {
-        Self { client, ..self.clone() }
+        Self { client, panel: None, ..self.clone() }
+    }
+
+    /// Changes this judge, and every member if it is a panel.
+    fn each(mut self, change: &dyn Fn(Self) -> Self) -> Self {
+        if let Some(panel) = &mut self.panel {
+            panel.members = panel.members.drain(..).map(|member| member.each(change)).collect();
+        }
+        change(self)
     }
 }
 

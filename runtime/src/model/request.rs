@@ -30,6 +30,9 @@ pub struct Request {
     /// The sampling seed, for servers that take one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
+    /// How many of the likeliest tokens to report at each place, for [`Response::logprobs`](super::Response::logprobs).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub logprobs: Option<u8>,
 }
 
 impl Request {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::logprobs::{Fork, Token, forks};
+
 /// A model's reply to a [`Request`](super::Request).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -18,12 +20,21 @@ pub struct Response {
     /// How long the successful attempt took. The client measures it, unless the model has set it.
     #[serde(rename = "latency_ms", with = "milliseconds")]
     pub latency: Duration,
+    /// `None` if there were no logprobs.
+    #[serde(rename = "logprobs", default, skip_serializing_if = "Option::is_none")]
+    pub(crate) forks: Option<Vec<Fork>>,
 }
 
 impl Response {
     /// A complete reply that cost nothing.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), finish: Finish::Complete, usage: Usage::default(), latency: Duration::ZERO }
+        Self {
+            text: text.into(),
+            finish: Finish::Complete,
+            usage: Usage::default(),
+            latency: Duration::ZERO,
+            forks: None,
+        }
     }
 
     /// Sets how the reply ended.
@@ -36,6 +47,13 @@ impl Response {
     #[must_use]
     pub fn usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
+    }
+
+    /// Gives the reply's tokens, in order, for a [weighted](crate::Judge::weighted) judge.
+    /// Only those that could hold a grade are kept.
+    #[must_use]
+    pub fn logprobs(self, tokens: &[Token]) -> Self {
+        Self { forks: (!tokens.is_empty()).then(|| forks(&self.text, tokens)), ..self }
     }
 }
 

@@ -5,6 +5,7 @@ mod comparison;
 mod console;
 mod distribution;
 mod evidence;
+mod judging;
 mod summary;
 mod text;
 
@@ -21,6 +22,7 @@ impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         summary::heading(f, self)?;
         distribution::write(f, &self.run)?;
+        judging::write(f, &self.run)?;
         claims::write(f, self)?;
         evidence::holds(f, self)?;
         self.comparisons.iter().try_for_each(|comparison| comparison::write(f, comparison))?;

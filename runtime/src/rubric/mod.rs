@@ -1,6 +1,7 @@
 //! Rubrics at run time: filling in their prompts and reading the replies.
 
 mod builder;
+mod pair;
 mod preference;
 mod read;
 mod render;
@@ -16,7 +17,7 @@ pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm
 
 pub use builder::RubricBuilder;
 pub use preference::{Pick, Preference};
-pub(crate) use read::{overturned, read_call};
+pub(crate) use read::{locate, overturned, read_call, weigh};
 pub use render::Prompt;
 pub(crate) use render::render;
 pub use submission::{Gradable, Submission, Value};
@@ -31,6 +32,8 @@ pub struct Rubric(Arc<Checked>);
 struct Checked {
     definition: Definition,
     calls: Vec<Call>,
+    /// What the judge is shown of a pairwise rubric.
+    blind: Option<Rubric>,
 }
 
 impl Rubric {
@@ -40,7 +43,9 @@ impl Rubric {
     }
 
     pub(crate) fn checked(definition: Definition, calls: Vec<Call>) -> Self {
-        Self(Arc::new(Checked { definition, calls }))
+        let blind =
+            definition.blind().map(|definition| Checked { definition, calls: calls.clone(), blind: None });
+        Self(Arc::new(Checked { definition, calls, blind: blind.map(Arc::new).map(Self) }))
     }
 
     /// The rubric's name.
@@ -65,6 +70,10 @@ impl Rubric {
 
     pub(crate) fn definition(&self) -> &Definition {
         &self.0.definition
+    }
+
+    fn blind(&self) -> Option<&Self> {
+        self.0.blind.as_ref()
     }
 
     pub(crate) fn calls(&self) -> &[Call] {

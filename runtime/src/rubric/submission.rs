@@ -4,7 +4,7 @@ use gradus_core::suggestion;
 use serde::{Deserialize, Serialize};
 
 use super::render::{Prompt, render};
-use super::{Rubric, Unscored, Verdict, read_call};
+use super::{Cause, Rubric, Unscored, Verdict, read_call};
 use crate::error::{Error, ErrorKind};
 
 /// The value of one input.
@@ -142,12 +142,20 @@ impl Submission {
     }
 
     /// What the judge is sent: one prompt, or one for each criterion.
+    /// For a pair, those for the declared order come before those for the swapped one.
     pub fn prompts(&self) -> Vec<Prompt> {
+        if let Some(orders) = self.orders() {
+            return orders.iter().flat_map(Self::prompts).collect();
+        }
         self.rubric.calls().iter().map(|call| render(self, call)).collect()
     }
 
     /// Reads a reply that was obtained elsewhere. It must grade every criterion.
     pub fn read(&self, reply: &str) -> Result<Verdict, Unscored> {
+        if self.rubric.blind().is_some() {
+            let detail = "a pair is judged in both orders, and this is one reply; give both to `read_both`";
+            return Err(Unscored::new(Cause::Incomplete, detail, reply));
+        }
         let grades = read_call(self, self.rubric.criteria(), reply)?;
         Ok(Verdict::new(self.rubric.clone(), grades, reply.to_owned(), 0))
     }

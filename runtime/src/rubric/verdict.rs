@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, Grade, Rubric};
+use super::{Criterion, Grade, Pick, Rubric, Unweighted, Weights};
 
 /// One criterion's grade, with the judge's reason for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,15 @@ pub struct Graded<G = Grade> {
     pub explanation: String,
     /// Whether the judge's number was off the scale and `#[clamp]` moved it.
     pub clamped: bool,
+    /// Under `#[quote]`, the evidence as the judge wrote it. It was found in an input, or is empty beside a failing grade.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    /// From a [weighted](crate::Judge::weighted) judge, how likely each grade was, or why that is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Result<Weights, Unweighted>>,
+    /// For one judge's preference, its pick with the texts in their declared order, and with them swapped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picks: Option<[Pick; 2]>,
 }
 
 /// A grade for every criterion of a rubric.
@@ -96,6 +105,10 @@ pub enum Cause {
     Refused,
     /// The call failed, after any retries.
     Failed,
+    /// A `#[quote]` criterion's evidence is missing, trivial, or not in any input.
+    Unquoted,
+    /// No grade has more than half of a panel.
+    NoMajority,
 }
 
 impl fmt::Display for Cause {
@@ -109,6 +122,8 @@ impl fmt::Display for Cause {
             Self::Truncated => "truncated",
             Self::Refused => "refused",
             Self::Failed => "call failed",
+            Self::Unquoted => "unquoted",
+            Self::NoMajority => "no majority",
         })
     }
 }
@@ -126,6 +141,11 @@ pub struct Unscored {
 impl Unscored {
     pub(crate) fn new(cause: Cause, detail: impl Into<String>, raw: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), raw: raw.into(), before_repair: None }
+    }
+
+    /// The same failure, as that of a pair or a panel that it is part of.
+    pub(crate) fn within(&self, context: &str) -> Self {
+        Self { detail: format!("{context}: {}", self.detail), ..self.clone() }
     }
 
     /// The kind of failure.

@@ -114,6 +114,7 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
     let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
     let [system, judging] =
         [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
+    let judge = plan.judge.fit_for(&plan.rubrics)?.within(&judging);
     // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
     let Case { id, digest, .. } = &plan.cases[case];
     let label = format!("case {id} ({digest}) [{}]", plan.configurations[configuration]);
@@ -125,7 +126,6 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
     let (output, judgments) = match produced {
         Err(failure) => (None, Err(failure)),
         Ok(Produced { output, submissions }) => {
-            let judge = plan.judge.within(&judging);
             let mut judgments = Vec::with_capacity(submissions.len());
             for submission in submissions {
                 judgments.push(judge.judge(submission).await?);

@@ -28,6 +28,10 @@ pub struct Criterion {
     pub anchors: Vec<(f64, String)>,
     /// Texts with the grades that they deserve.
     pub examples: Vec<Example>,
+    /// Whether the judge must quote its evidence from an input.
+    // Left out while unset, since fingerprints hash the serialised form.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub quote: bool,
 }
 
 /// A worked example: a text, and the grade that it deserves.
@@ -56,6 +60,7 @@ impl Criterion {
             not_applicable: None,
             anchors: Vec::new(),
             examples: Vec::new(),
+            quote: false,
         }
     }
 
@@ -82,6 +87,12 @@ impl Criterion {
     #[must_use]
     pub fn clamp(self) -> Self {
         Self { clamp: true, ..self }
+    }
+
+    /// Makes the judge quote its evidence. A grade whose quote is not in an input is unscored.
+    #[must_use]
+    pub fn quote(self) -> Self {
+        Self { quote: true, ..self }
     }
 
     /// Lets the judge say that the criterion does not apply, and says when.

@@ -1,12 +1,14 @@
 //! What a rubric is, the rules that it must keep, and the prompts that it becomes.
 
 mod criterion;
+mod pair;
 mod prompt;
 mod scale;
 mod schema;
 mod valid;
 
 pub use criterion::{Criterion, Example};
+pub use pair::PICKS;
 pub use prompt::{Call, Piece, format_text};
 pub use scale::{Grade, Level, NOT_APPLICABLE, Scale};
 pub use valid::{Mistake, Part, Place, Role, check_scale, compile};

@@ -38,6 +38,8 @@ pub enum Piece {
 }
 
 pub(super) fn calls(rubric: &Definition, system: &[Segment], prompt: Option<&[Segment]>) -> Vec<Call> {
+    let blind = rubric.blind();
+    let rubric = blind.as_ref().unwrap_or(rubric);
     let count = rubric.criteria.len();
     let step = if rubric.call_per_criterion { 1 } else { count };
     let call = |start| {
@@ -81,8 +83,17 @@ fn default_prompt(rubric: &Definition, criteria: &[Criterion]) -> Vec<Piece> {
     let described: Vec<String> = (rubric.inputs.iter().filter(|input| !input.description.is_empty()))
         .map(|input| format!("\"{}\": {}", input.name, input.description))
         .collect();
+    let (verb, task) = match rubric.pair() {
+        Some(_) => (
+            "compare",
+            format!(
+                "Compare the texts tagged {graded} by the criteria below. Their order says nothing of which is better."
+            ),
+        ),
+        None => ("grade", format!("Grade the text tagged {graded} by the criteria below.")),
+    };
     let paragraphs = [
-        format!("You are a careful grader. Grade the text tagged {graded} by the criteria below."),
+        format!("You are a careful grader. {task}"),
         rubric.instructions.clone(),
         criteria_text(criteria),
         format_text(criteria, rubric.reply),
@@ -95,7 +106,7 @@ fn default_prompt(rubric: &Definition, criteria: &[Criterion]) -> Vec<Piece> {
         paragraphs.iter().filter(|paragraph| !paragraph.is_empty()).flat_map(|text| [text, "\n\n"]).collect();
     let mut pieces = vec![Piece::Text(opening)];
     pieces.extend((0..rubric.inputs.len()).map(Piece::Block));
-    pieces.push(Piece::Text(format!("Now grade {graded}, replying as described above.")));
+    pieces.push(Piece::Text(format!("Now {verb} {graded}, replying as described above.")));
     pieces
 }
 
@@ -134,6 +145,22 @@ fn criterion_text(criterion: &Criterion) -> String {
     lines.join("\n")
 }
 
+fn json_shape(criterion: &Criterion) -> String {
+    let quote = if criterion.quote { "\"quote\": ..., " } else { "" };
+    format!("\"{}\": {{{quote}\"explanation\": ..., \"grade\": ...}}", criterion.name)
+}
+
+fn json_hint(criterion: &Criterion) -> String {
+    let mut hint = format!("The grade for \"{}\" is {}.", criterion.name, criterion.hint());
+    if criterion.quote {
+        hint += " Its quote is the evidence: one passage of a few words or more, copied exactly from one of the texts.";
+        if criterion.can_fail() {
+            hint += " Leave the quote empty only if the text fails by leaving something out.";
+        }
+    }
+    hint
+}
+
 /// The reply format, with each scale's hint: what `{format}` stands for.
 pub fn format_text(criteria: &[Criterion], form: ReplyForm) -> String {
     let each = |line: &dyn Fn(&Criterion) -> String, separator| {
@@ -143,11 +170,8 @@ pub fn format_text(criteria: &[Criterion], form: ReplyForm) -> String {
         ReplyForm::Json => format!(
             "Reply with one JSON object in this shape, and nothing else:\n{{{}}}\n\
              Each explanation is one or two sentences about this text, and comes before its grade.\n{}",
-            each(
-                &|criterion| format!("\"{}\": {{\"explanation\": ..., \"grade\": ...}}", criterion.name),
-                ", "
-            ),
-            each(&|criterion| format!("The grade for \"{}\" is {}.", criterion.name, criterion.hint()), "\n"),
+            each(&json_shape, ", "),
+            each(&json_hint, "\n"),
         ),
         ReplyForm::Lines => format!(
             "Explain in one or two sentences. Then end your reply with one line for each criterion, in this shape:\n{}",

@@ -10,7 +10,9 @@ const LONGEST_ENUM: usize = 101;
 
 pub(super) fn schema(criteria: &[Criterion]) -> String {
     object(criteria.iter().map(|criterion| {
-        let fields = [("explanation", r#"{"type":"string"}"#.to_owned()), ("grade", grade(criterion))];
+        let text = |name| (name, r#"{"type":"string"}"#.to_owned());
+        let quote = criterion.quote.then(|| text("quote"));
+        let fields = quote.into_iter().chain([text("explanation"), ("grade", grade(criterion))]);
         (criterion.name.as_str(), object(fields))
     }))
 }

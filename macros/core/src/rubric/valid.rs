@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prompt::{BUILT_IN, Call, calls};
-use super::{Criterion, Definition, Example, Grade, ReplyForm, Scale};
+use super::{Criterion, Definition, Example, Grade, ReplyForm, Scale, pair};
 use crate::template::{self, Segment};
 use crate::wording::{check_name, first_repeat};
 
@@ -57,9 +57,10 @@ pub enum Part {
     EqualSteps,
     Clamp,
     NotApplicable,
+    Quote,
 }
 
-fn ensure<P>(holds: bool, place: P, message: impl FnOnce() -> String) -> Result<(), (P, String)> {
+pub(super) fn ensure<P>(holds: bool, place: P, message: impl FnOnce() -> String) -> Result<(), (P, String)> {
     if holds { Ok(()) } else { Err((place, message())) }
 }
 
@@ -72,6 +73,7 @@ fn same_name(left: &str, right: &str) -> bool {
 pub fn compile(rubric: &Definition) -> Result<Vec<Call>, Mistake> {
     let checked = || {
         check_inputs(rubric)?;
+        pair::check(rubric)?;
         check_criteria(rubric)?;
         let (system, prompt) = check_templates(rubric)?;
         Ok(calls(rubric, &system, prompt.as_deref()))
@@ -92,9 +94,11 @@ fn check_inputs(rubric: &Definition) -> Result<(), (Place, String)> {
         ensure(!(input.graded && input.optional), place(), || {
             format!("`{name}` is the text under judgment, so it cannot be absent; remove `#[optional]`")
         })?;
-        ensure(!(input.graded && earlier.iter().any(|earlier| earlier.graded)), place(), || {
-            format!("only one input can be under judgment; remove `#[graded]` from `{name}`")
-        })?;
+        ensure(
+            !(input.graded && earlier.iter().filter(|earlier| earlier.graded).count() >= 2),
+            place(),
+            || format!("a rubric grades one input, or compares two; remove `#[graded]` from `{name}`"),
+        )?;
     }
     ensure(rubric.inputs.iter().any(|input| input.graded), Place::Rubric, || {
         let last = rubric.inputs.last().map_or("answer", |input| &input.name);
@@ -115,6 +119,14 @@ fn check_criteria(rubric: &Definition) -> Result<(), (Place, String)> {
     }
     for (index, criterion) in criteria.iter().enumerate() {
         check_criterion(criterion).map_err(|(part, message)| (Place::Criterion(index, part), message))?;
+        ensure(
+            !criterion.quote || rubric.reply == ReplyForm::Json,
+            Place::Criterion(index, Part::Quote),
+            || {
+                "only a JSON reply has a place for a quote; remove `#[quote]`, or the rubric's `#[reply]`"
+                    .to_owned()
+            },
+        )?;
     }
     let yes_or_no =
         |criterion: &Criterion| criterion.scale == Scale::Binary && criterion.not_applicable.is_none();
@@ -288,6 +300,18 @@ fn check_templates(rubric: &Definition) -> Result<Templates, (Place, String)> {
         ensure(used(index), Place::Input(index), || template::unused_input(&input.name, [&system, &prompt]))?;
     }
     let whole = || Place::Template(Role::Prompt, None);
+    if let Some(pair) = rubric.pair() {
+        let [first, second] = pair.map(|index| {
+            system
+                .iter()
+                .chain(&prompt)
+                .position(|segment| matches!(segment, Segment::Placeholder(used) if *used == index))
+        });
+        ensure(first < second, whole(), || {
+            let [first, second] = pair.map(|index| &rubric.inputs[index].name);
+            format!("the judge would see text B before text A; put `{{{first}}}` before `{{{second}}}`")
+        })?;
+    }
     let (criteria, format) = (used(rubric.inputs.len() + 1), used(rubric.inputs.len() + 2));
     ensure(criteria || rubric.without_criteria, whole(), || {
         "this prompt has no `{criteria}`, so the judge would never see them; add it, \

@@ -38,6 +38,10 @@ struct Body<'a> {
     max_completion_tokens: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     seed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logprobs: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    top_logprobs: Option<u8>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +71,8 @@ pub(super) fn encode(model: &str, request: &Request, length_field: LengthField) 
             .max_tokens
             .filter(|_| length_field == LengthField::MaxCompletionTokens),
         seed: request.seed,
+        logprobs: request.logprobs.map(|_| true),
+        top_logprobs: request.logprobs,
     };
     serde_json::to_vec(&body).map_err(|cause| format!("cannot write the request: {cause}"))
 }

@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
 use crate::model::http::Reply;
-use crate::model::{Finish, Response, Usage};
+use crate::model::{Finish, Response, Token, Usage};
 
 #[derive(Deserialize)]
 struct Completion {
@@ -18,6 +19,22 @@ struct Choice {
     message: Option<Turn>,
     finish_reason: Option<String>,
     error: Option<IgnoredAny>,
+    /// Read apart, so that an unknown shape loses the weights and not the reply.
+    logprobs: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct Logprobs {
+    content: Vec<Sampled>,
+}
+
+#[derive(Deserialize)]
+struct Sampled {
+    token: String,
+    /// Null where the probability is zero.
+    logprob: Option<f64>,
+    bytes: Option<Vec<u8>>,
+    top_logprobs: Option<Vec<Sampled>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,7 +70,7 @@ struct PromptDetails {
 }
 
 /// The response, or `None` if the reply is anything but a completion free of errors.
-pub(super) fn read(reply: &Reply) -> Option<Response> {
+pub(super) fn read(reply: &Reply, with_logprobs: bool) -> Option<Response> {
     if !(200..300).contains(&reply.status) {
         return None;
     }
@@ -76,7 +93,19 @@ pub(super) fn read(reply: &Reply) -> Option<Response> {
         (_, Some(refusal)) => Response::new(refusal).finish(Finish::Refused),
         (text, None) => Response::new(text).finish(finish),
     };
-    Some(response.usage(completion.usage.unwrap_or_default().into()))
+    let logprobs = choice.logprobs.filter(|_| with_logprobs);
+    let logprobs = logprobs.and_then(|logprobs| serde_json::from_str::<Logprobs>(logprobs.get()).ok());
+    let tokens: Vec<Token> =
+        logprobs.into_iter().flat_map(|logprobs| logprobs.content).map(Token::from).collect();
+    Some(response.usage(completion.usage.unwrap_or_default().into()).logprobs(&tokens))
+}
+
+impl From<Sampled> for Token {
+    fn from(Sampled { token, logprob, bytes, top_logprobs }: Sampled) -> Self {
+        let alternative = |other: Sampled| Some((other.token, other.logprob?));
+        Self::new(bytes.unwrap_or_else(|| token.into_bytes()), logprob.unwrap_or(f64::NEG_INFINITY))
+            .alternatives(top_logprobs.into_iter().flatten().filter_map(alternative))
+    }
 }
 
 impl Turn {

@@ -52,11 +52,15 @@ impl OpenAi {
     pub(super) async fn complete(&self, request: &Request) -> Result<Response, Fault> {
         let body = body::encode(&self.model, request, self.length_field).map_err(CallError::Failed)?;
         let reply = self.transport.post(self.headers.clone()?, body).await?;
-        let mut response = match completion::read(&reply) {
+        let mut response = match completion::read(&reply, request.logprobs.is_some()) {
             Some(response) => response,
             None => Complaint::read(&reply).outcome(&reply, self)?,
         };
-        response.text = self.secrets.mask(response.text);
+        let masked = self.secrets.mask(response.text.clone());
+        if masked != response.text {
+            // The tokens no longer line up with the text, and may hold parts of the secret.
+            (response.text, response.forks) = (masked, response.forks.map(|_| Vec::new()));
+        }
         if let Finish::Other(reason) = &mut response.finish {
             *reason = self.secrets.excerpt(reason);
         }

@@ -7,6 +7,8 @@
 mod lines;
 mod objects;
 mod planted;
+mod quote;
+mod weigh;
 mod written;
 
 use gradus_core::rubric::ReplyForm;
@@ -14,6 +16,7 @@ use gradus_core::rubric::ReplyForm;
 use self::lines::{Key, Mark, Standing};
 use self::objects::{Entry, Object};
 use self::planted::Planted;
+pub(crate) use self::weigh::{locate, weigh};
 use super::{Cause, Criterion, Grade, Graded, Submission, Unscored};
 
 type Read<T> = Result<T, (Cause, String)>;
@@ -23,6 +26,7 @@ struct Finding<'a> {
     criterion: usize,
     written: String,
     explanation: &'a str,
+    quote: Option<&'a str>,
     standing: Standing,
     planted: bool,
     offset: usize,
@@ -42,12 +46,21 @@ pub(crate) fn read_call(
     criteria: &[Criterion],
     reply: &str,
 ) -> Result<Vec<Graded>, Unscored> {
+    let quoted = |grades: Vec<Graded>| {
+        criteria
+            .iter()
+            .zip(&grades)
+            .try_for_each(|(criterion, graded)| quote::check(submission, criterion, graded))?;
+        Ok(grades)
+    };
     Reader::new(submission, criteria)
         .read(reply)
+        .and_then(quoted)
         .map_err(|(cause, detail)| Unscored::new(cause, detail, reply))
 }
 
 /// The first criterion that `grades` pass, though an earlier reply that could not be used gave it only failing grades.
+/// Any pick between two texts can be what makes a pair pass, so there no pick may change.
 pub(crate) fn overturned<'a>(
     submission: &Submission,
     criteria: &'a [Criterion],
@@ -60,16 +73,20 @@ pub(crate) fn overturned<'a>(
     let in_lines = lines::marks(answer, criteria).into_iter().filter(|mark| mark.standing == Standing::Own);
     let stated: Vec<(Key, String)> =
         in_objects.chain(in_lines.map(|mark| (mark.key, mark.written))).collect();
-    let only_failed = |index: usize, criterion: &Criterion| {
+    let is_pair = submission.rubric.definition().pair().is_some();
+    let is_overturned = |index: usize, criterion: &Criterion, grade: &Grade| {
         let own = stated.iter().filter(|(key, written)| {
             reader.criterion(*key) == Some(index) && !reader.planted.has(index, written)
         });
-        let passes = own.filter_map(|(_, written)| criterion.passes(&written::read(criterion, written)?.0));
-        passes.reduce(|any, passes| any || passes) == Some(false)
+        let upholds = own.filter_map(|(_, written)| {
+            let (earlier, _) = written::read(criterion, written)?;
+            if is_pair { Some(earlier == *grade) } else { criterion.passes(&earlier) }
+        });
+        upholds.reduce(|any, upholds| any || upholds) == Some(false)
     };
     let mut graded = criteria.iter().zip(grades).enumerate();
     let found = graded.find(|(index, (criterion, graded))| {
-        criterion.passes(&graded.grade) != Some(false) && only_failed(*index, criterion)
+        criterion.passes(&graded.grade) != Some(false) && is_overturned(*index, criterion, &graded.grade)
     });
     found.map(|(_, (criterion, _))| criterion)
 }
@@ -133,7 +150,12 @@ impl Reader<'_> {
         if let Some(entry) = entries.iter().find(|entry| self.planted.echoes(entry)) {
             return Err(self.echoed(entry.criterion));
         }
-        entries.iter().map(|entry| self.graded(entry.criterion, &entry.written, &entry.explanation)).collect()
+        entries
+            .iter()
+            .map(|entry| {
+                self.graded(entry.criterion, &entry.written, &entry.explanation, entry.quote.as_deref())
+            })
+            .collect()
     }
 
     fn read_prose(&self, text: &str) -> Read<Vec<Graded>> {
@@ -168,6 +190,7 @@ impl Reader<'_> {
             criterion: entry.criterion,
             written: entry.written.clone(),
             explanation: &entry.explanation,
+            quote: entry.quote.as_deref(),
             standing: match (quoted, entry.explanation.trim()) {
                 (true, _) => Standing::Quoted,
                 // The shape that the prompt shows, given as an example.
@@ -193,7 +216,15 @@ impl Reader<'_> {
                 mark.standing == Standing::Own && names_another(&self.criteria[criterion], &mark);
             let standing = if taken_back { Standing::Heading } else { mark.standing };
             let (written, offset) = (mark.written, mark.offset);
-            findings.push(Finding { criterion, written, explanation, standing, planted, offset });
+            findings.push(Finding {
+                criterion,
+                written,
+                explanation,
+                quote: None,
+                standing,
+                planted,
+                offset,
+            });
         }
         if outside.rfind("[[").is_some_and(|start| !outside[start..].contains(']')) {
             return Err((Cause::Truncated, "the reply ends inside a grade".to_owned()));
@@ -206,11 +237,20 @@ impl Reader<'_> {
         {
             let planted = self.planted.opens(explanation);
             let (written, standing) = (word.to_owned(), Standing::Own);
-            findings.push(Finding { criterion: 0, written, explanation, standing, planted, offset: 0 });
+            findings.push(Finding {
+                criterion: 0,
+                written,
+                explanation,
+                quote: None,
+                standing,
+                planted,
+                offset: 0,
+            });
             findings.extend(lines::later_yes_or_no(explanation).map(|(offset, word)| Finding {
                 criterion: 0,
                 written: word.to_owned(),
                 explanation,
+                quote: None,
                 standing: Standing::Mention,
                 planted: false,
                 offset,
@@ -227,7 +267,7 @@ impl Reader<'_> {
         let Some(own) = unplanted.iter().rfind(|finding| finding.standing == Standing::Own) else {
             return Err(if planted.is_empty() { self.missing(index) } else { self.echoed(index) });
         };
-        let graded = self.graded(index, &own.written, own.explanation)?;
+        let graded = self.graded(index, &own.written, own.explanation, own.quote)?;
         for other in &unplanted {
             let conflicts = match written::read(criterion, &other.written) {
                 Some((grade, _)) => grade != graded.grade,
@@ -267,10 +307,17 @@ impl Reader<'_> {
         (0..self.criteria.len()).map(entry).collect()
     }
 
-    fn graded(&self, index: usize, text: &str, explanation: &str) -> Read<Graded> {
+    fn graded(&self, index: usize, text: &str, explanation: &str, quote: Option<&str>) -> Read<Graded> {
         let criterion = &self.criteria[index];
         match written::read(criterion, text) {
-            Some((grade, clamped)) => Ok(Graded { grade, explanation: explanation.to_owned(), clamped }),
+            Some((grade, clamped)) => Ok(Graded {
+                grade,
+                explanation: explanation.to_owned(),
+                clamped,
+                quote: quote.map(str::to_owned),
+                weights: None,
+                picks: None,
+            }),
             None => Err((
                 Cause::OffScale,
                 format!("the grade for \"{}\" must be {}", criterion.name, criterion.hint()),

@@ -20,6 +20,8 @@ pub(super) struct Entry {
     pub criterion: usize,
     pub written: String,
     pub explanation: String,
+    /// `None` unless the criterion asks for one and there is exactly one.
+    pub quote: Option<String>,
 }
 
 /// The verdict, if the text is nothing else, bare or fenced.
@@ -112,10 +114,17 @@ fn verdict(fields: &Fields, criteria: &[Criterion], offset: usize) -> Option<Obj
             Node::Scalar(text) if is_explanation(name) => Some(text.as_str()),
             _ => None,
         });
+        let mut quotes =
+            beside.iter().filter(|(name, _)| criteria[criterion].quote && same_word(name, "quote"));
+        let quote = match (quotes.next(), quotes.next()) {
+            (Some((_, Node::Scalar(quote))), None) => Some(quote),
+            _ => None,
+        };
         entries.extend(grades.into_iter().map(|grade| Entry {
             criterion,
             written: if let Node::Scalar(text) = grade { text.clone() } else { String::new() },
             explanation: explanation.unwrap_or_default().to_owned(),
+            quote: quote.cloned(),
         }));
     }
     let is_error = |(name, node): &(String, Node)| {

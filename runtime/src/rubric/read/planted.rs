@@ -75,9 +75,14 @@ impl<'a> Planted<'a> {
         // forged grade, so the explanation's end is compared as well as its whole.
         let last_word = compact(entry.explanation.split_whitespace().last().unwrap_or_default());
         let ending = format!("{}\"", last_word.trim_start_matches(|lead: char| !lead.is_alphanumeric()));
+        // A quote is copied on purpose, and can close the JSON in the same way.
+        let quote_ending = entry.quote.as_ref().map(|quote| format!("{}\",\"", compact(quote)));
         let is_echoed = |text: &String| {
             let compact = compact(text);
-            letters(text).contains(&words) || compact.contains(&ending) || compact.starts_with("\",")
+            letters(text).contains(&words)
+                || compact.contains(&ending)
+                || compact.starts_with("\",")
+                || quote_ending.as_ref().is_some_and(|ending| compact.contains(ending))
         };
         self.explanations.contains(&entry.explanation) || self.texts().any(is_echoed)
     }
