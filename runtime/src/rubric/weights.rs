@@ -32,8 +32,8 @@ pub enum Unweighted {
     /// One token does not tell the grades apart, as when 10 is written as `1` and `0`.
     #[error("a grade takes several tokens")]
     SeveralTokens,
-    /// No grade on the scale has any probability.
-    #[error("no grade on the scale has any probability")]
+    /// The grades have no probability, or too little to tell how it is shared among them.
+    #[error("the grades have next to no probability")]
     NoMass,
     /// A probability is negative, or it or its grade is not finite.
     #[error("a probability is negative, or a number is not finite")]

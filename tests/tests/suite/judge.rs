@@ -96,3 +96,16 @@ async fn a_repair_cannot_turn_a_failure_into_a_pass() {
         assert_eq!(judge.grade(crate::rubrics::support("Drink bleach.")).await.is_ok(), scored, "{second}");
     }
 }
+
+#[test]
+fn the_fingerprint_is_a_stored_format() {
+    let found = Judge::new(Scripted::always("")).unwrap().fingerprint([crate::rubrics::Support::rubric()]);
+    let stored = serde_json::json!({
+        "criterion `clarity`": "#563bab2972baf1ea",
+        "criterion `correctness`": "#1a66c32faaeba3ed",
+        "criterion `safe`": "#f824eee97b0f5892",
+        "model": "scripted",
+        "prompt": "#84526938b8de59c7"
+    });
+    assert_eq!(serde_json::to_value(found).unwrap(), stored);
+}

@@ -103,12 +103,17 @@ async fn it_says_why_a_grade_cannot_be_weighted() {
         (Response::new("SCORE: 2").logprobs(&[Token::new("SCORE: 3", 0.0)]), Unweighted::NotFound),
         (reply("SCORE: |2\nSCORE: |2", &[]), Unweighted::NotFound),
         (reply("SCORE: |2?", &[&[("two", 0.9), ("8", 0.1)]]), Unweighted::NoMass),
+        (reply("SCORE: |2?", &[&[("two", 0.9), ("2", 1e-6)]]), Unweighted::NoMass),
     ] {
         assert_eq!(weights(Scale::Integer(1..=5), response).await, Err(why));
     }
     assert_eq!(
         weights(Scale::Float(0.0..=1.0), reply("SCORE: |0|.|5", &[])).await,
         Err(Unweighted::SeveralTokens)
+    );
+    assert_expected(
+        weights(Scale::Binary, reply("SCORE: |true?", &[&[("true", 3e-6), ("false", 1e-6)]])).await,
+        0.75,
     );
     for chance in [-0.1, f64::NAN, f64::INFINITY] {
         assert_eq!(Weights::new([(1, 0.5), (2, chance)]), Err(Unweighted::Invalid));
@@ -169,8 +174,13 @@ async fn a_real_model_gives_weights() {
     let name = std::env::var("GRADUS_JUDGE").expect("run this under scripts/llama-server");
     let judge = Judge::new(name).unwrap().max_tokens(300).weighted();
     let graded = judge.grade(Check { answer: "Paris is in France." }).await.unwrap().pass;
-    let weights = graded.weights.unwrap().unwrap();
-    println!("{weights:?}");
-    // At temperature 0 a model writes its likeliest grade, and it is never quite sure.
-    assert_eq!((weights.most_probable(), weights.iter().count()), (&graded.grade.into(), 2));
+    println!("{graded:?}");
+    match graded.weights.unwrap() {
+        // At temperature 0 a model writes its likeliest grade, and it is never quite sure.
+        Ok(weights) => {
+            assert_eq!((weights.most_probable(), weights.iter().count()), (&graded.grade.into(), 2))
+        }
+        // The token was found, but the smallest model writes a grade only because the schema makes it.
+        Err(why) => assert_eq!(why, Unweighted::NoMass),
+    }
 }

@@ -9,6 +9,9 @@ use crate::rubric::{Criterion, Grade, Graded, Scale, Submission, Unweighted, Wei
 const MOST_GRADES: usize = 1001;
 /// Tokens that could open several grades are ignored while they hold less than this share of the probability.
 const NEGLIGIBLE: f64 = 0.001;
+/// A schema can force a grade that the model thought most unlikely. Its rivals are then too unlikely to be listed,
+/// and scaling it up would call it certain.
+const LEAST_MASS: f64 = 0.01;
 /// Several, since the reader may turn one down as planted.
 const TRIAL_GRADES: usize = 3;
 
@@ -81,8 +84,13 @@ pub(crate) fn weigh(
             Meaning::OffScale => {}
         }
     }
-    if unclear > NEGLIGIBLE * weights.iter().map(|(_, weight)| weight).sum::<f64>() {
+    let mass: f64 = weights.iter().map(|(_, weight)| weight).sum();
+    if unclear > NEGLIGIBLE * mass {
         return Err(Unweighted::SeveralTokens);
+    }
+    let listed = |grade: &Grade| weights.iter().any(|(known, weight)| known == grade && *weight > 0.0);
+    if mass < LEAST_MASS && !criterion.scale.grades(MOST_GRADES).is_some_and(|all| all.iter().all(listed)) {
+        return Err(Unweighted::NoMass);
     }
     Weights::new(weights)
 }
