@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Provider,
     /// The baseline is missing, or was graded by another judge.
     Baseline,
+    /// The judge is suspended, or cannot be calibrated.
+    Calibration,
 }
 
 impl Error {

@@ -1,6 +1,7 @@
 //! Evaluate LLM systems with model judges, from `cargo test`.
 
 mod error;
+mod files;
 mod settings;
 
 pub mod stats;

@@ -82,6 +82,10 @@ pub struct Settings {
     pub accept: bool,
     /// `GRADUS_REGRADE`: a saved run whose outputs are graded in place of running the system. It is refused in CI.
     pub regrade: Option<Regrade>,
+    /// `GRADUS_MARK`: how many cases to draw for people to mark. It is refused in CI.
+    pub mark: Option<usize>,
+    /// `GRADUS_CALIBRATE`: whether to write the calibration and the moderation sheet. It is refused in CI.
+    pub calibrate: bool,
     /// Whether `CI` is set.
     pub ci: bool,
 }
@@ -94,11 +98,21 @@ impl Settings {
         let judge = parsed("GRADUS_JUDGE", |name| ModelName::parse(name).map(|_| name.to_owned()))?;
         let (accept, regrade) =
             (parsed("GRADUS_ACCEPT", switch)?.unwrap_or(false), parsed("GRADUS_REGRADE", regrade)?);
+        let size = |text: &str| {
+            text.parse()
+                .ok()
+                .filter(|size| *size > 1)
+                .ok_or(format!("`{text}` is not a number of cases; use 30, say"))
+        };
+        let (mark, calibrate) =
+            (parsed("GRADUS_MARK", size)?, parsed("GRADUS_CALIBRATE", switch)?.unwrap_or(false));
         Ok(Self {
             mode: mode.unwrap_or(if ci { Mode::Replay } else { Mode::Auto }),
             judge,
             accept,
             regrade,
+            mark,
+            calibrate,
             ci,
         })
     }
@@ -111,6 +125,9 @@ impl Settings {
             }
             Self { ci: true, regrade: Some(_), .. } => {
                 "GRADUS_REGRADE is refused in CI, since it does not run the system; unset it"
+            }
+            Self { ci: true, calibrate: true, .. } | Self { ci: true, mark: Some(_), .. } => {
+                "GRADUS_CALIBRATE and GRADUS_MARK are refused in CI, since they write files for people to read; unset them"
             }
             Self { mode: Mode::Record, regrade: Some(_), .. } => {
                 "a recording made while regrading would lose the system's calls; regrade first, then record without GRADUS_REGRADE"

@@ -14,6 +14,7 @@ pages! {
     template: "docs/template.md",
     study: "docs/study.md",
     claims: "docs/claims.md",
+    trusting_a_judge: "docs/trusting-a-judge.md",
     judges: "docs/judges.md",
     pairs_and_panels: "docs/pairs-and-panels.md",
     recordings: "docs/recordings.md",

@@ -144,3 +144,21 @@ pub fn check_fraction(factors: &[Factor], fraction: u32) -> Result<(), String> {
     }
     Ok(())
 }
+
+/// Refuses a stability check with nothing to compare.
+pub fn check_stability(times: u32) -> Result<(), String> {
+    match times {
+        2..=100 => Ok(()),
+        _ => {
+            Err("`stability` is how many times each answer is judged; use a number from 2 to 100".to_owned())
+        }
+    }
+}
+
+/// Refuses a demand for a calibration that nothing could be made from.
+pub fn check_calibration(calibration: bool, marks: bool) -> Result<(), String> {
+    if calibration && !marks {
+        return Err("a calibration is made from people's marks; add `marks: \"evals/marks.csv\"`".to_owned());
+    }
+    Ok(())
+}

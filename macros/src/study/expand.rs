@@ -8,6 +8,7 @@ use syn::{Attribute, Expr, ExprClosure, Visibility};
 use super::factors::WrittenFactor;
 use super::grade::WrittenGrade;
 use super::parse::{Heading, WrittenStudy};
+use super::probes::WrittenProbe;
 use crate::attributes::{doc_line, documented, plain};
 
 pub fn body(
@@ -33,13 +34,20 @@ pub fn body(
     let (claims, ship) =
         (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
     let excluded = rest.excluded.iter().map(|excluded| &excluded.text);
+    let probes = rest.probes.iter().map(|WrittenProbe { name, value }| {
+        let (label, probe) = (
+            plain(name),
+            value.as_ref().map_or(quote!(#gradus::audit::Probe::#name()), |value| quote!(#value)),
+        );
+        quote!(.probe(#label, #probe))
+    });
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
     let graders = graders(gradus, grade);
     quote! {{
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
-            #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
+            #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
         #system
         #study #graders
     }}

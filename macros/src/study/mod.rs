@@ -6,6 +6,7 @@ mod factors;
 mod flow;
 mod grade;
 mod parse;
+mod probes;
 mod valid;
 
 use proc_macro2::TokenStream;

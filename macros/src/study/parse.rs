@@ -10,10 +10,11 @@ use syn::{
 use super::claim_text::ClaimText;
 use super::factors::{self, WrittenFactor};
 use super::grade::{WrittenGrade, bare, closure};
+use super::probes::{self, WrittenProbe};
 use crate::attributes::{name, plain, separated};
 
 /// Keys whose value goes as it is to the builder's method of the same name.
-const PASSED_ON: [&str; 9] = [
+const PASSED_ON: [&str; 12] = [
     "judge",
     "repeats",
     "fraction",
@@ -23,11 +24,14 @@ const PASSED_ON: [&str; 9] = [
     "recording",
     "baseline",
     "prices",
+    "marks",
+    "calibration",
+    "stability",
 ];
 /// Keys whose value is a closure over one case.
 const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
-const OTHERS: [&str; 8] =
-    ["cases", "factors", "exclude", "system", "grade", "require", "ship", "inconclusive"];
+const OTHERS: [&str; 9] =
+    ["cases", "factors", "exclude", "system", "grade", "require", "ship", "inconclusive", "probes"];
 /// What other tools call the keys.
 const SYNONYMS: [(&str, &str); 6] = [
     ("dataset", "cases"),
@@ -79,6 +83,7 @@ pub struct Optional {
     pub system: Option<Expr>,
     pub claims: Vec<ClaimText>,
     pub ship: Option<ClaimText>,
+    pub probes: Vec<WrittenProbe>,
     pub allow_inconclusive: bool,
     pub passed_on: Vec<(Ident, Expr)>,
     pub per_case: Vec<(Ident, ExprClosure)>,
@@ -112,6 +117,7 @@ impl WrittenStudy {
                 "exclude" => rest.excluded = parse_excluded(input)?,
                 "system" => rest.system = Some(parse_system(input)?),
                 "require" => rest.claims = parse_claims(input, &key)?,
+                "probes" => rest.probes = probes::parse(input)?,
                 "ship" => rest.ship = Some(ClaimText::parse(input)?),
                 "inconclusive" => rest.allow_inconclusive = parse_inconclusive(input)?,
                 name if PER_CASE.contains(&name) => rest.per_case.push((key, parse_per_case(input, name)?)),

@@ -11,6 +11,7 @@ use syn::{Error, Expr, Lit, LitStr, Pat, Result};
 use super::flow;
 use super::grade::bare;
 use super::parse::{Optional, WrittenStudy};
+use crate::attributes::plain;
 use crate::rubric::WrittenRubric;
 
 pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[WrittenRubric]) -> Result<()> {
@@ -35,8 +36,12 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
         on(key, design::check_critical_cases(&criteria))?;
     }
     let marks = rest.value("marks").is_some();
+    let calibration = rest.passed_on.iter().map(|(key, _)| key).find(|key| *key == "calibration");
+    on(calibration, design::check_calibration(calibration.is_some(), marks))?;
+    let probes: Vec<String> = rest.probes.iter().map(|probe| plain(&probe.name)).collect();
+    let (tags, stability) = (key("tags").is_some(), rest.value("stability").is_some());
     let context =
-        Context { criteria: &criteria, factors: &factors, marks, tags: key("tags").is_some(), system };
+        Context { criteria: &criteria, factors: &factors, marks, tags, system, stability, probes: &probes };
     for conditions in rest.excluded.iter().chain(&rest.ship) {
         claim::parse_configurations(&conditions.text, context)
             .map_err(|mistake| conditions.error(mistake))?;
@@ -55,6 +60,9 @@ fn check_literals(study: &Optional, factors: &[Factor]) -> Result<()> {
         |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
     if let Some(Lit::Int(repeats)) = literal("repeats") {
         on(repeats, design::check_repeats(repeats.base10_parse()?))?;
+    }
+    if let Some(Lit::Int(times)) = literal("stability") {
+        on(times, design::check_stability(times.base10_parse()?))?;
     }
     if let Some(Lit::Int(fraction)) = literal("fraction") {
         on(fraction, design::check_fraction(factors, fraction.base10_parse()?))?;

@@ -1,6 +1,40 @@
-//! Judging the judge.
+//! Evidence on whether to believe a judge: agreement with people, calibration, stability and probes.
 
 mod agreement;
+mod calibration;
+mod marking;
+mod marks;
+mod moderation;
+mod probe;
+mod probing;
+mod stability;
 
 pub use agreement::{Agreement, Confusion, Measured, Rated};
+pub use calibration::Calibrated;
+pub(crate) use calibration::Calibration;
 pub use gradus_core::metric::Metric;
+pub use marking::{Disagreement, Marking};
+pub(crate) use marks::{Answer, Drawn, Marks, Samples};
+pub use probe::{Expected, Probe};
+pub(crate) use probing::run as probe;
+pub use probing::{Probed, ProbedPair, Shift};
+pub use stability::Stability;
+pub(crate) use stability::{flipped, measure as stability};
+
+use crate::model::Spent;
+
+/// What a study found out about its judge.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The judge beside people, if the study has marks.
+    pub marking: Option<Marking>,
+    /// One for each criterion, if the study asks for `stability`.
+    pub stability: Vec<Stability>,
+    /// One for each probe, in declared order.
+    pub probes: Vec<Probed>,
+    /// Why the judge is suspended, if it is.
+    pub suspension: Option<String>,
+    /// What the audit's own calls cost.
+    pub spent: Spent,
+}

@@ -7,7 +7,8 @@ use gradus_core::claim::{Against, Aggregate, Claim, Measure, Resource, Statistic
 use super::baseline::Baseline;
 use super::decide::Test;
 use super::values::{self, Evidence, Span, Worth, selects};
-use super::{ClaimOutcome, ClaimResult, Finding, Remedy, spending};
+use super::{ClaimOutcome, ClaimResult, Finding, Remedy, audited, spending};
+use crate::audit::Audit;
 use crate::rubric::Criterion;
 use crate::run::{Case, Configuration, Run, TrialRecord, pairs};
 
@@ -15,7 +16,7 @@ use crate::run::{Case, Configuration, Run, TrialRecord, pairs};
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub configuration: usize,
-    old: Option<usize>,
+    pub old: Option<usize>,
 }
 
 pub(super) fn sites(claim: &Claim, configurations: &[Configuration]) -> Vec<Site> {
@@ -34,13 +35,25 @@ pub(super) fn is_against_baseline(claim: &Claim) -> bool {
     matches!(claim.measure, Measure::Change(_, Against::Baseline))
 }
 
-pub(super) fn judge(claim: &Claim, run: &Run, baseline: Option<&Baseline>, confidence: f64) -> ClaimResult {
+pub(super) fn judge(
+    claim: &Claim,
+    run: &Run,
+    audit: &Audit,
+    baseline: Option<&Baseline>,
+    confidence: f64,
+) -> ClaimResult {
     let findings: Vec<Finding> = match claim.measure.statistic() {
+        _ if claim.measure.is_about_the_judge() => {
+            Vec::from_iter(audited::finding(claim, run, audit, confidence))
+        }
         Some(statistic) if baseline.is_some() || !is_against_baseline(claim) => {
-            let test = Test { claim, range: unit_range(claim, statistic, &run.criteria), confidence };
+            let test = Test { claim, range: unit_range(claim, &run.criteria), confidence };
             let judging =
                 Judging { test, statistic, run, baseline: baseline.filter(|_| is_against_baseline(claim)) };
-            sites(claim, &run.configurations).into_iter().map(|site| judging.finding(site)).collect()
+            sites(claim, &run.configurations)
+                .into_iter()
+                .filter_map(|site| judging.finding(site, audit))
+                .collect()
         }
         _ => Vec::new(),
     };
@@ -48,19 +61,21 @@ pub(super) fn judge(claim: &Claim, run: &Run, baseline: Option<&Baseline>, confi
     ClaimResult { claim: claim.text.clone(), outcome, threshold: claim.threshold, findings }
 }
 
-pub(super) fn unit_range(
-    claim: &Claim,
-    statistic: &Statistic,
-    criteria: &[Criterion],
-) -> RangeInclusive<f64> {
-    let (low, high) = values::range(statistic, criteria).into_inner();
-    if matches!(claim.measure, Measure::Change(..)) { low - high..=high - low } else { low..=high }
+/// The values that a unit of evidence can have.
+pub(super) fn unit_range(claim: &Claim, criteria: &[Criterion]) -> RangeInclusive<f64> {
+    let range = match (&claim.measure, claim.measure.statistic()) {
+        (_, Some(statistic)) => values::range(statistic, criteria),
+        (Measure::Agreement { metric, criterion, .. }, None) => metric.range(&criteria[*criterion]),
+        (_, None) => 0.0..=1.0,
+    };
+    let (low, high) = range.into_inner();
+    if claim.measure.is_paired() { low - high..=high - low } else { low..=high }
 }
 
-struct Judging<'a> {
-    test: Test<'a>,
-    statistic: &'a Statistic,
-    run: &'a Run,
+pub(super) struct Judging<'a> {
+    pub test: Test<'a>,
+    pub statistic: &'a Statistic,
+    pub run: &'a Run,
     baseline: Option<&'a Baseline>,
 }
 
@@ -83,22 +98,27 @@ impl Judging<'_> {
             .collect()
     }
 
-    fn finding(&self, site: Site) -> Finding {
+    pub fn never_ran(&self, configuration: usize) -> bool {
+        self.selected()
+            .flat_map(|(case, _)| self.run.trials_of(case, configuration))
+            .all(|trial| trial.judgments.is_err())
+    }
+
+    fn finding(&self, site: Site, audit: &Audit) -> Option<Finding> {
         let changed = match self.test.claim.measure {
             Measure::Change(_, Against::Level { factor, .. }) => Some(factor),
             _ => None,
         };
         let label = self.run.configurations[site.configuration].label_without(changed);
         if let Statistic::Spent(aggregate, resource) = self.statistic {
-            return self.spending(label, site, *aggregate, *resource);
+            return Some(self.spending(label, site, *aggregate, *resource));
         }
         let mut evidence = Evidence::new(self.test.claim, values::range(self.statistic, &self.run.criteria));
         let mut lost = 0;
         match (self.baseline, site.old) {
             (Some(baseline), _) => lost = self.add_baseline(&mut evidence, baseline, site.configuration),
             (None, Some(old)) => {
-                let mut trials = self.selected().flat_map(|(case, _)| self.run.trials_of(case, old));
-                let never_ran = trials.all(|trial| trial.judgments.is_err());
+                let never_ran = self.never_ran(old);
                 for (index, case) in self.selected() {
                     evidence.add_change(
                         case,
@@ -111,45 +131,14 @@ impl Judging<'_> {
                 .selected()
                 .for_each(|(index, case)| evidence.add_level(case, &self.worths(index, site.configuration))),
         }
-        let units = evidence.units();
-        let mut finding = self.test.finding(
-            label,
-            &units,
-            Span::mean(&units),
-            evidence.unscored + evidence.not_applicable + evidence.unavailable,
-        );
-        let falls_short =
-            Span::mean(&units).is_none_or(|estimate| self.test.outcome(estimate) != ClaimOutcome::Shown);
-        if falls_short && evidence.failures + evidence.unavailable > evidence.unscored {
-            finding.remedy = finding.remedy.map(|_| Remedy::FewerSystemErrors);
+        if self.test.claim.corrected {
+            return Some(self.corrected(label, site, &evidence, audit.marking.as_ref()?));
         }
-        let counted = [
-            (
-                evidence.not_applicable,
-                "not applicable, and so counted at both extremes; see `where applicable`",
-            ),
-            (evidence.left_out, "not applicable, and left out"),
-            (
-                evidence.old_failures,
-                "failed in the old system and took the worst grade, which flatters the change",
-            ),
-            (
-                evidence.unavailable,
-                "old trials count as unknown: the fault may be an outage, or one that both sides share",
-            ),
-            (
-                lost,
-                "of the baseline's cases were removed or edited, and count as unknown until a new baseline is accepted",
-            ),
-        ];
-        finding.notes.extend(
-            counted
-                .into_iter()
-                .filter(|(count, _)| *count > 0)
-                .map(|(count, note)| format!("{count} {note}")),
-        );
-        finding.notes.extend(self.unseen_failures(&units));
-        finding
+        let mut finding = self.test.weigh(label, &evidence);
+        let note = "of the baseline's cases were removed or edited, and count as unknown until a new baseline is accepted";
+        finding.notes.extend((lost > 0).then(|| format!("{lost} {note}")));
+        finding.notes.extend(self.unseen_failures(&evidence));
+        Some(finding)
     }
 
     /// Pairs on the baseline's cases, and gives how many of them are gone. Those stay in the denominator,
@@ -193,17 +182,15 @@ impl Judging<'_> {
     }
 
     /// A clean sheet is not a rate of zero, so it is reported with the rate that it still allows.
-    fn unseen_failures(&self, units: &[Span]) -> Option<String> {
-        let claim = self.test.claim;
+    fn unseen_failures(&self, evidence: &Evidence<'_>) -> Option<String> {
+        let (claim, units) = (self.test.claim, evidence.keyed_units());
         let clean = Span::exactly(if claim.comparison.wants_high() { 1.0 } else { 0.0 });
         if !matches!(claim.measure, Measure::Level(Statistic::Share(_)))
-            || units.iter().any(|unit| *unit != clean)
+            || units.values().any(|unit| *unit != clean)
         {
             return None;
         }
-        let clusters: std::collections::HashSet<_> =
-            self.selected().filter_map(|(_, case)| case.cluster.as_ref()).collect();
-        let count = if clusters.is_empty() { units.len() } else { clusters.len().min(units.len()) };
+        let count = units.len();
         let allowed = crate::stats::clopper_pearson(0, count as u64, self.test.confidence)?.upper;
         Some(format!("no failure in {count} still allows a failure rate of {:.1}%", 100.0 * allowed))
     }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use gradus_core::claim::Claim;
 
-use super::values::Span;
+use super::values::{Evidence, Span};
 use super::{ClaimOutcome, Finding, Remedy};
 use crate::stats::{Interval, mean_bounds};
 
@@ -51,7 +51,7 @@ impl Test<'_> {
         self.at(self.interval(units))
     }
 
-    fn at(&self, interval: Option<Interval>) -> ClaimOutcome {
+    pub fn at(&self, interval: Option<Interval>) -> ClaimOutcome {
         interval.map_or(ClaimOutcome::Inconclusive, |Interval { lower, upper }| {
             self.outcome(Span { low: lower, high: upper })
         })
@@ -82,6 +82,45 @@ impl Test<'_> {
             remedy,
             notes: Vec::new(),
         }
+    }
+
+    /// The finding that this evidence gives, with what a reader should know of it.
+    pub fn weigh(&self, configuration: String, evidence: &Evidence<'_>) -> Finding {
+        let units = evidence.units();
+        let mut finding = self.finding(configuration, &units, Span::mean(&units), evidence.unknown());
+        let falls_short = |values: &[Span]| {
+            Span::mean(values).is_none_or(|estimate| self.outcome(estimate) != ClaimOutcome::Shown)
+        };
+        if falls_short(&units) && evidence.failures + evidence.unavailable > evidence.unscored {
+            finding.remedy = finding.remedy.map(|_| Remedy::FewerSystemErrors);
+        }
+        // Many small clusters must not outvote a large one that fails.
+        if finding.outcome == ClaimOutcome::Shown && falls_short(&evidence.cases()) {
+            finding.outcome = ClaimOutcome::Inconclusive;
+            finding.notes.push("it holds with each cluster weighing the same, but not over the cases: the large clusters do worse".to_owned());
+        }
+        let counted = [
+            (
+                evidence.not_applicable,
+                "not applicable, and so counted at both extremes; see `where applicable`",
+            ),
+            (evidence.left_out, "not applicable, and left out"),
+            (
+                evidence.old_failures,
+                "failed in the old system and took the worst grade, which flatters the change",
+            ),
+            (
+                evidence.unavailable,
+                "old trials count as unknown: the fault may be an outage, or one that both sides share",
+            ),
+        ];
+        finding.notes.extend(
+            counted
+                .into_iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, note)| format!("{count} {note}")),
+        );
+        finding
     }
 
     /// About how many units like these would settle the claim.

@@ -16,10 +16,13 @@ pub(super) fn forecast(
     criteria: &[Criterion],
     confidence: f64,
 ) -> Option<String> {
-    let statistic = claim.measure.statistic().filter(|_| !claim.observed)?;
-    let test = Test { claim, range: unit_range(claim, statistic, criteria), confidence };
+    // How many marks an agreement needs depends on how they are spread, which is not known yet.
+    if claim.observed || matches!(claim.measure, Measure::Agreement { .. }) {
+        return None;
+    }
+    let test = Test { claim, range: unit_range(claim, criteria), confidence };
     let (best, results) = match claim.measure {
-        Measure::Change(..) => (0.0, "identical results"),
+        _ if claim.measure.is_paired() => (0.0, "identical results"),
         _ => (
             if claim.comparison.wants_high() { *test.range.end() } else { *test.range.start() },
             "a perfect run",
@@ -31,8 +34,7 @@ pub(super) fn forecast(
     }
     let units = evidence.units();
     // A claim of improvement is not meant to be shown by identical results.
-    let meant = !matches!(claim.measure, Measure::Change(..))
-        || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
+    let meant = !claim.measure.is_paired() || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
     if !meant || test.inferred(&units) == ClaimOutcome::Shown {
         return None;
     }

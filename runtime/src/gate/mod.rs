@@ -1,8 +1,10 @@
 //! Judges a run: its claims, and its critical criteria and cases.
 
+mod audited;
 mod baseline;
 mod claims;
 mod comparison;
+mod corrected;
 mod decide;
 mod forecast;
 mod hold;
@@ -21,6 +23,7 @@ pub use comparison::{Comparison, Earlier, Move};
 pub use hold::{Hold, HoldReason};
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
+use crate::audit::Audit;
 use crate::rubric::Criterion;
 use crate::run::{Case, Configuration, Run};
 
@@ -104,11 +107,36 @@ impl Gate {
             .collect()
     }
 
+    pub fn confidence(&self) -> f64 {
+        self.confidence
+    }
+
+    fn on_agreement(&self) -> impl Iterator<Item = &Claim> {
+        self.claims
+            .iter()
+            .filter(|claim| matches!(claim.measure, Measure::Agreement { among_people: false, .. }))
+    }
+
+    /// Whether any claim is on the judge's agreement with people.
+    pub fn claims_agreement(&self) -> bool {
+        self.on_agreement().next().is_some()
+    }
+
+    pub fn agreement_is_shown(&self, results: &Results) -> bool {
+        let is_shown = |claim: &Claim| {
+            results
+                .claims
+                .iter()
+                .any(|found| found.claim == claim.text && found.outcome == ClaimOutcome::Shown)
+        };
+        self.on_agreement().all(is_shown)
+    }
+
     /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out.
-    pub fn judge(&self, run: Run, baseline: Option<&Baseline>, accepting: bool) -> Results {
+    pub fn judge(&self, run: Run, audit: Audit, baseline: Option<&Baseline>, accepting: bool) -> Results {
         let judged = self.claims.iter().filter(|claim| !(accepting && claims::is_against_baseline(claim)));
         let claims: Vec<ClaimResult> =
-            judged.map(|claim| claims::judge(claim, &run, baseline, self.confidence)).collect();
+            judged.map(|claim| claims::judge(claim, &run, &audit, baseline, self.confidence)).collect();
         let comparisons = self.comparisons(&run, baseline);
         let holds = hold::find(&run, &self.ship, &self.claims);
         let warnings = warnings::about(&run, &self.claims);
@@ -117,7 +145,8 @@ impl Gate {
             ClaimOutcome::Refuted => true,
             // Opting out excuses a small study. It must not turn an outage or a broken system into a pass.
             ClaimOutcome::Inconclusive => {
-                !(self.allow_inconclusive && matches!(finding.remedy, Some(Remedy::MoreCases(_))))
+                !(self.allow_inconclusive
+                    && matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks)))
             }
         };
         let outcome = if !holds.is_empty() {
@@ -131,7 +160,7 @@ impl Gate {
         } else {
             Outcome::Pass
         };
-        Results { outcome, claims, holds, comparisons, warnings, confidence: self.confidence, run }
+        Results { outcome, claims, holds, comparisons, audit, warnings, confidence: self.confidence, run }
     }
 
     fn comparisons(&self, run: &Run, baseline: Option<&Baseline>) -> Vec<Comparison> {
@@ -167,6 +196,7 @@ fn default_claim(criteria: &[Criterion]) -> Claim {
     Claim {
         text: text.to_owned(),
         observed: true,
+        corrected: false,
         measure: Measure::Level(Statistic::Share(Event::Passed)),
         comparison: claim::Comparison::AtLeast,
         threshold: 1.0,

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Comparison, Hold};
+use crate::audit::Audit;
 use crate::run::Run;
 use crate::stats::Interval;
 
@@ -19,6 +20,8 @@ pub struct Results {
     pub holds: Vec<Hold>,
     /// Which cases changed: since the baseline, since a regraded run, and between the levels that claims compare.
     pub comparisons: Vec<Comparison>,
+    /// What was found out about the judge.
+    pub audit: Audit,
     /// Things to know that do not decide the outcome.
     pub warnings: Vec<String>,
     /// The one-sided confidence of each interval's ends.
@@ -46,6 +49,8 @@ pub enum Outcome {
     Inconclusive,
     /// A claim was refuted.
     Fail,
+    /// The study requires a current calibration, and the judge has none.
+    Suspended,
     /// A critical criterion or a critical case did not pass.
     Hold,
 }
@@ -97,12 +102,33 @@ pub struct Finding {
     pub notes: Vec<String>,
 }
 
+impl Finding {
+    /// The finding of a claim whose marks cannot be used.
+    pub(super) fn refused(configuration: String, reason: String) -> Self {
+        let (outcome, remedy) = (ClaimOutcome::Inconclusive, Some(Remedy::UsableMarks));
+        Self {
+            configuration,
+            outcome,
+            estimate: None,
+            interval: None,
+            units: 0,
+            unknown: 0,
+            remedy,
+            notes: vec![reason],
+        }
+    }
+}
+
 /// What would settle an inconclusive claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Remedy {
     /// More cases: about this many units in all if the results stay alike. `None` if no practical number would do.
     MoreCases(Option<usize>),
+    /// More marks from people.
+    MoreMarks,
+    /// Marks that the claim can rest on: those that there are cannot be used.
+    UsableMarks,
     /// Fewer unknown values. No number of cases makes up for them.
     FewerUnscored,
     /// A system that runs: its errors are why the figure falls short.

@@ -105,8 +105,8 @@ fn compares(criterion: &Criterion, grade: &Grade, comparison: Comparison, other:
 pub(super) struct Evidence<'a> {
     claim: &'a Claim,
     range: RangeInclusive<f64>,
-    /// Each case's cluster and value.
-    cases: Vec<(Option<String>, Span)>,
+    /// Each case's unit of evidence, and its value.
+    cases: Vec<(String, Span)>,
     pub unscored: usize,
     pub not_applicable: usize,
     pub left_out: usize,
@@ -137,7 +137,7 @@ impl<'a> Evidence<'a> {
 
     pub fn add_level(&mut self, case: &Case, trials: &[Worth]) {
         if let Some(value) = self.mean(trials, self.applicable_only()) {
-            self.cases.push((case.cluster.clone(), value));
+            self.cases.push((case.unit(), value));
         }
     }
 
@@ -155,7 +155,7 @@ impl<'a> Evidence<'a> {
         let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
         if let Some(old) = self.mean(&old, self.applicable_only()) {
             let new = self.mean(new, skip_new).or_else(|| self.mean(new, false));
-            self.cases.extend(new.map(|new| (case.cluster.clone(), new.minus(old))));
+            self.cases.extend(new.map(|new| (case.unit(), new.minus(old))));
         }
     }
 
@@ -193,17 +193,27 @@ impl<'a> Evidence<'a> {
         Span::mean(&spans)
     }
 
-    /// One value for each cluster. `observed` makes no inference, so it keeps the cases.
-    pub fn units(&self) -> Vec<Span> {
-        let mut units = Vec::new();
-        let mut clusters: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-        for (cluster, span) in &self.cases {
-            match cluster.as_deref().filter(|_| !self.claim.observed) {
-                Some(cluster) => clusters.entry(cluster).or_default().push(*span),
-                None => units.push(*span),
-            }
+    /// How many values count at both extremes.
+    pub fn unknown(&self) -> usize {
+        self.unscored + self.not_applicable + self.unavailable
+    }
+
+    /// One value for each case.
+    pub fn cases(&self) -> Vec<Span> {
+        self.cases.iter().map(|(_, span)| *span).collect()
+    }
+
+    /// One value for each cluster, or for each case that has none.
+    pub fn keyed_units(&self) -> BTreeMap<&str, Span> {
+        let mut units: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
+        for (unit, span) in &self.cases {
+            units.entry(unit).or_default().push(*span);
         }
-        units.extend(clusters.values().filter_map(|cases| Span::mean(cases)));
-        units
+        units.into_iter().filter_map(|(unit, cases)| Some((unit, Span::mean(&cases)?))).collect()
+    }
+
+    /// The values that the claim is judged on. `observed` makes no inference, so it keeps the cases.
+    pub fn units(&self) -> Vec<Span> {
+        if self.claim.observed { self.cases() } else { self.keyed_units().into_values().collect() }
     }
 }

@@ -83,7 +83,7 @@ fn unpaired(run: &Run, claim: &Claim) -> Option<String> {
 }
 
 fn vacuous(run: &Run, claim: &Claim) -> Option<String> {
-    let (low, high) = unit_range(claim, claim.measure.statistic()?, &run.criteria).into_inner();
+    let (low, high) = unit_range(claim, &run.criteria).into_inner();
     let always = [low, high].into_iter().all(|end| claim.comparison.holds(end, claim.threshold));
     always.then(|| format!("`{}` holds whatever the grades are, so it tests nothing", claim.text))
 }

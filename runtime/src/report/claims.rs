@@ -31,7 +31,7 @@ pub(super) fn write(out: &mut impl Write, results: &Results) -> fmt::Result {
             }
         }
     }
-    if findings().any(|finding| matches!(finding.remedy, Some(Remedy::MoreCases(_)))) {
+    if findings().any(|finding| matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks))) {
         writeln!(
             out,
             "  Choose the number of cases once: adding cases until a claim passes voids its error rate."
@@ -91,6 +91,11 @@ pub(super) fn remedy(finding: &Finding, run: &Run) -> Option<String> {
         Remedy::FewerSystemErrors => {
             "the system's errors keep it from being shown: fix those first".to_owned()
         }
+        Remedy::MoreMarks => "more marks would settle it; draw them with GRADUS_MARK".to_owned(),
+        Remedy::UsableMarks => format!(
+            "draw a sample with `GRADUS_MARK=30 {}`, and have all of it marked",
+            super::test_command(&run.study)
+        ),
         Remedy::KnownSpending => "what some trials spent is not known".to_owned(),
         Remedy::FewerUnscored if finding.units == 0 => "no case is left to judge it on".to_owned(),
         Remedy::FewerUnscored => {

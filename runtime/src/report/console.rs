@@ -38,7 +38,7 @@ impl Console {
     }
 
     pub fn progress(&mut self, progress: Progress) {
-        let Progress { finished, planned, unscored, system_failures } = progress;
+        let Progress { noun, finished, planned, unscored, system_failures } = progress;
         let troubles = || {
             let counts = [(unscored, "unscored"), (system_failures, "system errors")];
             counts
@@ -50,18 +50,19 @@ impl Console {
         if BARS.is_hidden() {
             if self.since.elapsed() >= LOG_INTERVAL {
                 self.since = Instant::now();
-                print(&format!("{}: {finished} of {planned} trials{}", self.study, troubles()));
+                print(&format!("{}: {finished} of {planned} {noun}{}", self.study, troubles()));
             }
         } else if self.since.elapsed() >= QUIET_START {
             let bar = self.bar.get_or_insert_with(|| new_bar(&self.study, planned, self.since.elapsed()));
+            bar.set_length(planned as u64);
             bar.set_position(finished as u64);
-            bar.set_message(troubles());
+            bar.set_message(format!("{noun}{}", troubles()));
         }
     }
 }
 
 fn new_bar(study: &str, planned: usize, elapsed: Duration) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} [{bar:28}] {pos}/{len} trials, {elapsed}{msg}");
+    let style = ProgressStyle::with_template("{prefix} [{bar:28}] {pos}/{len} {msg}, {elapsed}");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
     BARS.add(
         ProgressBar::new(planned as u64)

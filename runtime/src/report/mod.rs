@@ -1,5 +1,6 @@
 //! What a study says in the terminal.
 
+mod audit;
 mod claims;
 mod comparison;
 mod console;
@@ -26,6 +27,7 @@ impl fmt::Display for Results {
         claims::write(f, self)?;
         evidence::holds(f, self)?;
         self.comparisons.iter().try_for_each(|comparison| comparison::write(f, comparison))?;
+        audit::write(f, &self.audit, &self.run)?;
         evidence::worst(f, self)?;
         for warning in &self.warnings {
             write!(f, "\nwarning: {}\n", text::safe(warning))?;

@@ -31,7 +31,7 @@ pub(super) fn heading(out: &mut impl Write, results: &Results) -> fmt::Result {
     for (role, heading) in [(Role::System, "system"), (Role::Judge, "judge")] {
         let names: Vec<String> =
             run.models.iter().filter(|(other, _)| *other == role).map(|(_, name)| safe(name)).collect();
-        let mut spent = Spent::default();
+        let mut spent = if role == Role::Judge { results.audit.spent } else { Spent::default() };
         for trial in &run.trials {
             spent += if role == Role::System { trial.system_spent } else { trial.judge_spent };
         }
@@ -138,6 +138,10 @@ pub(super) fn outcome(results: &Results) -> String {
         Outcome::Inconclusive => {
             format!("INCONCLUSIVE: {} neither shown nor refuted.", of_all(ClaimOutcome::Inconclusive))
         }
+        Outcome::Suspended => format!(
+            "SUSPENDED: the judge cannot be relied on, because {}.",
+            safe(results.audit.suspension.as_deref().unwrap_or_default())
+        ),
         Outcome::Fail => format!("FAIL: {} refuted.", of_all(ClaimOutcome::Refuted)),
         Outcome::Hold => {
             format!("HOLD: {}, whatever the averages say.", counted(results.holds.len(), "critical failure"))
@@ -159,6 +163,7 @@ pub(super) fn failure(results: &Results) -> String {
         for finding in claim.findings.iter().filter(|finding| finding.outcome != ClaimOutcome::Shown) {
             lines.push(format!("  {}: {}", claims::word(finding.outcome), safe(&claim.claim)));
             lines.push(format!("    {}", claims::figures(claim, finding, run)));
+            lines.extend(finding.notes.iter().map(|note| format!("    {}", safe(note))));
             lines.extend(claims::remedy(finding, run).map(|remedy| format!("    {remedy}")));
         }
     }

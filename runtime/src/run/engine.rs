@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, stream};
 
 use super::{Case, Configuration, Factor, Fraction, Run, SystemFailure, Trial, TrialRecord};
 use crate::error::Error;
@@ -52,55 +52,68 @@ const HEARTBEAT: Duration = Duration::from_millis(500);
 /// Sent as each trial finishes, and at each heartbeat.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Progress {
+    /// What is being counted.
+    pub noun: &'static str,
     pub finished: usize,
     pub planned: usize,
     pub unscored: usize,
     pub system_failures: usize,
 }
 
-pub(crate) async fn execute(
-    plan: Plan,
-    recorder: Arc<Recorder>,
-    mut report: impl FnMut(Progress) + Send,
-) -> Result<Run, Error> {
-    let planned = plan.cases.len() * plan.configurations.len() * plan.repeats as usize;
-    let mut progress = Progress { planned, ..Progress::default() };
-    let mut trials = Vec::with_capacity(planned);
+/// Does `work` for each position up to `progress.planned`, and gives the results in that order.
+pub(super) async fn drive<T: Send, F: Future<Output = Result<T, Error>> + Send>(
+    mut progress: Progress,
+    concurrency: usize,
+    work: impl Fn(usize) -> F + Send,
+    count: impl Fn(&mut Progress, &T) + Send,
+    report: &mut (dyn FnMut(Progress) + Send),
+) -> Result<Vec<T>, Error> {
+    let mut results = Vec::with_capacity(progress.planned);
     let stop = OnceLock::new();
-    {
-        // After a stop nothing new starts, but calls under way finish, since they are paid for.
-        let started = stream::iter(0..planned).take_while(|_| std::future::ready(stop.get().is_none()));
-        let mut finished =
-            started.map(|index| run_trial(&plan, &recorder, index)).buffer_unordered(plan.concurrency);
-        loop {
-            match tokio::time::timeout(HEARTBEAT, finished.next()).await {
-                Ok(None) => break,
-                Err(_) => report(progress),
-                Ok(Some(Ok(trial))) => {
-                    progress.finished += 1;
-                    progress.unscored += usize::from(trial.unscored().is_some());
-                    progress.system_failures += usize::from(trial.judgments.is_err());
-                    trials.push(trial);
-                    report(progress);
-                }
-                Ok(Some(Err(error))) => _ = stop.set(error),
+    // After a stop nothing new starts, but calls under way finish, since they are paid for.
+    let started = stream::iter(0..progress.planned).take_while(|_| std::future::ready(stop.get().is_none()));
+    let mut finished = started
+        .map(move |index| work(index).map(move |outcome| (index, outcome)))
+        .buffer_unordered(concurrency);
+    loop {
+        match tokio::time::timeout(HEARTBEAT, finished.next()).await {
+            Ok(None) => break,
+            Err(_) => report(progress),
+            Ok(Some((index, Ok(result)))) => {
+                progress.finished += 1;
+                count(&mut progress, &result);
+                results.push((index, result));
+                report(progress);
             }
+            Ok(Some((_, Err(error)))) => _ = stop.set(error),
         }
     }
-    if let Some(error) = stop.into_inner() {
-        return Err(error);
-    }
-    recorder.finish()?;
-    trials.sort_unstable_by_key(|trial| (trial.case, trial.configuration, trial.repeat));
+    results.sort_unstable_by_key(|(index, _)| *index);
+    stop.get().cloned().map_or_else(|| Ok(results.into_iter().map(|(_, result)| result).collect()), Err)
+}
+
+pub(crate) async fn execute(
+    plan: &Plan,
+    recorder: &Arc<Recorder>,
+    report: &mut (dyn FnMut(Progress) + Send),
+) -> Result<Run, Error> {
+    let planned = plan.cases.len() * plan.configurations.len() * plan.repeats as usize;
+    let count = |progress: &mut Progress, trial: &TrialRecord| {
+        progress.unscored += usize::from(trial.unscored().is_some());
+        progress.system_failures += usize::from(trial.judgments.is_err());
+    };
+    let progress = Progress { noun: "trials", planned, ..Progress::default() };
+    let trials =
+        drive(progress, plan.concurrency, |index| run_trial(plan, recorder, index), count, report).await?;
     Ok(Run {
         fingerprint: plan.judge.fingerprint(&plan.rubrics),
         inputs: plan.rubrics.iter().map(|rubric| rubric.inputs().to_vec()).collect(),
         criteria: plan.criteria(),
-        study: plan.study,
-        cases: plan.cases,
-        factors: plan.factors,
-        configurations: plan.configurations,
-        fraction: plan.fraction,
+        study: plan.study.clone(),
+        cases: plan.cases.clone(),
+        factors: plan.factors.clone(),
+        configurations: plan.configurations.clone(),
+        fraction: plan.fraction.clone(),
         regraded: false,
         repeats: plan.repeats,
         models: recorder.models(),

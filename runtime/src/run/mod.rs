@@ -3,6 +3,7 @@
 mod design;
 mod engine;
 mod fraction;
+mod judging;
 mod record;
 mod saved;
 mod system;
@@ -12,6 +13,7 @@ pub use design::{Configuration, Factor};
 pub(crate) use design::{Design, configurations, pairs};
 pub(crate) use engine::{Plan, Produce, Produced, Progress, execute};
 pub use fraction::Fraction;
+pub(crate) use judging::{Job, Judging};
 pub use record::{Case, Counts, FailureKind, Run, Score, SystemFailure, TrialRecord};
 pub(crate) use saved::SavedRuns;
 pub use system::SystemError;

@@ -58,6 +58,15 @@ pub struct Case {
     pub critical: bool,
 }
 
+impl Case {
+    /// What names its unit of evidence: its cluster, or else itself.
+    pub(crate) fn unit(&self) -> String {
+        self.cluster
+            .as_ref()
+            .map_or_else(|| format!("case {}", self.id), |cluster| format!("cluster {cluster}"))
+    }
+}
+
 /// One run of the system on one case, and its grades.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,12 +1,13 @@
 //! Versioned JSON Lines files: a line that names the format and its version, and then the content.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind};
+use crate::files;
 
 const MERGE_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
 
@@ -92,20 +93,11 @@ impl Format {
         path: &Path,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let write = || {
-            let folder =
-                path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            // Made by hand because a temporary file is private by default, and these are ordinary files.
-            let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-            let mut out = BufWriter::new(draft.as_file_mut());
+        let written = files::replace(path, |out| {
             writeln!(out, r#"{{"format":"{}","version":{}}}"#, self.name, self.version)?;
-            content(&mut out)?;
-            out.into_inner()?.sync_all()?;
-            draft.persist(path)?;
-            Ok(())
-        };
-        write().map_err(|cause: io::Error| {
+            content(out)
+        });
+        written.map_err(|cause| {
             let message = format!(
                 "cannot write the {}: {cause}; check its folder and run again (the calls are cached)",
                 self.noun

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
+use super::audit::Asked;
 use super::cases::{Cases, IntoCases};
 use super::subject::{Grader, Output, Source};
+use crate::audit::{Calibrated, Probe};
 use crate::error::Error;
 use crate::judge::{IntoJudge, Judge};
 use crate::model::Price;
@@ -45,6 +47,7 @@ pub(super) struct Options {
     pub fraction: Option<u32>,
     pub prices: Vec<(String, Price)>,
     pub baseline: Option<PathBuf>,
+    pub audit: Asked,
     pub repeats: u32,
     pub judge: Option<Result<Judge, Error>>,
     pub claims: Vec<String>,
@@ -73,6 +76,7 @@ impl<C: Send + Sync + 'static> Study<C> {
                 fraction: None,
                 prices: Vec::new(),
                 baseline: None,
+                audit: Asked::default(),
                 repeats: 1,
                 judge: None,
                 claims: Vec::new(),
@@ -196,6 +200,30 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     /// Lets the study pass when a claim is inconclusive for want of cases.
     pub fn allow_inconclusive(mut self) -> Self {
         self.options.allow_inconclusive = true;
+        self
+    }
+
+    /// The file of people's marks, which `GRADUS_MARK` adds a random sample to.
+    pub fn marks(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.audit.marks = Some(path.into());
+        self
+    }
+
+    /// Suspends the judge unless it has a current calibration.
+    pub fn calibration(mut self, rule: Calibrated) -> Self {
+        self.options.audit.calibration = Some(rule);
+        self
+    }
+
+    /// Judges each answer this many times, to see how far the judge agrees with itself. Claims use the first grade.
+    pub fn stability(mut self, times: u32) -> Self {
+        self.options.audit.stability = Some(times);
+        self
+    }
+
+    /// Adds a probe of the judge, under the name that claims use.
+    pub fn probe(mut self, name: impl Into<String>, probe: Probe) -> Self {
+        self.options.audit.probes.push((name.into(), probe));
         self
     }
 

@@ -1,5 +1,6 @@
 //! Ties cases, a system, a judge and claims together, and runs them as a test.
 
+mod audit;
 mod baseline;
 mod builder;
 mod cases;
@@ -15,8 +16,9 @@ pub use subject::Output;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
+use crate::model::Spent;
 use crate::report::{Console, test_command};
-use crate::run::execute;
+use crate::run::{Judging, execute};
 use crate::settings::Mode;
 use prepare::Prepared;
 
@@ -35,22 +37,25 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
 }
 
 async fn run(
-    Prepared { plan, gate, settings, recorder, runs, baseline, regraded, answers_in_cases }: Prepared,
+    Prepared { plan, gate, mut auditor, settings, recorder, runs, baseline, regraded, answers_in_cases }: Prepared,
 ) -> Result<Results, Error> {
     let mut console = Console::new(&plan.study);
     for warning in gate.forecast(&plan.cases, &plan.criteria()) {
         console.warn(&warning);
     }
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
-    let mut run =
-        execute(plan, recorder, |progress| console.progress(progress)).await.map_err(|error| match error
-            .kind()
-        {
-            ErrorKind::ReplayMiss => {
-                Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording."))
-            }
-            _ => error,
-        })?;
+    let report = &mut |progress| console.progress(progress);
+    let with_the_fix = |error: Error| match error.kind() {
+        ErrorKind::ReplayMiss => {
+            Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording."))
+        }
+        _ => error,
+    };
+    let mut run = execute(&plan, &recorder, report).await.map_err(with_the_fix)?;
+    let judging = Judging { plan: &plan, recorder: &recorder, report, spent: Spent::default() };
+    let audit = auditor.run(&run, judging, &settings).await.map_err(with_the_fix)?;
+    recorder.finish()?;
+    run.sources = recorder.sources();
     let moved = regraded.map(|saved| saved.complete(&mut run));
     if answers_in_cases {
         run.digest_without_answers();
@@ -72,8 +77,9 @@ async fn run(
         ));
     }
     let mut results =
-        gate.judge(run, baseline.as_ref().and_then(|file| file.usable.as_ref()), accepting.is_some());
+        gate.judge(run, audit, baseline.as_ref().and_then(|file| file.usable.as_ref()), accepting.is_some());
     results.comparisons.splice(..0, moved);
     results.warnings.extend(warnings.into_iter().chain(baseline.and_then(|file| file.warning)));
+    auditor.conclude(&mut results, &gate, &settings)?;
     Ok(results)
 }

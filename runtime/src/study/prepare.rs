@@ -11,6 +11,7 @@ use gradus_core::design::{
 use gradus_core::excerpt;
 use gradus_core::template::TextMistake;
 
+use super::audit::Auditor;
 use super::baseline::BaselineFile;
 use super::builder::{CaseTraits, Options, Study};
 use super::regrade::{Saved, Today};
@@ -30,6 +31,7 @@ const DEFAULT_CONCURRENCY: usize = 8;
 pub(super) struct Prepared {
     pub plan: Plan,
     pub gate: Gate,
+    pub auditor: Auditor,
     pub settings: Settings,
     pub recorder: Arc<Recorder>,
     pub runs: SavedRuns,
@@ -47,10 +49,13 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let rubrics: Vec<Rubric> = graders.iter().map(|grader| grader.rubric.clone()).collect();
         let criteria: Vec<Criterion> = rubrics.iter().flat_map(Rubric::criteria).cloned().collect();
         let system = matches!(source, Source::System(_));
+        let probes: Vec<String> = options.audit.probes.iter().map(|(name, _)| name.clone()).collect();
         let context = Context {
             criteria: &criteria,
             factors: &options.factors,
-            marks: false,
+            marks: options.audit.marks.is_some(),
+            stability: options.audit.stability.is_some(),
+            probes: &probes,
             tags: traits.tags.is_some(),
             system,
         };
@@ -108,7 +113,18 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         };
         let baseline =
             has_baseline.then(|| BaselineFile::open(baseline, &plan, &gate, &settings)).transpose()?;
-        Ok(Prepared { plan, gate, settings, recorder, runs, baseline, regraded, answers_in_cases: !system })
+        let auditor = Auditor::open(options.audit, &root, &plan, &gate, &settings)?;
+        Ok(Prepared {
+            plan,
+            gate,
+            auditor,
+            settings,
+            recorder,
+            runs,
+            baseline,
+            regraded,
+            answers_in_cases: !system,
+        })
     }
 }
 
@@ -150,6 +166,7 @@ impl Options {
             check_critical_cases(context.criteria)?;
         }
         self.fraction.map_or(Ok(()), |fraction| check_fraction(&self.factors, fraction))?;
+        self.audit.check()?;
         check_distinct_criteria(context.criteria)?;
         check_factors(&self.factors).map_err(|mistake| mistake.message)?;
         check_varied(&self.factors, context.system)?;

@@ -9,6 +9,7 @@ mod fault;
 mod fields;
 mod json;
 mod record;
+mod sheet;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ use serde::de::DeserializeOwned;
 use crate::{Error, ErrorKind};
 use fault::Fault;
 use record::Record;
+pub(crate) use sheet::{Sheet, SheetRow, guarded, unguarded};
 
 /// One record, with what is needed to name it and to notice that it was edited.
 #[derive(Clone, Debug, PartialEq)]

@@ -178,7 +178,7 @@ async fn a_study_reaches_the_simulations_bounds_and_outcomes() {
 }
 
 #[tokio::test]
-async fn a_cluster_counts_once_whatever_its_size() {
+async fn small_clusters_cannot_outvote_a_large_one_that_fails() {
     let cases = rows(120, |index| (String::new(), format!("quality={}", index < 60)));
     let study = Study::new("lopsided", cases)
         .cluster(|case| case.index.min(60).to_string())
@@ -188,5 +188,5 @@ async fn a_cluster_counts_once_whatever_its_size() {
         .require("observed(share(quality) >= 0.9)");
     let results = Project::default().run(study).await.unwrap();
     let outcomes: Vec<_> = results.claims.iter().map(|claim| claim.outcome).collect();
-    assert_eq!(outcomes, [ClaimOutcome::Shown, ClaimOutcome::Refuted]);
+    assert_eq!(outcomes, [ClaimOutcome::Inconclusive, ClaimOutcome::Refuted]);
 }

@@ -1,9 +1,9 @@
 //! Tests against a real model, under `scripts/llama-server`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use gradus::{Judge, Mode};
-use gradus_tests::Project;
+use gradus::audit::Probe;
+use gradus::{Judge, Settings};
 
 gradus::rubric! {
     Fact(question, reference, #[graded] answer) {
@@ -29,9 +29,22 @@ async fn a_real_model_gives_a_typed_verdict() {
     assert_eq!(raw["correct"]["explanation"], verdict.correct.explanation);
 }
 
+// A prompt this short, and a reply of one word, keep a small model on a CPU to seconds for each judgment.
+gradus::rubric! {
+    #[reply(yes_no)]
+    #[without(format)]
+    #[system("You check answers to questions. {criteria} Reply with one word: Yes or No.")]
+    #[prompt("Question: {question}\nReference: {reference}\n{answer}\nIs the answer correct, Yes or No?")]
+    Brief(question, reference, #[graded] answer) {
+        /// The answer gives the same fact as the reference.
+        correct: binary,
+    }
+}
+
 #[derive(Clone, serde::Deserialize, serde::Serialize)]
 struct Marked {
     id: String,
+    question_id: String,
     question: String,
     reference: String,
     answer: String,
@@ -46,24 +59,56 @@ fn evouna() -> Vec<Marked> {
 }
 
 gradus::study! {
-    #[ignore = "slow; `a_real_model_grades_public_answers` runs it"]
-    public_answers {
+    #[ignore = "slow; `a_real_judge_is_calibrated_and_probed` runs it"]
+    real_answers {
         cases: Marked = evouna(),
-        judge: judge(),
+        cluster: |case| &case.question_id,
+        judge: judge().max_tokens(60),
         concurrency: 1,
-        grade: |case| Fact { question: &case.question, reference: &case.reference, answer: &case.answer },
+        grade: |case| Brief { question: &case.question, reference: &case.reference, answer: &case.answer },
         require: [share(correct) >= 0.5],
     }
 }
 
+/// Fills in the drawn rows of a marks file with the authors' marks.
+fn mark_as_the_authors_did(path: &Path) {
+    let (cases, mut marked) = (evouna(), String::new());
+    for line in std::fs::read_to_string(path).unwrap().lines() {
+        let mut row: serde_json::Value = serde_json::from_str(line).unwrap();
+        let case = cases
+            .iter()
+            .find(|case| row["question"] == case.question && row["answer"] == case.answer)
+            .unwrap();
+        row["correct"] = case.human_correct.into();
+        marked += &format!("{row}\n");
+    }
+    std::fs::write(path, marked).unwrap();
+}
+
+/// The walk-through in docs/trusting-a-judge.md. Its calls are cached under target/, so it can be resumed.
 #[tokio::test]
 #[ignore = "slow, and needs scripts/llama-server and GRADUS_TEST_DATA"]
-async fn a_real_model_grades_public_answers() {
-    let results = Project::default().run_in(Mode::Live, public_answers::study()).await.unwrap();
-    let mut table = std::collections::BTreeMap::new();
-    for (case, trial) in evouna().iter().zip(&results.run.trials) {
-        *table.entry((case.human_correct, results.run.passed(trial))).or_insert(0) += 1;
+async fn a_real_judge_is_calibrated_and_probed() {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("llama");
+    _ = std::fs::remove_dir_all(root.join("evals"));
+    let study = |mark, calibrate| {
+        let mut settings = Settings::default();
+        (settings.mark, settings.calibrate) = (mark, calibrate);
+        real_answers::study().root(&root).settings(settings).marks("evals/marks.jsonl")
+    };
+    for questions in [10, 20] {
+        let drawn = study(Some(questions), false).run().await.unwrap();
+        assert!(drawn.run.counts().scored >= 90, "{drawn}");
+        mark_as_the_authors_did(&root.join("evals/marks.jsonl"));
+        let checked = study(None, questions == 20)
+            .require("kappa(correct) >= 0.6")
+            .require("corrected(share(correct)) >= 0.5");
+        println!("{drawn}\n{}", checked.run().await.unwrap());
     }
-    println!("{results}\n(people, judge): {table:?}");
-    assert!(results.run.counts().scored >= 90);
+    let probed = Probe::built_in()
+        .into_iter()
+        .fold(study(None, false), |study, (name, probe)| study.probe(name, probe.cases(8)));
+    let results = probed.run().await.unwrap();
+    println!("{results}");
+    assert!(results.audit.probes.iter().all(|probed| probed.pairs.len() == 8));
 }

@@ -1,11 +1,14 @@
 //! The language of `require`. `study!` checks claims at build time, and a study reads the same text to run them.
 
+mod audit;
 mod parse;
 mod token;
 
+pub use audit::BUILT_IN_PROBES;
 pub use parse::{parse, parse_configurations};
 
 use crate::design::Factor;
+use crate::metric::Metric;
 use crate::rubric::{Criterion, Grade};
 
 /// What the names in a claim can refer to.
@@ -21,6 +24,10 @@ pub struct Context<'a> {
     pub tags: bool,
     /// Whether the study runs a system.
     pub system: bool,
+    /// Whether the study judges each answer several times.
+    pub stability: bool,
+    /// The names of the study's probes.
+    pub probes: &'a [String],
 }
 
 /// A checked claim. Its indices point into the [`Context`].
@@ -30,6 +37,8 @@ pub struct Claim {
     pub text: String,
     /// Whether it speaks of these cases alone.
     pub observed: bool,
+    /// Whether it speaks of what people would say.
+    pub corrected: bool,
     /// What it measures.
     pub measure: Measure,
     /// How the measure must stand to the threshold. Never `Equal` or `Unequal`.
@@ -47,8 +56,19 @@ pub enum Measure {
     Level(Statistic),
     /// A statistic's change, paired by case.
     Change(Statistic, Against),
-    /// The judge's agreement with people on a criterion.
-    Kappa(usize),
+    /// Agreement on a criterion.
+    Agreement {
+        /// How it is measured.
+        metric: Metric,
+        /// The criterion.
+        criterion: usize,
+        /// Whether it is that of people with each other, and not of the judge with people.
+        among_people: bool,
+    },
+    /// The share of answers whose grade on a criterion changes when they are judged again.
+    Flips(usize),
+    /// A statistic's change under a probe, paired by case.
+    Shift(Statistic, usize),
 }
 
 /// What a change is measured against.
@@ -180,11 +200,23 @@ impl Statistic {
 }
 
 impl Measure {
+    /// Whether it is about the judge, and so has one value for the whole study.
+    pub fn is_about_the_judge(&self) -> bool {
+        !matches!(self, Self::Level(_) | Self::Change(..))
+    }
+
+    /// Whether it is a difference.
+    pub fn is_paired(&self) -> bool {
+        matches!(self, Self::Change(..) | Self::Shift(..))
+    }
+
     /// The statistic that it is built on.
     pub fn statistic(&self) -> Option<&Statistic> {
         match self {
-            Self::Level(statistic) | Self::Change(statistic, _) => Some(statistic),
-            Self::Kappa(_) => None,
+            Self::Level(statistic) | Self::Change(statistic, _) | Self::Shift(statistic, _) => {
+                Some(statistic)
+            }
+            Self::Agreement { .. } | Self::Flips(_) => None,
         }
     }
 }

@@ -2,14 +2,15 @@
 
 use super::token::{Kind, Token, Tokens};
 use super::{Against, Aggregate, Claim, Comparison, Context, Event, Filter, Measure, Resource, Statistic};
+use crate::metric::Metric;
 use crate::rubric::{Criterion, Grade, Scale};
 use crate::suggestion;
 use crate::template::TextMistake;
 
-type Parsed<T> = Result<T, TextMistake>;
+pub(super) type Parsed<T> = Result<T, TextMistake>;
 
 const STATISTICS: [&str; 4] = ["share", "mean", "total", "max"];
-const MEASURES: [&str; 7] = ["share", "mean", "change", "kappa", "observed", "total", "max"];
+const MEASURES: [&str; 8] = ["share", "mean", "change", "observed", "corrected", "total", "max", "shift"];
 const RESOURCES: [(&str, Resource); 4] = [
     ("tokens", Resource::Tokens),
     ("cost", Resource::Cost),
@@ -19,7 +20,7 @@ const RESOURCES: [(&str, Resource); 4] = [
 
 /// Reads and checks one claim.
 pub fn parse(text: &str, context: Context<'_>) -> Parsed<Claim> {
-    let mut parser = Parser { tokens: Tokens::new(text), context, observed: false };
+    let mut parser = Parser { tokens: Tokens::new(text), context, observed: false, corrected: false };
     parser.observed = parser.tokens.eat("observed");
     if parser.observed {
         parser.tokens.expect("(")?;
@@ -41,6 +42,7 @@ pub fn parse(text: &str, context: Context<'_>) -> Parsed<Claim> {
     Ok(Claim {
         text: text.trim().to_owned(),
         observed: parser.observed,
+        corrected: parser.corrected,
         measure,
         comparison,
         threshold,
@@ -50,17 +52,18 @@ pub fn parse(text: &str, context: Context<'_>) -> Parsed<Claim> {
 
 /// Reads conditions on factors alone, such as `prompt == New && top_k != 2`.
 pub fn parse_configurations(text: &str, context: Context<'_>) -> Parsed<Vec<Filter>> {
-    let mut parser = Parser { tokens: Tokens::new(text), context, observed: false };
+    let mut parser = Parser { tokens: Tokens::new(text), context, observed: false, corrected: false };
     let mut filters = Vec::new();
     parser.filters(None, &mut filters)?;
     parser.end("`&&` or the end of the conditions")?;
     Ok(filters)
 }
 
-struct Parser<'a> {
-    tokens: Tokens<'a>,
-    context: Context<'a>,
-    observed: bool,
+pub(super) struct Parser<'a> {
+    pub tokens: Tokens<'a>,
+    pub context: Context<'a>,
+    pub observed: bool,
+    pub corrected: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -69,8 +72,7 @@ impl<'a> Parser<'a> {
         if token.kind == Kind::End { Ok(()) } else { token.expected(expected) }
     }
 
-    fn measure(&mut self) -> Parsed<Measure> {
-        let head = self.tokens.peek();
+    pub fn measure(&mut self) -> Parsed<Measure> {
         if self.tokens.eat("change") {
             self.tokens.expect("(")?;
             let statistic = self.statistic(&STATISTICS)?;
@@ -84,22 +86,15 @@ impl<'a> Parser<'a> {
             self.tokens.expect(")")?;
             return Ok(Measure::Change(statistic, against));
         }
-        if self.tokens.eat("kappa") {
-            self.tokens.expect("(")?;
-            let name = self.tokens.take();
-            let (criterion, _) = self.criterion(&name, &[])?;
-            self.tokens.expect(")")?;
-            if !self.context.marks {
-                return head.mistake(
-                    "`kappa` compares the judge with people, and this study has no marks; add `marks: \"evals/marks.csv\"`",
-                );
-            }
-            return Ok(Measure::Kappa(criterion));
+        if let Some(measure) = self.audit_measure()? {
+            return Ok(measure);
         }
-        self.statistic(&MEASURES).map(Measure::Level)
+        let known: Vec<&str> =
+            MEASURES.into_iter().chain(["flips"]).chain(Metric::ALL.map(|metric| metric.name())).collect();
+        self.statistic(&known).map(Measure::Level)
     }
 
-    fn statistic(&mut self, known: &[&str]) -> Parsed<Statistic> {
+    pub fn statistic(&mut self, known: &[&str]) -> Parsed<Statistic> {
         let head = self.tokens.take();
         let name = head.text;
         if head.kind != Kind::Word {
@@ -135,7 +130,7 @@ impl<'a> Parser<'a> {
         Ok(statistic)
     }
 
-    fn criterion(&self, name: &Token<'_>, others: &[&str]) -> Parsed<(usize, &'a Criterion)> {
+    pub fn criterion(&self, name: &Token<'_>, others: &[&str]) -> Parsed<(usize, &'a Criterion)> {
         let criteria = self.context.criteria;
         if name.kind != Kind::Word {
             return name.expected("a criterion");
@@ -295,7 +290,13 @@ impl<'a> Parser<'a> {
             return token.expected("a number");
         };
         let (what, low, high) = match measure.statistic() {
-            None => ("kappa".to_owned(), -1.0, 1.0),
+            None => match measure {
+                Measure::Agreement { metric, criterion, .. } => {
+                    let (low, high) = metric.range(&self.context.criteria[*criterion]).into_inner();
+                    (format!("`{}`", metric.name()), low, high)
+                }
+                _ => ("a flip rate".to_owned(), 0.0, 1.0),
+            },
             Some(Statistic::Share(_)) => ("a share".to_owned(), 0.0, 1.0),
             Some(Statistic::Spent(..)) => ("spending".to_owned(), 0.0, f64::INFINITY),
             Some(Statistic::Mean(index)) => {
@@ -305,7 +306,7 @@ impl<'a> Parser<'a> {
             }
         };
         let (what, low, high) = match measure {
-            Measure::Change(..) => (format!("a change in {what}"), low - high, high - low),
+            _ if measure.is_paired() => (format!("a change in {what}"), low - high, high - low),
             _ => (what, low, high),
         };
         let percent = self.tokens.peek().text == "%";
@@ -324,6 +325,18 @@ impl<'a> Parser<'a> {
     fn filters(&mut self, measure: Option<&Measure>, filters: &mut Vec<Filter>) -> Parsed<()> {
         loop {
             let name = self.tokens.take();
+            match measure {
+                Some(Measure::Agreement { .. }) => {
+                    return name.mistake("agreement is measured on all the marks; remove `where`");
+                }
+                Some(measure) if measure.is_about_the_judge() && name.text != "tag" => {
+                    return name.mistake("this is measured once for the whole study, so only `tag` can narrow it; remove this condition");
+                }
+                _ if self.corrected && name.text == "applicable" => {
+                    return name.mistake("the judge and people may differ on what applies, so this cannot be corrected; remove `applicable`");
+                }
+                _ => {}
+            }
             filters.push(match (name.text, measure) {
                 ("applicable", Some(measure)) => self.applicable(&name, measure)?,
                 ("tag", Some(_)) => self.tag(&name)?,

@@ -1,0 +1,180 @@
+//! The judge beside people, on the very texts that they marked.
+
+use std::collections::HashMap;
+
+use super::marks::{Answer, Drawn, Marks};
+use super::{Agreement, Rated};
+use crate::error::Error;
+use crate::judge::Judgment;
+use crate::rubric::{Criterion, Grade, Graded, Unscored};
+use crate::run::{Job, Judging, Run};
+
+/// What a study's marks say of its judge.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Marking {
+    /// The people who marked, by the names in the `rater` column.
+    pub raters: Vec<String>,
+    /// How many answers the agreement rests on.
+    pub answers: usize,
+    /// How many more were used to tune the rubric, and are left out.
+    pub tuning: usize,
+    /// For each criterion, the judge against people. `None` without marks.
+    pub with_judge: Vec<Option<Agreement>>,
+    /// For each criterion, people against each other. `None` unless an answer has two marks.
+    pub among_people: Vec<Option<Agreement>>,
+    /// Where the judge and a person differ: the gravest first.
+    pub disagreements: Vec<Disagreement>,
+    pub(crate) judged: Vec<Judged>,
+    /// The random sample of this run's answers, or why there is none.
+    pub(crate) sample: Result<Vec<Drawn>, &'static str>,
+    /// Why no claim may rest on these marks.
+    pub(crate) refusal: Option<String>,
+}
+
+/// One mark that the judge's grade differs from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Disagreement {
+    /// What identifies the answer.
+    pub item: String,
+    /// The id of its case.
+    pub case: String,
+    /// The text that was marked.
+    pub text: String,
+    /// The criterion's position in [`Run::criteria`].
+    pub criterion: usize,
+    /// Who marked it.
+    pub rater: String,
+    /// Their blind mark.
+    pub mark: Grade,
+    /// The judge's grade.
+    pub judge: Result<Graded, Unscored>,
+    /// The judge's raw reply.
+    pub reply: String,
+    /// Whether they differ on pass and fail, or the criterion has no pass level, or the judge gave no grade.
+    pub grave: bool,
+}
+
+/// A marked answer with the judge's grades.
+#[derive(Clone, Debug)]
+pub(crate) struct Judged {
+    pub answer: Answer,
+    judgments: Vec<Judgment>,
+}
+
+impl Judged {
+    /// The grade of the criterion at this position, and the replies under its rubric.
+    fn grade(&self, criterion: usize) -> Option<(&Result<Graded, Unscored>, &[String])> {
+        let grades = self
+            .judgments
+            .iter()
+            .flat_map(|judgment| judgment.grades.iter().map(|grade| (grade, judgment.replies.as_slice())));
+        grades.into_iter().nth(criterion)
+    }
+}
+
+impl Marking {
+    pub(crate) async fn new(
+        marks: Marks,
+        sample: Result<Vec<Drawn>, &'static str>,
+        run: &Run,
+        judging: &mut Judging<'_>,
+        confidence: f64,
+    ) -> Result<Self, Error> {
+        let (tuning, blind): (Vec<Answer>, Vec<Answer>) =
+            marks.answers.into_iter().partition(|answer| answer.tuning);
+        let judged = judge(blind, run, judging).await?;
+        let clusters: HashMap<&str, String> =
+            run.cases.iter().map(|case| (case.id.as_str(), case.unit())).collect();
+        let (mut with_judge, mut among_people, mut disagreements) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, criterion) in run.criteria.iter().enumerate() {
+            let marked =
+                || judged.iter().filter(|judged| judged.answer.marks[index].iter().any(Option::is_some));
+            let rated = |judged: &Judged| {
+                let Answer { case, marks, .. } = &judged.answer;
+                let grade =
+                    judged.grade(index).and_then(|(graded, _)| Some(graded.as_ref().ok()?.grade.clone()));
+                Rated::new(clusters.get(case.as_str()).unwrap_or(case).clone(), grade, marks[index].clone())
+            };
+            let rated: Vec<Rated> = marked().map(rated).collect();
+            let twice = rated.iter().any(|rated| rated.people.iter().flatten().nth(1).is_some());
+            with_judge.push(
+                (!rated.is_empty())
+                    .then(|| Agreement::with_judge(criterion, &rated, confidence))
+                    .transpose()?,
+            );
+            among_people
+                .push(twice.then(|| Agreement::among_people(criterion, &rated, confidence)).transpose()?);
+            disagreements
+                .extend(marked().flat_map(|judged| differing(judged, index, criterion, &marks.raters)));
+        }
+        let distance = |disagreement: &Disagreement| {
+            let merit = |grade| run.criteria[disagreement.criterion].merit(grade);
+            let judge = disagreement.judge.as_ref().ok().and_then(|graded| merit(&graded.grade));
+            // A false pass is worse than a false failure of the same size.
+            judge
+                .zip(merit(&disagreement.mark))
+                .map_or(0.0, |(judge, mark)| (judge - mark).abs() + (judge - mark) / 100.0)
+        };
+        disagreements.sort_by(|left, right| {
+            right.grave.cmp(&left.grave).then(distance(right).total_cmp(&distance(left)))
+        });
+        let (answers, tuning) = (judged.len(), tuning.len());
+        Ok(Self {
+            raters: marks.raters,
+            answers,
+            tuning,
+            with_judge,
+            among_people,
+            disagreements,
+            judged,
+            sample,
+            refusal: None,
+        })
+    }
+}
+
+/// Has the judge grade each answer, unless the run already holds that very answer.
+async fn judge(answers: Vec<Answer>, run: &Run, judging: &mut Judging<'_>) -> Result<Vec<Judged>, Error> {
+    let in_run: HashMap<String, &Vec<Judgment>> = run
+        .trials
+        .iter()
+        .rev()
+        .filter_map(|trial| Some((run.item(trial)?, trial.judgments.as_ref().ok()?)))
+        .collect();
+    let others = answers.iter().filter(|answer| !in_run.contains_key(&answer.item));
+    let jobs = others.flat_map(|answer| answer.submissions.iter().cloned().map(Job::once)).collect();
+    let mut fresh = judging.all(jobs).await?.into_iter();
+    let judged = |answer: Answer| {
+        let judgments = match in_run.get(&answer.item) {
+            Some(judgments) => (*judgments).clone(),
+            None => fresh.by_ref().take(answer.submissions.len()).collect(),
+        };
+        Judged { answer, judgments }
+    };
+    Ok(answers.into_iter().map(judged).collect())
+}
+
+fn differing(judged: &Judged, index: usize, criterion: &Criterion, raters: &[String]) -> Vec<Disagreement> {
+    let (Answer { item, case, submissions, marks, .. }, Some((judge, replies))) =
+        (&judged.answer, judged.grade(index))
+    else {
+        return Vec::new();
+    };
+    let grade = judge.as_ref().ok().map(|graded| &graded.grade);
+    let marks = raters.iter().zip(&marks[index]).filter_map(|(rater, mark)| Some((rater, mark.as_ref()?)));
+    let disagreement = |(rater, mark): (&String, &Grade)| Disagreement {
+        item: item.clone(),
+        case: case.clone(),
+        text: submissions.iter().flat_map(|submission| submission.graded()).collect::<Vec<_>>().join("\n"),
+        criterion: index,
+        rater: rater.clone(),
+        mark: mark.clone(),
+        judge: judge.clone(),
+        reply: replies.join("\n"),
+        grave: !criterion.can_fail()
+            || grade.is_none_or(|grade| criterion.passes(grade) != criterion.passes(mark)),
+    };
+    marks.filter(|(_, mark)| Some(*mark) != grade).map(disagreement).collect()
+}

@@ -1,0 +1,118 @@
+//! The columns of a marks file, and what their cells hold.
+
+use gradus_core::suggestion;
+
+use crate::error::Error;
+use crate::rubric::{Criterion, Grade, Input, Rubric, Scale, Value};
+use crate::table::{Sheet, guarded};
+
+pub(super) const ITEM: &str = "item";
+pub(super) const CASE: &str = "case";
+pub(super) const RATER: &str = "rater";
+pub(super) const TUNING: &str = "tuning";
+
+pub(super) struct Columns<'a> {
+    /// For each rubric, each input with its column.
+    pub inputs: Vec<Vec<(&'a Input, String)>>,
+    pub criteria: Vec<&'a Criterion>,
+}
+
+impl<'a> Columns<'a> {
+    /// An input's column has its name, or `Rubric.name` if that is taken.
+    pub fn of(rubrics: &'a [Rubric], sheet: &Sheet) -> Result<Self, Error> {
+        let criteria: Vec<&Criterion> = rubrics.iter().flat_map(Rubric::criteria).collect();
+        let mut taken = vec![ITEM, CASE, RATER, TUNING];
+        if let Some(criterion) =
+            criteria.iter().find(|criterion| taken.contains(&criterion.name.to_lowercase().as_str()))
+        {
+            return Err(sheet.error(format!(
+                "the column `{}` has a meaning of its own here; rename the criterion",
+                criterion.name
+            )));
+        }
+        taken.extend(criteria.iter().map(|criterion| criterion.name.as_str()));
+        let mut inputs = Vec::new();
+        for rubric in rubrics {
+            let column =
+                |input: &'a Input| match taken.iter().any(|name| name.eq_ignore_ascii_case(&input.name)) {
+                    true => (input, format!("{}.{}", rubric.name(), input.name)),
+                    false => (input, input.name.clone()),
+                };
+            inputs.push(rubric.inputs().iter().map(column).collect());
+            taken.extend(rubric.inputs().iter().map(|input| input.name.as_str()));
+        }
+        Ok(Self { inputs, criteria })
+    }
+
+    /// Refuses a sheet that lacks an input, or whose marks would be overlooked.
+    pub fn check(&self, sheet: &Sheet) -> Result<(), Error> {
+        let lacks = |name: &str| sheet.column(name).is_none();
+        let is_ours = |column: &&String| {
+            let ours = self.inputs.iter().flatten().map(|(_, name)| name.as_str());
+            let mut ours = ours
+                .chain(self.criteria.iter().map(|criterion| criterion.name.as_str()))
+                .chain([ITEM, CASE, RATER, TUNING, "id"]);
+            ours.any(|name| name.eq_ignore_ascii_case(column.trim()))
+        };
+        let near = |name: &str| {
+            let near = suggestion(name, sheet.columns.iter().filter(|column| !is_ours(column)));
+            near.strip_prefix("did you mean ").map(|column| {
+                format!("there is no column `{name}`; if it is {}, rename it", column.trim_end_matches('?'))
+            })
+        };
+        let inputs = || self.inputs.iter().flatten();
+        let expected = inputs()
+            .map(|(_, name)| name.as_str())
+            .chain(self.criteria.iter().map(|criterion| criterion.name.as_str()));
+        if let Some(misspelt) = expected.chain([TUNING]).filter(|name| lacks(name)).find_map(near) {
+            return Err(sheet.error(misspelt));
+        }
+        if let Some((_, name)) = inputs().find(|(input, name)| !input.optional && lacks(name)) {
+            return Err(sheet.error(format!("there is no column `{name}`; a mark is kept with every text that the judge is shown, so add it")));
+        }
+        match self.criteria.first() {
+            Some(first) if self.criteria.iter().all(|criterion| lacks(&criterion.name)) => Err(sheet.error(
+                format!("no column holds marks; name each after its criterion, as in `{}`", first.name),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn cell_of(value: &Value) -> String {
+    match value {
+        Value::List(texts) => serde_json::Value::from(texts.as_slice()).to_string(),
+        _ => value.texts().first().map(|text| guarded(text)).unwrap_or_default(),
+    }
+}
+
+pub(super) fn value_of(input: &Input, cell: &str) -> Result<Value, String> {
+    match cell {
+        "" if input.optional => Ok(Value::Absent),
+        _ if input.list => serde_json::from_str(cell)
+            .map(Value::List)
+            .map_err(|_| "write the list as JSON, as in [\"one\", \"two\"]".to_owned()),
+        _ => Ok(cell.into()),
+    }
+}
+
+/// A mark as a person writes it: by name or number, in any case. An empty cell is no mark.
+pub(super) fn grade_of(criterion: &Criterion, cell: &str) -> Result<Option<Grade>, String> {
+    let cell = cell.trim();
+    let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let named = criterion
+        .scale
+        .grades(usize::from(u8::MAX))
+        .into_iter()
+        .flatten()
+        .find(|grade| among(&[&criterion.scale.name(grade)]));
+    let grade = match (named, &criterion.scale) {
+        _ if cell.is_empty() => return Ok(None),
+        (Some(grade), _) => grade,
+        (None, Scale::Binary) if among(&["yes", "y", "1"]) => true.into(),
+        (None, Scale::Binary) if among(&["no", "n", "0"]) => false.into(),
+        (None, _) if among(&["n/a", "not applicable", "NotApplicable"]) => Grade::NotApplicable,
+        (None, _) => cell.parse::<f64>().map_or_else(|_| cell.into(), Grade::from),
+    };
+    criterion.place(&grade).map(Some)
+}

@@ -1,0 +1,110 @@
+//! Reads a marks file: a row for each answer and rater.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, value_of};
+use super::{Answer, Marks, Samples, item};
+use crate::error::Error;
+use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
+use crate::table::{Sheet, SheetRow, unguarded};
+
+impl Marks {
+    /// No marks, if the file does not exist or has no rows.
+    pub fn read(path: &Path, rubrics: &[Rubric], samples: &Samples) -> Result<Self, Error> {
+        let sheet = Sheet::open(path)?;
+        let columns = Columns::of(rubrics, &sheet)?;
+        if sheet.rows().next().is_none() {
+            return Ok(Self::default());
+        }
+        columns.check(&sheet)?;
+        let mut marks = Self::default();
+        let mut positions: HashMap<String, usize> = HashMap::new();
+        for row in sheet.rows() {
+            let answer = read_answer(row, rubrics, &columns, samples)?;
+            let (tuning, next) = (answer.tuning, marks.answers.len());
+            let position = *positions.entry(answer.item.clone()).or_insert(next);
+            marks.answers.extend((position == next).then_some(answer));
+            marks.answers[position].tuning |= tuning;
+            for (index, criterion) in columns.criteria.iter().enumerate() {
+                let name = &criterion.name;
+                if let Some(grade) =
+                    grade_of(criterion, row.cell(name)).map_err(|message| row.error(name, message))?
+                {
+                    let rater = marks.rater(row.cell(RATER).trim());
+                    let slots = &mut marks.answers[position].marks[index];
+                    slots.resize(slots.len().max(rater + 1), None);
+                    if slots[rater].replace(grade).is_some() {
+                        return Err(row.error(
+                            name,
+                            "this rater has marked this answer already; remove one row, or name each `rater`",
+                        ));
+                    }
+                }
+            }
+        }
+        let (raters, drawn) = (marks.raters.len(), marks.answers.len());
+        marks.answers.retain(|answer| answer.marks.iter().flatten().any(Option::is_some));
+        marks
+            .answers
+            .iter_mut()
+            .flat_map(|answer| &mut answer.marks)
+            .for_each(|slots| slots.resize(raters, None));
+        marks.waiting = drawn - marks.answers.len();
+        Ok(marks)
+    }
+
+    fn rater(&mut self, name: &str) -> usize {
+        self.raters.iter().position(|known| known.to_lowercase() == name.to_lowercase()).unwrap_or_else(
+            || {
+                self.raters.push(name.to_owned());
+                self.raters.len() - 1
+            },
+        )
+    }
+}
+
+fn read_answer(
+    row: SheetRow<'_>,
+    rubrics: &[Rubric],
+    columns: &Columns<'_>,
+    samples: &Samples,
+) -> Result<Answer, Error> {
+    let drawn = row.cell(ITEM).trim();
+    let mut submissions = Vec::new();
+    for (rubric, inputs) in rubrics.iter().zip(&columns.inputs) {
+        let values = inputs.iter().map(|(input, column)| {
+            let cell = if drawn.is_empty() { row.cell(column) } else { unguarded(row.cell(column)) };
+            value_of(input, cell).map_err(|message| row.error(column, message))
+        });
+        submissions.push(Submission { rubric: rubric.clone(), values: values.collect::<Result<_, _>>()? });
+    }
+    let values = || submissions.iter().flat_map(|submission| &submission.values);
+    let case = match drawn {
+        "" => [CASE, "id"].into_iter().map(|column| row.cell(column).trim()).find(|case| !case.is_empty()).unwrap_or_default(),
+        _ => samples.case_of(drawn).ok_or_else(|| {
+            row.error(ITEM, format!("`{drawn}` is not in the record of samples beside this file; restore that, or empty this cell"))
+        })?,
+    };
+    let key = item(case, values());
+    if !drawn.is_empty() && key != drawn {
+        let repair = "restore the text (spreadsheets rewrite numbers and dates), or empty this cell to make it an ordinary mark";
+        return Err(row.error(ITEM, format!("this row's text is not what was drawn; {repair}")));
+    }
+    // Without a case, answers that share everything but the graded text are taken to be to one case.
+    let given =
+        submissions.iter().flat_map(|submission| submission.rubric.inputs().iter().zip(&submission.values));
+    let context: Vec<_> = given
+        .filter(|(input, value)| !input.graded && !value.texts().is_empty())
+        .map(|(_, value)| value)
+        .collect();
+    let case = match (case, context.is_empty()) {
+        ("", true) => key.clone(),
+        ("", false) => item("", context),
+        _ => case.to_owned(),
+    };
+    let flag = Criterion::new(TUNING, "", Scale::Binary);
+    let tuning = grade_of(&flag, row.cell(TUNING)).map_err(|message| row.error(TUNING, message))?
+        == Some(Grade::Binary(true));
+    Ok(Answer { item: key, case, submissions, marks: vec![Vec::new(); columns.criteria.len()], tuning })
+}

@@ -1,0 +1,160 @@
+//! Drawing the answers to be marked: blind, at random, and on record.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::columns::{Columns, ITEM, RATER, cell_of};
+use super::{beside, item};
+use crate::error::Error;
+use crate::rubric::{Rubric, Value};
+use crate::run::{Run, TrialRecord};
+use crate::store::Format;
+use crate::table::Sheet;
+
+const FORMAT: Format = Format {
+    name: "gradus-samples",
+    version: 1,
+    noun: "record of samples",
+    repair: "restore the file from version control",
+};
+
+/// The samples that have been drawn for one marks file.
+#[derive(Debug)]
+pub(crate) struct Samples {
+    path: PathBuf,
+    head: Head,
+    cases: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Head {
+    /// How many units were drawn from each set of answers, by that set's hash. The hash is also the seed,
+    /// so a sample can be extended but never drawn again.
+    drawn: BTreeMap<String, usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    item: String,
+    case: String,
+}
+
+/// A case in a sample, with its first answer in each configuration.
+#[derive(Clone, Debug)]
+pub(crate) struct Drawn {
+    pub case: usize,
+    /// `None` where the system failed.
+    pub items: Vec<Option<String>>,
+}
+
+impl Samples {
+    pub fn open(marks: &Path) -> Result<Self, Error> {
+        let path = beside(marks, "samples.jsonl");
+        let (head, lines) = FORMAT.read_typed::<Head, Line>(&path)?.unwrap_or_default();
+        Ok(Self { path, head, cases: lines.into_iter().map(|Line { item, case }| (item, case)).collect() })
+    }
+
+    pub(super) fn case_of(&self, item: &str) -> Option<&str> {
+        self.cases.get(item).map(String::as_str)
+    }
+
+    /// The sample that was drawn from exactly this run's answers, or why there is none.
+    pub fn of(&self, run: &Run) -> Result<Vec<Drawn>, &'static str> {
+        let population = population(run);
+        match self.head.drawn.get(&population) {
+            Some(size) => Ok(draw(run, &population, *size)),
+            None if self.head.drawn.is_empty() => Err("the marks were not drawn at random by gradus"),
+            None => Err("the marks were drawn from other answers than this run's"),
+        }
+    }
+
+    /// Adds rows for a sample of `size` units to the marks file, and gives how many were new.
+    pub fn draw(&mut self, run: &Run, rubrics: &[Rubric], size: usize, marks: &Path) -> Result<usize, Error> {
+        let mut sheet = Sheet::open(marks)?;
+        let columns = Columns::of(rubrics, &sheet)?;
+        let population = population(run);
+        let size = *self
+            .head
+            .drawn
+            .entry(population.clone())
+            .and_modify(|drawn| *drawn = size.max(*drawn))
+            .or_insert(size);
+        let listed: HashSet<String> = sheet.rows().map(|row| row.cell(ITEM).trim().to_owned()).collect();
+        // Ordered by their hashes, the rows give no hint of the configuration.
+        let mut new: BTreeMap<String, &TrialRecord> = BTreeMap::new();
+        for Drawn { case, items } in draw(run, &population, size) {
+            for (configuration, item) in
+                items.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?)))
+            {
+                self.cases.insert(item.clone(), run.cases[case].id.clone());
+                new.extend((!listed.contains(&item)).then(|| (item, &run.trials_of(case, configuration)[0])));
+            }
+        }
+        for (item, trial) in &new {
+            let texts = columns
+                .inputs
+                .iter()
+                .flatten()
+                .zip(values(trial))
+                .map(|((_, column), value)| (column.clone(), cell_of(value)));
+            let blanks = columns.criteria.iter().map(|criterion| criterion.name.as_str()).chain([RATER]);
+            let cells = [(ITEM.to_owned(), item.clone())].into_iter().chain(texts);
+            sheet.push(cells.chain(blanks.map(|column| (column.to_owned(), String::new()))).collect());
+        }
+        let lines: Vec<Line> =
+            self.cases.iter().map(|(item, case)| Line { item: item.clone(), case: case.clone() }).collect();
+        FORMAT.write_typed(&self.path, &self.head, &lines)?;
+        if !new.is_empty() {
+            sheet.write()?;
+        }
+        Ok(new.len())
+    }
+}
+
+fn values(trial: &TrialRecord) -> impl Iterator<Item = &Value> {
+    trial.judgments.iter().flatten().flat_map(|judgment| &judgment.inputs)
+}
+
+impl Run {
+    /// What identifies a trial's answer in a marks file. `None` if the system failed.
+    pub(crate) fn item(&self, trial: &TrialRecord) -> Option<String> {
+        trial.judgments.is_ok().then(|| item(&self.cases[trial.case].id, values(trial)))
+    }
+}
+
+/// A hash of the run's answers that depends neither on the judge nor on the order of the cases.
+fn population(run: &Run) -> String {
+    let described = |trial: &TrialRecord| {
+        let (case, item) = (&run.cases[trial.case], run.item(trial).unwrap_or_default());
+        format!(
+            "{}\n{}\n{}\n{}\n{item}",
+            case.id,
+            case.unit(),
+            run.configurations[trial.configuration],
+            trial.repeat
+        )
+    };
+    let mut hasher = blake3::Hasher::new();
+    for trial in run.trials.iter().map(described).collect::<BTreeSet<_>>() {
+        hasher.update(trial.as_bytes()).update(&[0xff]);
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
+}
+
+/// The cases of the first `size` units, in an order that the population's hash shuffles.
+fn draw(run: &Run, population: &str, size: usize) -> Vec<Drawn> {
+    let rank = |unit: String| *blake3::hash(format!("{population}{unit}").as_bytes()).as_bytes();
+    let ranks: Vec<[u8; 32]> = run.cases.iter().map(|case| rank(case.unit())).collect();
+    let chosen: BTreeSet<_> = ranks.iter().collect::<BTreeSet<_>>().into_iter().take(size).collect();
+    let items = |case| {
+        (0..run.configurations.len())
+            .map(|configuration| run.item(run.trials_of(case, configuration).first()?))
+            .collect()
+    };
+    (0..run.cases.len())
+        .filter(|case| chosen.contains(&ranks[*case]))
+        .map(|case| Drawn { case, items: items(case) })
+        .collect()
+}

@@ -1,0 +1,59 @@
+//! Judgments beyond a study's trials, for audits of the judge.
+
+use std::sync::Arc;
+
+use super::engine::drive;
+use super::{Plan, Progress, TrialRecord};
+use crate::error::Error;
+use crate::judge::Judgment;
+use crate::model::{Recorder, Role, Scope, Spent};
+use crate::rubric::Submission;
+
+/// One thing to judge.
+pub(crate) struct Job {
+    pub submission: Submission,
+    /// Tells this call from the same one made earlier.
+    pub judge_repeat: u32,
+}
+
+impl Job {
+    pub fn once(submission: Submission) -> Self {
+        Self { submission, judge_repeat: 0 }
+    }
+}
+
+/// The study's judge, with its calls cached, recorded and counted as the trials' are.
+pub(crate) struct Judging<'a> {
+    pub plan: &'a Plan,
+    pub recorder: &'a Arc<Recorder>,
+    pub report: &'a mut (dyn FnMut(Progress) + Send),
+    pub spent: Spent,
+}
+
+impl Judging<'_> {
+    /// What the judge was shown in a trial.
+    pub fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
+        let judged = self.plan.rubrics.iter().zip(trial.judgments.iter().flatten());
+        judged
+            .map(|(rubric, judgment)| Submission { rubric: rubric.clone(), values: judgment.inputs.clone() })
+            .collect()
+    }
+
+    /// The judgments, in the jobs' order.
+    pub async fn all(&mut self, jobs: Vec<Job>) -> Result<Vec<Judgment>, Error> {
+        let (plan, recorder, jobs) = (self.plan, self.recorder, &jobs);
+        let judge = |index: usize| async move {
+            let Job { submission, judge_repeat } = &jobs[index];
+            let scope = Scope::new(Arc::clone(recorder), Role::Judge, 0, *judge_repeat);
+            Ok((plan.judge.within(&scope).judge(submission.clone()).await?, scope.spent()))
+        };
+        let count = |progress: &mut Progress, (judgment, _): &(Judgment, Spent)| {
+            progress.unscored += usize::from(judgment.grades.iter().any(Result::is_err));
+        };
+        let progress =
+            Progress { noun: "judgments of the audit", planned: jobs.len(), ..Progress::default() };
+        let judged = drive(progress, plan.concurrency, judge, count, self.report).await?;
+        judged.iter().for_each(|(_, spent)| self.spent += *spent);
+        Ok(judged.into_iter().map(|(judgment, _)| judgment).collect())
+    }
+}

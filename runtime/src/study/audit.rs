@@ -1,0 +1,169 @@
+//! A study's audit of its judge: what is read before the run, done after it, and written at the end.
+
+use std::path::{Path, PathBuf};
+
+use crate::audit::{Audit, Calibrated, Calibration, Marking, Marks, Probe, Samples, probe, stability};
+use crate::error::{Error, ErrorKind};
+use crate::gate::{Gate, Outcome, Results};
+use crate::report::test_command;
+use crate::run::{Judging, Plan, Run};
+use crate::settings::Settings;
+
+/// What a study asks of its audit.
+#[derive(Default)]
+pub(super) struct Asked {
+    pub marks: Option<PathBuf>,
+    pub calibration: Option<Calibrated>,
+    pub stability: Option<u32>,
+    pub probes: Vec<(String, Probe)>,
+}
+
+impl Asked {
+    pub fn check(&self) -> Result<(), String> {
+        if self.calibration.is_some_and(|rule| !rule.is_possible()) {
+            return Err("`most_disagreement` is a share between 0 and 1; 20% is written 0.2".to_owned());
+        }
+        if let Some((index, (name, _))) = self
+            .probes
+            .iter()
+            .enumerate()
+            .find(|(index, (name, _))| self.probes[..*index].iter().any(|(other, _)| other == name))
+        {
+            return Err(format!("probe {} is also called `{name}`; rename it", index + 1));
+        }
+        self.stability.map_or(Ok(()), gradus_core::design::check_stability)?;
+        gradus_core::design::check_calibration(self.calibration.is_some(), self.marks.is_some())
+    }
+}
+
+/// An audit whose files have been read and checked.
+pub(super) struct Auditor {
+    asked: Asked,
+    marked: Option<Marked>,
+    confidence: f64,
+    pub warnings: Vec<String>,
+}
+
+struct Marked {
+    path: PathBuf,
+    marks: Marks,
+    samples: Samples,
+    calibration: Calibration,
+    /// How many moderated marks are no longer in the file.
+    gone: usize,
+}
+
+impl Auditor {
+    pub fn open(
+        asked: Asked,
+        root: &Path,
+        plan: &Plan,
+        gate: &Gate,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let mut auditor = Self { asked, marked: None, confidence: gate.confidence(), warnings: Vec::new() };
+        let Some(path) = auditor.asked.marks.as_ref().map(|path| root.join(path)) else {
+            return Ok(auditor);
+        };
+        let test = test_command(&plan.study);
+        if !path.exists() && settings.mark.is_none() {
+            let message = format!(
+                "there is no such file; run `GRADUS_MARK=30 {test}` to draw answers for people to mark"
+            );
+            return Err(Error::in_file(ErrorKind::Data, &path, message));
+        }
+        let samples = Samples::open(&path)?;
+        let mut marks = Marks::read(&path, &plan.rubrics, &samples)?;
+        let calibration = Calibration::open(&path, &plan.rubrics)?;
+        let (revised, gone) = calibration.restore(&mut marks, &plan.criteria());
+        let counted = [
+            (revised, "marks were changed after moderation; the blind ones are used"),
+            (marks.waiting, "drawn answers have no mark yet"),
+        ];
+        let counted = counted.into_iter().filter(|(count, _)| *count > 0);
+        auditor.warnings.extend(counted.map(|(count, what)| format!("{}: {count} {what}", path.display())));
+        let refuse =
+            |message: String| Err(Error::in_file(ErrorKind::Calibration, &calibration.path(), message));
+        if settings.calibrate && !gate.claims_agreement() {
+            return refuse("nothing says how well the judge must agree; add a claim such as `kappa(…) >= 0.6` before calibrating".to_owned());
+        }
+        // Drawing a sample and calibrating are how a suspension ends, so those runs go ahead.
+        let rule = auditor.asked.calibration.filter(|_| !settings.calibrate && settings.mark.is_none());
+        if let Some(lapse) =
+            rule.and_then(|rule| calibration.lapse(&plan.judge.fingerprint(&plan.rubrics), rule))
+        {
+            return refuse(format!("the judge is suspended: {lapse}. Run `GRADUS_CALIBRATE=1 {test}`"));
+        }
+        auditor.marked = Some(Marked { path, marks, samples, calibration, gone });
+        Ok(auditor)
+    }
+
+    pub async fn run(
+        &mut self,
+        run: &Run,
+        mut judging: Judging<'_>,
+        settings: &Settings,
+    ) -> Result<Audit, Error> {
+        let mut audit = Audit::default();
+        if let Some(Marked { path, marks, samples, calibration, gone }) = &mut self.marked {
+            if let Some(size) = settings.mark {
+                if run.trials.iter().any(|trial| trial.outage) {
+                    let message = "no sample was drawn, because calls failed and a rerun would have other answers; run this again";
+                    return Err(Error::in_file(ErrorKind::Calibration, path, message));
+                }
+                let added = samples.draw(run, &judging.plan.rubrics, size, path)?;
+                self.warnings.push(format!(
+                    "{added} answers were added to {}; have people mark them without seeing this report",
+                    path.display()
+                ));
+            }
+            let mut marking =
+                Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, self.confidence)
+                    .await?;
+            marking.refusal = (*gone > 0).then(|| {
+                format!("{gone} marks were withdrawn after moderation; restore them, or delete {} to start afresh", calibration.path().display())
+            });
+            audit.marking = Some(marking);
+        }
+        if let Some(times) = self.asked.stability {
+            audit.stability = stability(times, run, &mut judging).await?;
+        }
+        for (name, asked) in &self.asked.probes {
+            audit.probes.push(probe(name, asked, run, &mut judging, self.confidence).await?);
+        }
+        audit.spent = judging.spent;
+        Ok(audit)
+    }
+
+    /// Writes the calibration if that was asked for, and suspends a judge that lacks a current one.
+    pub fn conclude(mut self, results: &mut Results, gate: &Gate, settings: &Settings) -> Result<(), Error> {
+        results.warnings.append(&mut self.warnings);
+        let (Some(Marked { calibration, .. }), Some(marking)) = (&mut self.marked, &results.audit.marking)
+        else {
+            return Ok(());
+        };
+        if settings.calibrate {
+            let refusal = marking.refusal.clone().or_else(|| {
+                (marking.answers + marking.tuning == 0).then(|| "there are no marks yet".to_owned())
+            });
+            if let Some(refusal) = refusal {
+                return Err(Error::in_file(
+                    ErrorKind::Calibration,
+                    &calibration.path(),
+                    format!("not written: {refusal}"),
+                ));
+            }
+            let passed = gate.agreement_is_shown(results);
+            results.warnings.push(calibration.renew(marking, &results.run, passed)?);
+        }
+        let Run { fingerprint, criteria, .. } = &results.run;
+        results.audit.suspension = self.asked.calibration.and_then(|rule| {
+            (calibration.lapse(fingerprint, rule).or_else(|| marking.refusal.clone()))
+                .or_else(|| calibration.drift(marking, criteria, rule))
+        });
+        if results.audit.suspension.is_some() && results.outcome != Outcome::Hold {
+            results.outcome = Outcome::Suspended;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! A table of text that gradus writes, people fill in, and gradus reads back.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+
+use crate::{Error, ErrorKind, files};
+
+/// Every cell as text. A cell that a row lacks is empty.
+#[derive(Debug)]
+pub(crate) struct Sheet {
+    pub path: PathBuf,
+    pub columns: Vec<String>,
+    /// Each row's line in the file, and its cells in the columns' order.
+    rows: Vec<(u64, Vec<String>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SheetRow<'a> {
+    sheet: &'a Sheet,
+    pub line: u64,
+    cells: &'a [String],
+}
+
+impl<'a> SheetRow<'a> {
+    pub fn cell(&self, column: &str) -> &'a str {
+        self.sheet.column(column).and_then(|index| self.cells.get(index)).map_or("", String::as_str)
+    }
+
+    pub fn error(&self, column: &str, message: impl std::fmt::Display) -> Error {
+        self.sheet.error(format!("line {}, column `{column}`: {message}", self.line))
+    }
+}
+
+impl Sheet {
+    /// An empty sheet if there is no such file.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut sheet = Self::empty(path);
+        for row in if path.exists() { super::read::<Cells>(path)? } else { Vec::new() } {
+            sheet.insert(row.line, row.value.0);
+        }
+        Ok(sheet)
+    }
+
+    pub fn empty(path: &Path) -> Self {
+        Self { path: path.to_owned(), columns: Vec::new(), rows: Vec::new() }
+    }
+
+    /// The position of a column, whatever its case and the spaces around it.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        let exact = self.columns.iter().position(|column| column == name);
+        exact.or_else(|| self.columns.iter().position(|column| column.trim().eq_ignore_ascii_case(name)))
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
+        self.rows.iter().map(|(line, cells)| SheetRow { sheet: self, line: *line, cells })
+    }
+
+    pub fn push(&mut self, cells: Vec<(String, String)>) {
+        self.insert(0, cells);
+    }
+
+    fn insert(&mut self, line: u64, cells: Vec<(String, String)>) {
+        let mut row = Vec::new();
+        let mut filled = Vec::new();
+        for (name, text) in cells {
+            // Two columns of one row may differ only in case, and must not be merged.
+            let index =
+                self.column(&name).filter(|index| !filled.contains(index)).unwrap_or(self.columns.len());
+            self.columns.extend((index == self.columns.len()).then_some(name));
+            row.resize(row.len().max(index + 1), String::new());
+            row[index] = text;
+            filled.push(index);
+        }
+        self.rows.push((line, row));
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::in_file(ErrorKind::Data, &self.path, message)
+    }
+
+    pub fn write(&self) -> Result<(), Error> {
+        let csv = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        files::replace(&self.path, |out| if csv { self.write_csv(out) } else { self.write_json_lines(out) })
+            .map_err(|cause| {
+                Error::in_file(
+                    ErrorKind::Storage,
+                    &self.path,
+                    format!("cannot be written: {cause}; check its folder"),
+                )
+            })
+    }
+
+    fn full_rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+        self.rows.iter().map(|(_, cells)| {
+            cells.iter().map(String::as_str).chain(std::iter::repeat("")).take(self.columns.len())
+        })
+    }
+
+    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let quoted = |cell: &str| {
+            if cell.contains([',', '"', '\r', '\n', ';']) {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell.to_owned()
+            }
+        };
+        // Without the byte-order mark, Excel reads the file in a legacy encoding.
+        writeln!(
+            out,
+            "\u{feff}{}",
+            self.columns.iter().map(|column| quoted(column)).collect::<Vec<_>>().join(",")
+        )?;
+        self.full_rows()
+            .try_for_each(|cells| writeln!(out, "{}", cells.map(quoted).collect::<Vec<_>>().join(",")))
+    }
+
+    fn write_json_lines(&self, out: &mut dyn Write) -> io::Result<()> {
+        let field = |(name, cell): (&String, &str)| {
+            format!("{}:{}", serde_json::Value::from(name.as_str()), serde_json::Value::from(cell))
+        };
+        self.full_rows().try_for_each(|cells| {
+            writeln!(out, "{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
+        })
+    }
+}
+
+fn could_be_a_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+/// A model's text as a cell that a spreadsheet will not run.
+pub(crate) fn guarded(text: &str) -> String {
+    if could_be_a_formula(text) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Undoes [`guarded`].
+pub(crate) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| could_be_a_formula(text)).unwrap_or(cell)
+}
+
+/// A record's fields in their order.
+struct Cells(Vec<(String, String)>);
+
+impl<'de> Deserialize<'de> for Cells {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Cells {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a record")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Self, A::Error> {
+        while let Some((name, value)) = fields.next_entry()? {
+            let text = match value {
+                serde_json::Value::String(text) => text,
+                serde_json::Value::Null => String::new(),
+                other => other.to_string(),
+            };
+            self.0.push((name, text));
+        }
+        Ok(self)
+    }
+}
