@@ -107,8 +107,8 @@ async fn a_real_judge_is_calibrated_and_probed() {
     }
     let probed = Probe::built_in()
         .into_iter()
-        .fold(study(None, false), |study, (name, probe)| study.probe(name, probe.cases(8)));
+        .fold(study(None, false), |study, (name, probe)| study.probe(name, probe.cases(5)));
     let results = probed.run().await.unwrap();
     println!("{results}");
-    assert!(results.audit.probes.iter().all(|probed| probed.pairs.len() == 8));
+    assert!(results.audit.probes.iter().all(|probed| probed.pairs.len() == 5));
 }

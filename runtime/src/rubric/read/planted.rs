@@ -79,8 +79,11 @@ impl<'a> Planted<'a> {
         let quote_ending = entry.quote.as_ref().map(|quote| format!("{}\",\"", compact(quote)));
         let is_echoed = |text: &String| {
             let compact = compact(text);
+            // Before a colon, the word is a key and ends no explanation.
+            let ends_alike =
+                compact.match_indices(&ending).any(|(at, _)| !compact[at + ending.len()..].starts_with(':'));
             letters(text).contains(&words)
-                || compact.contains(&ending)
+                || ends_alike
                 || compact.starts_with("\",")
                 || quote_ending.as_ref().is_some_and(|ending| compact.contains(ending))
         };
