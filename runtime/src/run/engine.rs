@@ -127,7 +127,7 @@ async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Resul
     let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
     let [system, judging] =
         [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
-    let judge = plan.judge.fit_for(&plan.rubrics)?.within(&judging);
+    let judge = plan.judge.within(&judging);
     // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
     let Case { id, digest, .. } = &plan.cases[case];
     let label = format!("case {id} ({digest}) [{}]", plan.configurations[configuration]);

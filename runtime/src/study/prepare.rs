@@ -61,6 +61,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         };
         options.check(context, traits.critical.is_some()).map_err(|cause| options.mistake(cause))?;
         let (gate, judge, root) = (options.gate(context)?, options.judge(&settings)?, options.root());
+        judge.fit_for(&rubrics)?;
         let (mut cases, values): (Vec<Case>, Vec<C>) =
             cases.read(&root)?.into_iter().map(|(id, row)| traits.describe(id, row)).unzip();
         options.check_size(cases.len())?;
