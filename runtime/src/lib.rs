@@ -18,6 +18,7 @@ mod judge;
 
 pub mod run;
 
+pub mod analysis;
 pub mod audit;
 
 pub mod gate;

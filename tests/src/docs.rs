@@ -15,6 +15,7 @@ pages! {
     study: "docs/study.md",
     claims: "docs/claims.md",
     trusting_a_judge: "docs/trusting-a-judge.md",
+    factors: "docs/factors.md",
     judges: "docs/judges.md",
     pairs_and_panels: "docs/pairs-and-panels.md",
     recordings: "docs/recordings.md",

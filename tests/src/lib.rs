@@ -2,15 +2,19 @@
 
 #[cfg(doctest)]
 mod docs;
+mod factorial;
 mod project;
 mod received;
+mod reference;
 mod reply;
 mod scripted;
 mod server;
 pub mod simulation;
 
+pub use factorial::Factorial;
 pub use project::{Project, child_test};
 pub use received::Received;
+pub use reference::{Gaps, PublicFit, Reference, public_fits, public_folder};
 pub use reply::Reply;
 pub use scripted::{Row, obedient, rows, tagged, verdict};
 pub use server::Server;

@@ -160,7 +160,18 @@ impl Gate {
         } else {
             Outcome::Pass
         };
-        Results { outcome, claims, holds, comparisons, audit, warnings, confidence: self.confidence, run }
+        let effects = crate::analysis::analyse(&run);
+        Results {
+            outcome,
+            claims,
+            holds,
+            comparisons,
+            audit,
+            effects,
+            warnings,
+            confidence: self.confidence,
+            run,
+        }
     }
 
     fn comparisons(&self, run: &Run, baseline: Option<&Baseline>) -> Vec<Comparison> {

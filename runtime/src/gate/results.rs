@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Comparison, Hold};
+use crate::analysis::Analysis;
 use crate::audit::Audit;
 use crate::run::Run;
 use crate::stats::Interval;
@@ -22,6 +23,8 @@ pub struct Results {
     pub comparisons: Vec<Comparison>,
     /// What was found out about the judge.
     pub audit: Audit,
+    /// What the factors do to each criterion that is not nominal. It has no part in the outcome.
+    pub effects: Vec<Analysis>,
     /// Things to know that do not decide the outcome.
     pub warnings: Vec<String>,
     /// The one-sided confidence of each interval's ends.

@@ -5,6 +5,7 @@ mod claims;
 mod comparison;
 mod console;
 mod distribution;
+mod effects;
 mod evidence;
 mod judging;
 mod summary;
@@ -24,6 +25,7 @@ impl fmt::Display for Results {
         summary::heading(f, self)?;
         distribution::write(f, &self.run)?;
         judging::write(f, &self.run)?;
+        effects::write(f, &self.effects)?;
         claims::write(f, self)?;
         evidence::holds(f, self)?;
         self.comparisons.iter().try_for_each(|comparison| comparison::write(f, comparison))?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod agreement;
 mod mean;
+pub(crate) mod mixed;
 mod prediction;
 mod quantile;
 mod share;

@@ -12,6 +12,7 @@ mod record;
 mod sheet;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::path::Path;
 
@@ -22,6 +23,7 @@ use crate::{Error, ErrorKind};
 use fault::Fault;
 use record::Record;
 pub(crate) use sheet::{Sheet, SheetRow, guarded, unguarded};
+pub(crate) use text::read_text;
 
 /// One record, with what is needed to name it and to notice that it was edited.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +39,12 @@ pub(crate) struct Row<T> {
 
 /// Reads a CSV or JSON Lines file, as its extension says.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
+    with_records(path, |records| {
+        collect(records.iter().map(|record| row(record, fields::deserialize(record)?)))
+    })
+}
+
+fn with_records<T>(path: &Path, read: impl FnOnce(Vec<Record>) -> Result<T, Fault>) -> Result<T, Error> {
     let refuse = |message: String| Error::in_file(ErrorKind::Data, path, message);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let (split, field_noun): (fn(&str) -> _, _) = match extension.to_str() {
@@ -50,7 +58,7 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Erro
         .map_err(|error| refuse(format!("cannot be read: {error}; check the path and its permissions")))?;
     decode::text(&bytes)
         .and_then(|text| split(&text))
-        .and_then(|records| collect(records.iter().map(|record| row(record, fields::deserialize(record)?))))
+        .and_then(read)
         .map_err(|fault| refuse(fault.describe("line", field_noun)))
 }
 

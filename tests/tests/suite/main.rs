@@ -3,6 +3,7 @@
 mod baselines;
 mod claims;
 mod designs;
+mod effects;
 mod error_rates;
 mod forgery;
 mod harness;
@@ -10,6 +11,7 @@ mod judge;
 mod language;
 mod llama;
 mod marks;
+mod mixed;
 mod other_crate;
 mod pairs;
 mod panels;

@@ -1,0 +1,248 @@
+//! What the factors do to each criterion, in sentences.
+
+use std::fmt;
+
+use super::text::{counted, safe};
+use crate::analysis::{
+    ALPHA, Advice, Analysis, Basis, Component, Contrast, Diagnosis, Estimate, Fit, Measure, Source, Standing,
+    TermTest,
+};
+
+const MOST_LISTED: usize = 4;
+
+pub(super) fn write(out: &mut impl fmt::Write, analyses: &[Analysis]) -> fmt::Result {
+    analyses.iter().try_for_each(|analysis| write!(out, "\n{analysis}"))
+}
+
+/// A heading, and a sentence on each line.
+impl fmt::Display for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (measure, mut lines) = match &self.fit {
+            Err(reason) => (String::new(), vec![format!("Not analysed: {reason}.")]),
+            Ok(fit) => (heading(fit), findings(self, fit)),
+        };
+        lines.extend(left_out(self));
+        writeln!(f, "{}", safe(&format!("effects on {}{measure}", self.criterion)))?;
+        lines.iter().try_for_each(|line| writeln!(f, "  {}", safe(line)))
+    }
+}
+
+fn heading(fit: &Fit) -> String {
+    let measure = match &fit.measure {
+        _ if fit.basis == Basis::Nothing => return String::new(),
+        Measure::Mean => "mean grade".to_owned(),
+        Measure::ShareTrue => "share that pass".to_owned(),
+        Measure::ShareAtLeast(grade) => format!("share at {grade} or better"),
+    };
+    format!(" (predicted {measure}, with 95% intervals)")
+}
+
+fn findings(analysis: &Analysis, fit: &Fit) -> Vec<String> {
+    let units = Units::of(fit);
+    let (interactions, factors): (Vec<_>, Vec<_>) =
+        fit.tests.iter().partition(|test| test.term.contains(':'));
+    let mut lines: Vec<String> = factors.into_iter().map(|test| factor(test, fit, units)).collect();
+    // Many factors make many interactions, and some would stand out by chance.
+    let clear = interactions.iter().filter(|test| test.p_value * (interactions.len() as f64) < ALPHA);
+    lines.extend(clear.take(MOST_LISTED).map(|test| {
+        let (factors, rest) = (test.term.replace(':', " and "), aliases(test));
+        format!("The effects of {factors} depend on each other ({}), so choose them together.{rest}", p(test))
+    }));
+    lines.extend(best(&analysis.standings, units));
+    lines.extend(frontier(&analysis.standings, units));
+    let spread = [variation(&analysis.components), analysis.advice.map(advice)];
+    lines.extend(spread.into_iter().flatten().reduce(|first, second| format!("{first} {second}")));
+    lines.extend(fit.diagnoses.iter().filter_map(|diagnosis| note(diagnosis, fit)));
+    lines
+}
+
+/// A diagnosis, unless the counts, the table of grades or the other sentences already say it.
+fn note(diagnosis: &Diagnosis, fit: &Fit) -> Option<String> {
+    match diagnosis {
+        Diagnosis::Missing { .. } | Diagnosis::ZeroVariance { .. } | Diagnosis::RedundantGroup { .. } => None,
+        Diagnosis::UnusedLevel { column, .. } if fit.formula.starts_with(&format!("{column} ~")) => None,
+        Diagnosis::Aliased { .. }
+            if fit.tests.iter().any(|it| !it.term.contains(':') && !it.aliased_with.is_empty()) =>
+        {
+            None
+        }
+        Diagnosis::ConstantGrade { grade } if fit.measure == Measure::ShareTrue => Some(format!(
+            "Every grade {}, so nothing can be compared.",
+            if grade == "1" { "passes" } else { "fails" }
+        )),
+        _ => Some(diagnosis.to_string()),
+    }
+}
+
+/// How a fit's measure is written.
+#[derive(Clone, Copy)]
+enum Units {
+    Percent,
+    Decimals(usize),
+}
+
+impl Units {
+    fn of(fit: &Fit) -> Self {
+        let widths = fit.predictions.iter().map(|it| it.estimate.upper - it.estimate.lower);
+        match fit.measure {
+            Measure::Mean => {
+                Self::Decimals((1.5 - widths.fold(0.0, f64::max).log10()).clamp(0.0, 6.0) as usize)
+            }
+            _ => Self::Percent,
+        }
+    }
+
+    fn level(self, value: f64) -> String {
+        match self {
+            Self::Percent => format!("{:.0}%", 100.0 * value),
+            Self::Decimals(decimals) => format!("{value:.decimals$}"),
+        }
+    }
+
+    fn change(self, change: Estimate) -> String {
+        let (scale, decimals, noun) = match self {
+            Self::Percent => (100.0, 1, " points"),
+            Self::Decimals(decimals) => (1.0, decimals, ""),
+        };
+        let signed = |value: f64| {
+            let rounded =
+                (value * scale * 10_f64.powi(decimals as i32)).round() / 10_f64.powi(decimals as i32);
+            format!("{:+.decimals$}", rounded + 0.0)
+        };
+        format!("{}{noun} ({} to {})", signed(change.value), signed(change.lower), signed(change.upper))
+    }
+}
+
+fn p(test: &TermTest) -> String {
+    if test.p_value < 0.001 { "p < 0.001".to_owned() } else { format!("p = {:.3}", test.p_value) }
+}
+
+fn aliases(test: &TermTest) -> String {
+    match &test.aliased_with[..] {
+        [] => String::new(),
+        terms => format!(" This design cannot tell that from {}.", brief_list(terms.to_vec(), ", ")),
+    }
+}
+
+fn factor(test: &TermTest, fit: &Fit, units: Units) -> String {
+    let matters = test.p_value < ALPHA;
+    let verdict = if matters { "matters" } else { "makes no clear difference" };
+    let contrasts: Vec<&Contrast> =
+        fit.contrasts.iter().filter(|contrast| contrast.factor == test.term).collect();
+    let mut line = format!("{} {verdict} ({})", test.term, p(test));
+    if let Some(clearest) = contrasts.iter().min_by(|left, right| left.p_value.total_cmp(&right.p_value)) {
+        let Contrast { from, to, from_value, to_value, difference, odds_ratio, .. } = clearest;
+        let differing = contrasts.iter().filter(|contrast| contrast.adjusted_p_value < ALPHA).count();
+        line += &match contrasts.len() {
+            1 => ":".to_owned(),
+            pairs => format!(", with {differing} of {pairs} pairs told apart. The clearest:"),
+        };
+        let (before, after) = (units.level(*from_value), units.level(*to_value));
+        line += &format!(" {from} -> {to} goes from {before} to {after}, {}", units.change(*difference));
+        if let Some(Estimate { value, lower, upper }) = odds_ratio.filter(|_| matters) {
+            line += &format!(", odds ratio {} ({} to {})", short(value), short(lower), short(upper));
+        }
+    }
+    format!("{line}.{}", aliases(test))
+}
+
+/// A positive number to two significant figures, or whole.
+fn short(value: f64) -> String {
+    let decimals = if value > 0.0 { (1.0 - value.log10().floor()).clamp(0.0, 9.0) as usize } else { 0 };
+    format!("{value:.decimals$}")
+}
+
+fn brief_list(mut items: Vec<String>, separator: &str) -> String {
+    if items.len() > MOST_LISTED {
+        let more = items.split_off(MOST_LISTED - 1).len();
+        items.push(format!("and {more} more"));
+    }
+    items.join(separator)
+}
+
+fn best_first(standings: &[Standing], keep: fn(&Standing) -> bool) -> Vec<&Standing> {
+    let mut kept: Vec<&Standing> = standings.iter().filter(|standing| keep(standing)).collect();
+    kept.sort_by(|left, right| right.quality.value.total_cmp(&left.quality.value));
+    kept
+}
+
+fn best(standings: &[Standing], units: Units) -> Option<String> {
+    let named = |it: &&Standing| format!("{} at {}", it.configuration, units.level(it.quality.value));
+    Some(match &best_first(standings, |standing| standing.could_be_best)[..] {
+        _ if standings.len() < 2 => return None,
+        [only] => {
+            let (lower, upper) = (units.level(only.quality.lower), units.level(only.quality.upper));
+            format!("The best is {} ({lower} to {upper}).", named(only))
+        }
+        all if all.len() == standings.len() => "No configuration can be told from the best.".to_owned(),
+        some => {
+            format!("Any of these could be the best: {}.", brief_list(some.iter().map(named).collect(), "; "))
+        }
+    })
+}
+
+fn frontier(standings: &[Standing], units: Units) -> Option<String> {
+    let named = |it: &Standing| {
+        let cost = it.cost.map_or("unknown cost".to_owned(), |cost| format!("cost {}", short(cost)));
+        let seconds = short(it.latency.unwrap_or_default().as_secs_f64());
+        format!("{} ({}, {cost}, {seconds} s)", it.configuration, units.level(it.quality.value))
+    };
+    let unbeaten: Vec<String> =
+        best_first(standings, |it| it.on_frontier == Some(true)).into_iter().map(named).collect();
+    let unknown = match standings.iter().filter(|standing| standing.on_frontier.is_none()).count() {
+        0 => String::new(),
+        count => format!(" The spending of {} is unknown.", counted(count, "configuration")),
+    };
+    (!unbeaten.is_empty()).then(|| {
+        format!("Unbeaten on quality, cost and time per trial: {}.{unknown}", brief_list(unbeaten, "; "))
+    })
+}
+
+fn variation(components: &[Component]) -> Option<String> {
+    let mut shares: Vec<(&str, f64)> = Vec::new();
+    for component in components {
+        let name = match component.source {
+            Source::Clusters | Source::Cases => "cases",
+            Source::CaseByFactor(_) | Source::CaseByConfiguration => "cases that suit one configuration",
+            Source::Answers => "repeats",
+            Source::Raters => "judges",
+            Source::Residual => "noise in the system and the judge",
+        };
+        match shares.iter_mut().find(|(other, _)| *other == name) {
+            Some((_, share)) => *share += component.share,
+            None => shares.push((name, component.share)),
+        }
+    }
+    let parts: Vec<String> =
+        shares.iter().map(|(name, share)| format!("{:.0}% {name}", 100.0 * share)).collect();
+    (!parts.is_empty()).then(|| format!("The remaining variation is {}.", parts.join(", ")))
+}
+
+fn advice(advice: Advice) -> String {
+    let cases =
+        format!("Twice the cases would narrow the intervals by {:.0}%", 100.0 * advice.twice_the_cases);
+    match advice.twice_the_repeats {
+        None => format!("{cases}."),
+        Some(repeats) => {
+            let choice = if repeats > 0.75 * advice.twice_the_cases { "either helps" } else { "add cases" };
+            format!("{cases}, twice the repeats by {:.0}%: {choice}.", 100.0 * repeats)
+        }
+    }
+}
+
+fn left_out(analysis: &Analysis) -> Vec<String> {
+    let mut lines = Vec::new();
+    let kinds = [(analysis.unscored, "unscored"), (analysis.not_applicable, "not applicable")];
+    let counts: Vec<String> =
+        kinds.iter().filter(|(count, _)| *count > 0).map(|(n, kind)| format!("{n} {kind}")).collect();
+    if !counts.is_empty() {
+        let total = analysis.unscored + analysis.not_applicable;
+        let most = analysis.standings.iter().find(|standing| 2 * standing.left_out > total);
+        let place = most.map(|it| format!(" ({} in {})", it.left_out, it.configuration)).unwrap_or_default();
+        lines.push(format!("Left out, which may tilt the comparisons: {}{place}.", counts.join(" and ")));
+    }
+    if analysis.system_failures > 0 {
+        lines.push(format!("{} took the worst grade.", counted(analysis.system_failures, "system failure")));
+    }
+    lines
+}
