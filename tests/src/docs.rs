@@ -18,5 +18,6 @@ pages! {
     factors: "docs/factors.md",
     judges: "docs/judges.md",
     pairs_and_panels: "docs/pairs-and-panels.md",
+    agreement: "docs/agreement.md",
     recordings: "docs/recordings.md",
 }

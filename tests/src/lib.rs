@@ -3,6 +3,7 @@
 #[cfg(doctest)]
 mod docs;
 mod factorial;
+pub mod marking;
 mod project;
 mod received;
 mod reference;

@@ -8,6 +8,7 @@ mod moderation;
 mod probe;
 mod probing;
 mod stability;
+mod tournament;
 
 pub use agreement::{Agreement, Confusion, Measured, Rated};
 pub use calibration::Calibrated;
@@ -38,3 +39,4 @@ pub struct Audit {
     /// What the audit's own calls cost.
     pub spent: Spent,
 }
+pub use tournament::{Standing, Tally, Tournament, Unranked};

@@ -5,6 +5,7 @@ mod mean;
 pub(crate) mod mixed;
 mod prediction;
 mod quantile;
+pub(crate) mod ranking;
 mod share;
 
 pub use mean::mean_bounds;

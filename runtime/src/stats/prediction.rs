@@ -41,13 +41,14 @@ pub fn corrected_bounds(
         people: marked.iter().map(|&(_, value)| value).collect(),
     };
     let marks_alone = mean_bounds(&sample.people, range.clone(), confidence)?;
-    let judge_alone = mean_bounds(predicted, range.clone(), confidence)?;
-    if marked.len() == predicted.len() {
-        return Some(sample.corrected(0.0, marks_alone, &range));
-    }
     let is_binary = |values: &[f64]| values.iter().all(|&value| value == 0.0 || value == 1.0);
-    if range == (0.0..=1.0) && is_binary(predicted) && is_binary(&sample.people) {
+    let all_marked = marked.len() == predicted.len();
+    if !all_marked && range == (0.0..=1.0) && is_binary(predicted) && is_binary(&sample.people) {
         return Some(sample.share(confidence));
+    }
+    let judge_alone = mean_bounds(predicted, range.clone(), confidence)?;
+    if all_marked {
+        return Some(sample.corrected(0.0, marks_alone, &range));
     }
     sample.mean(judge_alone, &range, confidence)
 }
@@ -66,7 +67,14 @@ impl Sample<'_> {
         let estimate = self.estimate(trust).clamp(0.0, 1.0);
         let t = quantile::student(self.people.len() as f64 - 1.0, confidence);
         let effective_size = self.effective_size(trust, estimate * (1.0 - estimate));
-        let mut interval = wilson(estimate, effective_size, t);
+        // Half a mark corrects for continuity, until the judge's part of the estimate blurs the steps between marks.
+        let (marks, units) = (self.people.len() as f64, self.predicted.len() as f64);
+        let blur = trust * (covariance(&self.judge, &self.judge) * marks * (1.0 - marks / units)).sqrt();
+        let step = (1.0 - blur).max(0.0) / (2.0 * marks);
+        let mut interval = Interval {
+            lower: wilson((estimate - step).max(0.0), effective_size, t).lower,
+            upper: wilson((estimate + step).min(1.0), effective_size, t).upper,
+        };
         if trust > 0.0 {
             let Interval { lower, upper } = self.by_verdict(t);
             interval = Interval { lower: interval.lower.min(lower), upper: interval.upper.max(upper) };

@@ -1,7 +1,9 @@
 //! The end-to-end tests, in one binary so that they link once.
 
+mod agreement;
 mod baselines;
 mod claims;
+mod correction;
 mod designs;
 mod effects;
 mod error_rates;
@@ -17,10 +19,12 @@ mod pairs;
 mod panels;
 mod probes;
 mod prompts;
+mod public_data;
 mod quotes;
 mod reading;
 mod replay;
 mod rubrics;
 mod study;
+mod tournament;
 mod weights;
 mod wire;
