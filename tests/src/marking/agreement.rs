@@ -116,7 +116,8 @@ impl Grading {
                     Fault::Guesses => person[judge],
                     Fault::Flatters => f64::from(judge == top),
                     Fault::Slips => {
-                        f64::from(judge.abs_diff(mark) == 1) / if mark % top == 0 { 1.0 } else { 2.0 }
+                        f64::from(judge.abs_diff(mark) == 1)
+                            / if mark.is_multiple_of(top) { 1.0 } else { 2.0 }
                     }
                 };
                 ((judge, mark), person[mark] * (rate * faulty + (1.0 - rate) * f64::from(judge == mark)))
