@@ -21,6 +21,7 @@ pub(crate) use probing::run as probe;
 pub use probing::{Probed, ProbedPair, Shift};
 pub use stability::Stability;
 pub(crate) use stability::{flipped, measure as stability};
+pub use tournament::{Standing, Tally, Tournament, Unranked};
 
 use crate::model::Spent;
 
@@ -39,4 +40,3 @@ pub struct Audit {
     /// What the audit's own calls cost.
     pub spent: Spent,
 }
-pub use tournament::{Standing, Tally, Tournament, Unranked};
