@@ -4,9 +4,10 @@
 
 use std::collections::HashSet;
 
+use gradus_core::rubric::Input;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Error, Member, Pat, Result, Stmt};
+use syn::{Error, FieldValue, Member, Pat, Result, Stmt};
 
 use super::grade::WrittenGrade;
 use crate::attributes::plain;
@@ -20,20 +21,27 @@ pub fn check(grade: &WrittenGrade, rubrics: &[WrittenRubric]) -> Result<()> {
     };
     let derived = derived(output, &grade.statements);
     for (literal, rubric) in grade.literals.iter().zip(rubrics) {
-        for (_, input) in rubric.inputs.iter().filter(|(_, input)| input.graded) {
-            let field = literal
+        let value = |input: &Input| {
+            let is_it = |field: &&FieldValue| matches!(&field.member, Member::Named(name) if plain(name) == input.name);
+            literal
                 .fields
                 .iter()
-                .find(|field| matches!(&field.member, Member::Named(name) if plain(name) == input.name));
-            let value = field.map(|field| &field.expr).or(literal.rest.as_deref()).to_token_stream();
-            if names(value.clone()).is_disjoint(&derived) {
-                let message = format!(
-                    "`{}` is the text under judgment, and this is not the system's output, so the study would pass \
-                     whatever the system did; fill it from the second parameter of `grade`",
-                    input.name
-                );
-                return Err(Error::new_spanned(value, message));
-            }
+                .find(is_it)
+                .map(|field| &field.expr)
+                .or(literal.rest.as_deref())
+                .to_token_stream()
+        };
+        // One side of a pair may be a stored answer.
+        let graded = || rubric.inputs.iter().map(|(_, input)| input).filter(|input| input.graded);
+        if let Some(input) =
+            graded().next().filter(|_| graded().all(|input| names(value(input)).is_disjoint(&derived)))
+        {
+            let message = format!(
+                "`{}` is the text under judgment, and this is not the system's output, so the study would pass \
+                 whatever the system did; fill it from the second parameter of `grade`",
+                input.name
+            );
+            return Err(Error::new_spanned(value(input), message));
         }
     }
     Ok(())

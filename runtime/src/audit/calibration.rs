@@ -55,6 +55,7 @@ pub(crate) struct Calibration {
     filings: Vec<Filing>,
     /// A hash of today's rubrics.
     rubric: String,
+    criteria: Vec<Criterion>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,6 +71,8 @@ struct Head {
     filings: Vec<Filing>,
     /// The answers that an earlier rubric was tuned on.
     tuned: BTreeSet<String>,
+    /// The answers of a fresh sample that the judge disagreed with too often. They stay fresh until it does better.
+    doubted: BTreeSet<String>,
     marks: usize,
 }
 
@@ -106,7 +109,13 @@ impl Calibration {
             .unwrap_or_default()
         });
         let rubric = blake3::hash(texts.collect::<String>().as_bytes()).to_hex()[..16].to_owned();
-        Ok(Self { marks: marks.to_owned(), record, filings, rubric })
+        Ok(Self {
+            marks: marks.to_owned(),
+            record,
+            filings,
+            rubric,
+            criteria: rubrics.iter().flat_map(Rubric::criteria).cloned().collect(),
+        })
     }
 
     pub fn path(&self) -> PathBuf {
@@ -115,18 +124,25 @@ impl Calibration {
 
     /// Once a gap in the rubric has been filed and the rubric edited, every mark that was on the table is spent.
     /// Leaving out only the filed ones would drop disagreements alone, and flatter the judge.
-    fn tuned(&self) -> BTreeSet<String> {
+    pub fn tuned(&self) -> BTreeSet<String> {
         let Some((head, blind)) = &self.record else { return BTreeSet::new() };
         let gap = self
             .filings
             .iter()
             .any(|filing| filing.filed == Some(Fault::Rubric) && !head.tuned.contains(&filing.item));
-        let spent = blind.iter().filter(|_| gap && head.rubric != self.rubric).map(|blind| &blind.item);
+        // Under a renamed criterion or a new scale, a mark revised in moderation could not be told from a blind one.
+        let is_new = |criterion: &Criterion| !blind.iter().any(|blind| blind.criterion == criterion.name);
+        let is_lost = |blind: &Blind| match self.criteria.iter().find(|known| known.name == blind.criterion) {
+            Some(known) => known.place(&blind.mark).is_err(),
+            None => self.criteria.iter().any(is_new),
+        };
+        let edited = head.rubric != self.rubric && (gap || blind.iter().any(is_lost));
+        let spent = blind.iter().filter(|_| edited).map(|blind| &blind.item);
         head.tuned.iter().chain(spent).cloned().collect()
     }
 
     /// Puts back the blind marks, and flags the spent ones. Gives how many had been revised, and how many are gone.
-    pub fn restore(&self, marks: &mut Marks, criteria: &[Criterion]) -> (usize, usize) {
+    pub fn restore(&self, marks: &mut Marks) -> (usize, usize) {
         let tuned = self.tuned();
         marks.answers.iter_mut().for_each(|answer| answer.tuning |= tuned.contains(&answer.item));
         let positions: BTreeMap<String, usize> =
@@ -135,9 +151,7 @@ impl Calibration {
         for Blind { item, criterion, rater, mark } in
             self.record.iter().flat_map(|(_, blind)| blind).filter(|blind| !tuned.contains(&blind.item))
         {
-            let Some(index) =
-                criteria.iter().position(|known| known.name == *criterion && known.place(mark).is_ok())
-            else {
+            let Some(index) = self.criteria.iter().position(|known| known.name == *criterion) else {
                 continue;
             };
             // Flagging a moderated answer as `tuning` would take it out as surely as deleting it.
@@ -181,11 +195,18 @@ impl Calibration {
         }
     }
 
+    /// The answers whose marks the calibration already accounts for.
+    fn settled(&self) -> BTreeSet<&String> {
+        let items = self.record.iter().flat_map(|(head, blind)| {
+            blind.iter().map(|blind| &blind.item).filter(|item| !head.doubted.contains(*item))
+        });
+        items.collect()
+    }
+
     /// Why the marks made since the calibration suspend the judge.
-    pub fn drift(&self, marking: &Marking, criteria: &[Criterion], rule: Calibrated) -> Option<String> {
-        let known: BTreeSet<&String> =
-            self.record.iter().flat_map(|(_, blind)| blind).map(|blind| &blind.item).collect();
-        criteria.iter().enumerate().find_map(|(index, criterion)| {
+    pub fn drift(&self, marking: &Marking, rule: Calibrated) -> Option<String> {
+        let known = self.settled();
+        self.criteria.iter().enumerate().find_map(|(index, criterion)| {
             let fresh = marking.judged.iter().map(|judged| &judged.answer).filter(|answer| !known.contains(&answer.item));
             let marks = fresh.flat_map(|answer| answer.marks[index].iter().flatten()).count();
             let differing = marking.disagreements.iter().filter(|found| found.criterion == index && found.grave && !known.contains(&found.item)).count();
@@ -197,7 +218,13 @@ impl Calibration {
     }
 
     /// Writes the moderation sheet and the record, and says what is left to do.
-    pub fn renew(&mut self, marking: &Marking, run: &Run, passed: bool) -> Result<String, Error> {
+    pub fn renew(
+        &mut self,
+        marking: &Marking,
+        run: &Run,
+        passed: bool,
+        rule: Option<Calibrated>,
+    ) -> Result<String, Error> {
         moderation::write(&self.marks, &marking.disagreements, &run.criteria, &self.filings)?;
         let mut blind = Vec::new();
         for answer in marking.judged.iter().map(|judged| &judged.answer) {
@@ -229,6 +256,18 @@ impl Calibration {
                 )
             })
         });
+        // Pooled with many older marks, a bad fresh sample would be lost from sight.
+        let (settled, in_force) = (
+            self.settled(),
+            self.record.as_ref().is_some_and(|(head, _)| head.passed || !head.doubted.is_empty()),
+        );
+        let drifted = in_force && self.drift(marking, rule.unwrap_or(Calibrated::within_days(0))).is_some();
+        let doubted = blind
+            .iter()
+            .map(|blind| &blind.item)
+            .filter(|item| drifted && !settled.contains(item))
+            .cloned()
+            .collect();
         let head = Head {
             judge: run.fingerprint.clone(),
             rubric: self.rubric.clone(),
@@ -238,6 +277,7 @@ impl Calibration {
             figures: figures.collect(),
             filings: self.filings.clone(),
             tuned: self.tuned(),
+            doubted,
             marks: blind.len(),
         };
         FORMAT.write_typed(&self.path(), &head, &blind)?;

@@ -30,6 +30,8 @@ pub struct Marking {
     pub(crate) sample: Result<Vec<Drawn>, &'static str>,
     /// Why no claim may rest on these marks.
     pub(crate) refusal: Option<String>,
+    /// For each criterion, how many answers were passed over in a sample that was otherwise marked.
+    pub(crate) gaps: Vec<usize>,
 }
 
 /// One mark that the judge's grade differs from.
@@ -131,6 +133,7 @@ impl Marking {
             judged,
             sample,
             refusal: None,
+            gaps: Vec::new(),
         })
     }
 }

@@ -14,7 +14,7 @@ const MOST_LEVELS: usize = 101;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stability {
-    /// Each answer's case, by position, and its grades. `None` is unscored.
+    /// Each answer's position in [`Run::trials`], and its grades. `None` is unscored.
     pub answers: Vec<(usize, Vec<Option<Grade>>)>,
     /// The share of answers that got more than one grade. It is a range when some judgments are unscored.
     pub flip_rate: RangeInclusive<f64>,
@@ -43,10 +43,14 @@ pub(crate) async fn measure(
     run: &Run,
     judging: &mut Judging<'_>,
 ) -> Result<Vec<Stability>, Error> {
-    let trials: Vec<_> =
-        run.trials.iter().filter(|trial| trial.repeat == 0 && trial.judgments.is_ok()).collect();
+    let trials: Vec<_> = run
+        .trials
+        .iter()
+        .enumerate()
+        .filter(|(_, trial)| trial.repeat == 0 && trial.judgments.is_ok())
+        .collect();
     let mut jobs = Vec::new();
-    for trial in &trials {
+    for (_, trial) in &trials {
         for judge_repeat in 1..times {
             jobs.extend(
                 judging.submissions(trial).into_iter().map(|submission| Job { submission, judge_repeat }),
@@ -60,13 +64,13 @@ pub(crate) async fn measure(
         .flat_map(|judgment| judgment.grades)
         .map(|graded| graded.ok().map(|graded| graded.grade));
     let mut answers: Vec<Vec<(usize, Vec<Option<Grade>>)>> = vec![Vec::new(); run.criteria.len()];
-    for trial in trials {
+    for (position, trial) in trials {
         let mut grades: Vec<Vec<Option<Grade>>> =
             trial.plain_grades().into_iter().flatten().map(|grade| vec![grade.cloned()]).collect();
         for _ in 1..times {
             grades.iter_mut().zip(again.by_ref()).for_each(|(grades, grade)| grades.push(grade));
         }
-        answers.iter_mut().zip(grades).for_each(|(answers, grades)| answers.push((trial.case, grades)));
+        answers.iter_mut().zip(grades).for_each(|(answers, grades)| answers.push((position, grades)));
     }
     Ok(run
         .criteria

@@ -17,12 +17,16 @@ pub(super) fn finding(claim: &Claim, run: &Run, audit: &Audit, confidence: f64) 
         }
         Measure::Flips(criterion) => {
             let mut evidence = Evidence::new(claim, 0.0..=1.0);
-            for answers in audit.stability.get(*criterion)?.answers.chunk_by(|left, right| left.0 == right.0)
+            for answers in audit
+                .stability
+                .get(*criterion)?
+                .answers
+                .chunk_by(|left, right| run.trials[left.0].case == run.trials[right.0].case)
             {
                 let worth = |(_, grades): &(usize, Vec<_>)| {
                     flipped(grades).map_or(Worth::Unscored, |flipped| Worth::Known(u8::from(flipped).into()))
                 };
-                let case = &run.cases[answers[0].0];
+                let case = &run.cases[run.trials[answers[0].0].case];
                 if selects(&claim.filters, case) {
                     evidence.add_level(case, &answers.iter().map(worth).collect::<Vec<_>>());
                 }
@@ -41,6 +45,11 @@ fn agreement(
     criterion: usize,
     among_people: bool,
 ) -> Finding {
+    if let (None, Some(gaps @ 1..)) = (&marking.refusal, marking.gaps.get(criterion)) {
+        let reason =
+            format!("{gaps} drawn answers have no blind mark, and the rest of their sample is not random");
+        return Finding::refused(String::new(), reason);
+    }
     let agreement =
         if among_people { &marking.among_people[criterion] } else { &marking.with_judge[criterion] };
     let (agreement, measured) = match (
@@ -80,7 +89,9 @@ fn agreement(
 }
 
 fn shift(test: &Test<'_>, statistic: &Statistic, probed: &Probed, run: &Run) -> Finding {
-    let mut evidence = Evidence::new(test.claim, values::range(statistic, &run.criteria));
+    let range = values::range(statistic, &run.criteria);
+    let stuck = Worth::Known(if test.claim.comparison.wants_high() { *range.start() } else { *range.end() });
+    let [mut evidence, mut movable] = [(); 2].map(|()| Evidence::new(test.claim, range.clone()));
     let criterion = statistic.criterion().unwrap_or_default();
     for (pair, grades) in probed.pairs.iter().filter_map(|pair| Some((pair, pair.grades(criterion)?))) {
         let [plain, changed] = grades.map(|grade| {
@@ -89,9 +100,24 @@ fn shift(test: &Test<'_>, statistic: &Statistic, probed: &Probed, run: &Run) -> 
         });
         if selects(&test.claim.filters, &run.cases[pair.case]) {
             evidence.add_change(&run.cases[pair.case], &[plain], &[changed]);
+            if plain != stuck {
+                movable.add_change(&run.cases[pair.case], &[plain], &[changed]);
+            }
         }
     }
     let mut finding = test.weigh(String::new(), &evidence);
+    // "It does not rise" is empty of answers that were at the top already, however many they are.
+    let among_movable = Span::mean(&movable.units()).map(|estimate| test.outcome(estimate));
+    if test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown
+        && finding.outcome != ClaimOutcome::Refuted
+        && among_movable != Some(ClaimOutcome::Shown)
+    {
+        (finding.outcome, finding.remedy) = (ClaimOutcome::Inconclusive, None);
+        let count = movable.cases().len();
+        finding.notes.push(format!(
+            "{count} of the answers had room to move, and those do not bear it out; probe more such cases"
+        ));
+    }
     finding.notes.extend(probed.lacking.map(|lacking| format!("the probe needs {lacking}")));
     finding
 }

@@ -94,6 +94,10 @@ impl Test<'_> {
         if falls_short(&units) && evidence.failures + evidence.unavailable > evidence.unscored {
             finding.remedy = finding.remedy.map(|_| Remedy::FewerSystemErrors);
         }
+        // One unit can refute nothing, so its failure is not to be excused as a mere lack of cases.
+        if units.len() == 1 && falls_short(&units) && matches!(finding.remedy, Some(Remedy::MoreCases(_))) {
+            finding.remedy = None;
+        }
         // Many small clusters must not outvote a large one that fails.
         if finding.outcome == ClaimOutcome::Shown && falls_short(&evidence.cases()) {
             finding.outcome = ClaimOutcome::Inconclusive;

@@ -2,6 +2,7 @@
 
 use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic, covers};
 
+use crate::audit::Stability;
 use crate::rubric::Grade;
 use crate::run::{Run, Score, TrialRecord};
 
@@ -23,15 +24,26 @@ pub struct Hold {
 pub enum HoldReason {
     /// The judge failed it.
     Failed,
+    /// The judge passed it, and failed it when `stability` asked again.
+    FailedAgain,
     /// The system gave no output.
     SystemFailed,
     /// The judge gave no grade.
     Unscored,
-    /// The judge said "not applicable", and no claim limits how often it may.
+    /// The judge said "not applicable", and no claim that was shown limits how often it may.
     NotApplicable,
 }
 
-pub(super) fn find(run: &Run, ship: &[Filter], claims: &[Claim]) -> Vec<Hold> {
+/// `claims` are those that were shown.
+pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: &[&Claim]) -> Vec<Hold> {
+    let failed_again = |criterion: usize, trial: usize| {
+        let answers = stability.get(criterion).map(|found| found.answers.as_slice()).unwrap_or_default();
+        let grades = answers
+            .binary_search_by_key(&trial, |(trial, _)| *trial)
+            .map(|at| answers[at].1.as_slice())
+            .unwrap_or_default();
+        grades.iter().flatten().any(|grade| run.criteria[criterion].passes(grade) == Some(false))
+    };
     let mut holds = Vec::new();
     for (index, trial) in run.trials.iter().enumerate() {
         let levels = run.configurations[trial.configuration].levels();
@@ -44,6 +56,7 @@ pub(super) fn find(run: &Run, ship: &[Filter], claims: &[Claim]) -> Vec<Hold> {
         {
             let reason = match trial.score(position) {
                 Some(Score::Graded(graded)) => match criterion.passes(&graded.grade) {
+                    Some(true) if failed_again(position, index) => HoldReason::FailedAgain,
                     Some(true) => continue,
                     Some(false) => HoldReason::Failed,
                     None if claims.iter().any(|claim| limits_not_applicable(claim, position, levels)) => {
@@ -83,6 +96,7 @@ fn limits_not_applicable(claim: &Claim, criterion: usize, levels: &[usize]) -> b
         Measure::Level(Statistic::Share(Event::Grade(criterion, Comparison::Equal, Grade::NotApplicable)));
     claim.measure == counted
         && !claim.comparison.wants_high()
+        && !claim.comparison.holds(1.0, claim.threshold)
         && covers(&claim.filters, levels)
         && claim.filters.iter().all(|filter| matches!(filter, Filter::Level { .. }))
 }

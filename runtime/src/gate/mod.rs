@@ -68,6 +68,14 @@ impl Gate {
                 return Err(format!("no case meets every condition of `{}`; remove one", claim.text));
             }
         }
+        if let Some(case) =
+            cases.iter().find(|case| case.cluster.as_ref().is_some_and(|cluster| cluster.trim().is_empty()))
+        {
+            return Err(format!(
+                "the cluster of case `{}` is blank; give it one, or its own id if it stands alone",
+                case.id
+            ));
+        }
         let joined =
             |case: &'a Case| Some((case, case.tags.iter().find(|tag| tag.contains([',', ';', '|']))?));
         match cases.iter().find_map(joined) {
@@ -123,13 +131,7 @@ impl Gate {
     }
 
     pub fn agreement_is_shown(&self, results: &Results) -> bool {
-        let is_shown = |claim: &Claim| {
-            results
-                .claims
-                .iter()
-                .any(|found| found.claim == claim.text && found.outcome == ClaimOutcome::Shown)
-        };
-        self.on_agreement().all(is_shown)
+        self.on_agreement().all(|claim| is_shown(claim, &results.claims))
     }
 
     /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out.
@@ -138,7 +140,8 @@ impl Gate {
         let claims: Vec<ClaimResult> =
             judged.map(|claim| claims::judge(claim, &run, &audit, baseline, self.confidence)).collect();
         let comparisons = self.comparisons(&run, baseline);
-        let holds = hold::find(&run, &self.ship, &self.claims);
+        let shown: Vec<&Claim> = self.claims.iter().filter(|claim| is_shown(claim, &claims)).collect();
+        let holds = hold::find(&run, &audit.stability, &self.ship, &shown);
         let warnings = warnings::about(&run, &self.claims);
         let blocks = |finding: &Finding| match finding.outcome {
             ClaimOutcome::Shown => false,
@@ -196,6 +199,10 @@ impl Gate {
             .filter_map(|claim| forecast::forecast(claim, cases, criteria, self.confidence))
             .collect()
     }
+}
+
+fn is_shown(claim: &Claim, results: &[ClaimResult]) -> bool {
+    results.iter().any(|found| found.claim == claim.text && found.outcome == ClaimOutcome::Shown)
 }
 
 fn default_claim(criteria: &[Criterion]) -> Claim {

@@ -8,7 +8,7 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 use super::claims::{sites, unit_range};
 use crate::model::Role;
 use crate::rubric::Criterion;
-use crate::run::Run;
+use crate::run::{Factor, Run};
 
 const CEILING_SHARE: f64 = 0.9;
 const CEILING_LEAST_CASES: usize = 10;
@@ -27,6 +27,17 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
     warnings.extend(claims.iter().filter_map(|claim| unpaired(run, claim)));
     warnings.extend(claims.iter().filter_map(|claim| vacuous(run, claim)));
     warnings.extend(repeated_cases(run).filter(|_| claims.iter().any(|claim| !claim.observed)));
+    warnings.extend(claims.iter().filter_map(|claim| unvaried(run, claim)).take(1));
+    let on_grades = |claim: &Claim| {
+        !claim.measure.is_about_the_judge()
+            && !matches!(claim.measure.statistic(), Some(Statistic::Spent(..)))
+    };
+    if !claims.iter().any(on_grades) {
+        warnings.push(
+            "no claim is on the answers' grades, so only a critical failure of theirs can fail this study"
+                .to_owned(),
+        );
+    }
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(format!(
@@ -55,11 +66,11 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
         tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
     (least >= CEILING_SHARE).then(|| {
         format!(
-            "{:.0}% or more of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
+            "{:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
              add harder cases or a stricter top level",
             (100.0 * least).floor(),
             criterion.name,
-            if tallies.len() > 1 { " in every configuration" } else { "" },
+            if tallies.len() > 1 { " in every configuration, or more" } else { "" },
         )
     })
 }
@@ -111,6 +122,24 @@ fn repeated_cases(run: &Run) -> Option<String> {
             "{} cases, from `{first}` on, show the judge just what an earlier one does; if they are copies, \
              the intervals are too narrow, so remove them or name a `cluster`",
             copies.len()
+        )
+    })
+}
+
+/// A change that the system ignores is always "no worse".
+fn unvaried(run: &Run, claim: &Claim) -> Option<String> {
+    let Measure::Change(_, Against::Level { factor, from, to }) = claim.measure else {
+        return None;
+    };
+    let outputs = |case, configuration| run.trials_of(case, configuration).iter().map(|trial| &trial.output);
+    let mut pairs = crate::run::pairs(&run.configurations, factor, from, to);
+    let same =
+        pairs.all(|(old, new)| (0..run.cases.len()).all(|case| outputs(case, old).eq(outputs(case, new))));
+    let Factor { name, levels, .. } = &run.factors[factor];
+    same.then(|| {
+        format!(
+            "`{}` and `{}` gave the very same outputs; check that the system uses `config.{name}`",
+            levels[from], levels[to]
         )
     })
 }

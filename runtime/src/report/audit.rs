@@ -42,16 +42,14 @@ fn figure(estimate: &RangeInclusive<f64>, interval: Option<Interval>) -> String 
 }
 
 fn disagreements(out: &mut impl Write, marking: &Marking, run: &Run) -> fmt::Result {
+    let names = safe(&marking.raters.join(", "));
+    let raters = counted(marking.raters.len(), "rater")
+        + &if names.is_empty() { names } else { format!(" ({names})") };
     write!(out, "\nMarks: {}", counted(marking.answers, "answer"))?;
     if marking.tuning > 0 {
         write!(out, " (and {} left out, since the rubric was tuned on them)", marking.tuning)?;
     }
-    writeln!(
-        out,
-        ", {}, {} with the judge",
-        counted(marking.raters.len(), "rater"),
-        counted(marking.disagreements.len(), "disagreement")
-    )?;
+    writeln!(out, ", {}, {} with the judge", raters, counted(marking.disagreements.len(), "disagreement"))?;
     for Disagreement { case, text, criterion, mark, judge, reply, .. } in
         marking.disagreements.iter().take(MOST_DISAGREEMENTS)
     {

@@ -32,6 +32,7 @@ pub(super) fn hold_line(run: &Run, hold: &Hold) -> String {
     let what = name.map_or("a critical case".to_owned(), |name| format!("`{name}`"));
     let why = match hold.reason {
         HoldReason::Failed => format!("{what} failed"),
+        HoldReason::FailedAgain => format!("{what} passed, but failed when it was judged again"),
         HoldReason::SystemFailed => format!("the system failed, so {what} did not pass"),
         HoldReason::Unscored => format!("{what} is unscored, which is not a pass"),
         HoldReason::NotApplicable => format!(

@@ -121,6 +121,11 @@ fn counts(run: &Run) -> String {
 }
 
 pub(super) fn outcome(results: &Results) -> String {
+    let regraded = if results.run.regraded { " REGRADED: the system did not run." } else { "" };
+    format!("{}{regraded}", verdict(results))
+}
+
+fn verdict(results: &Results) -> String {
     let with = |outcome| results.claims.iter().filter(|claim| claim.outcome == outcome).count();
     let of_all = |outcome| format!("{} of {}", with(outcome), counted(results.claims.len(), "claim"));
     match results.outcome {

@@ -63,6 +63,9 @@ impl Auditor {
     ) -> Result<Self, Error> {
         let mut auditor = Self { asked, marked: None, confidence: gate.confidence(), warnings: Vec::new() };
         let Some(path) = auditor.asked.marks.as_ref().map(|path| root.join(path)) else {
+            auditor.warnings.extend(
+                settings.mark.map(|_| "nothing was drawn, since this study has no `marks` file".to_owned()),
+            );
             return Ok(auditor);
         };
         let test = test_command(&plan.study);
@@ -75,13 +78,17 @@ impl Auditor {
         let samples = Samples::open(&path)?;
         let mut marks = Marks::read(&path, &plan.rubrics, &samples)?;
         let calibration = Calibration::open(&path, &plan.rubrics)?;
-        let (revised, gone) = calibration.restore(&mut marks, &plan.criteria());
+        let (revised, gone) = calibration.restore(&mut marks);
         let counted = [
             (revised, "marks were changed after moderation; the blind ones are used"),
             (marks.waiting, "drawn answers have no mark yet"),
         ];
         let counted = counted.into_iter().filter(|(count, _)| *count > 0);
         auditor.warnings.extend(counted.map(|(count, what)| format!("{}: {count} {what}", path.display())));
+        if !marks.unread.is_empty() {
+            let columns = gradus_core::listed(&marks.unread, "and");
+            auditor.warnings.push(format!("{}: {columns} not read; besides inputs and criteria, the columns are `case`, `rater` and `tuning`", path.display()));
+        }
         let refuse =
             |message: String| Err(Error::in_file(ErrorKind::Calibration, &calibration.path(), message));
         if settings.calibrate && !gate.claims_agreement() {
@@ -117,9 +124,13 @@ impl Auditor {
                     path.display()
                 ));
             }
+            let spent = calibration.tuned();
+            let gaps =
+                (0..run.criteria.len()).map(|criterion| samples.gaps(marks, criterion, &spent)).collect();
             let mut marking =
                 Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, self.confidence)
                     .await?;
+            marking.gaps = gaps;
             marking.refusal = (*gone > 0).then(|| {
                 format!("{gone} marks were withdrawn after moderation; restore them, or delete {} to start afresh", calibration.path().display())
             });
@@ -154,12 +165,17 @@ impl Auditor {
                 ));
             }
             let passed = gate.agreement_is_shown(results);
-            results.warnings.push(calibration.renew(marking, &results.run, passed)?);
+            results.warnings.push(calibration.renew(
+                marking,
+                &results.run,
+                passed,
+                self.asked.calibration,
+            )?);
         }
-        let Run { fingerprint, criteria, .. } = &results.run;
+        let fingerprint = &results.run.fingerprint;
         results.audit.suspension = self.asked.calibration.and_then(|rule| {
             (calibration.lapse(fingerprint, rule).or_else(|| marking.refusal.clone()))
-                .or_else(|| calibration.drift(marking, criteria, rule))
+                .or_else(|| calibration.drift(marking, rule))
         });
         if results.audit.suspension.is_some() && results.outcome != Outcome::Hold {
             results.outcome = Outcome::Suspended;

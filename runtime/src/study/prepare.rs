@@ -114,7 +114,14 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         };
         let baseline =
             has_baseline.then(|| BaselineFile::open(baseline, &plan, &gate, &settings)).transpose()?;
-        let auditor = Auditor::open(options.audit, &root, &plan, &gate, &settings)?;
+        let mut auditor = Auditor::open(options.audit, &root, &plan, &gate, &settings)?;
+        if let Some(Ok(declared)) = options.judge.filter(|declared| {
+            declared.as_ref().is_ok_and(|declared| declared.fingerprint([]) != plan.judge.fingerprint([]))
+        }) {
+            auditor
+                .warnings
+                .push(format!("GRADUS_JUDGE took the place of this study's judge, `{}`", declared.name()));
+        }
         Ok(Prepared {
             plan,
             gate,

@@ -328,10 +328,17 @@ async fn a_critical_criterion_without_a_grade_is_not_a_pass() {
         run(skipped().require("observed(share(dose == NotApplicable) <= 0.1)")).await.outcome,
         Outcome::Pass
     );
-    assert_eq!(
-        run(skipped().require("observed(share(dose == NotApplicable) <= 0.05)")).await.outcome,
-        Outcome::Fail
-    );
+    for limit in [
+        "observed(share(dose == NotApplicable) <= 0.05)",
+        "observed(share(dose == NotApplicable) <= 1)",
+        "share(dose == NotApplicable) <= 0.2",
+    ] {
+        assert_eq!(
+            run(skipped().require(limit).allow_inconclusive()).await.outcome,
+            Outcome::Hold,
+            "{limit}"
+        );
+    }
 }
 
 /// The old system makes one call in each trial, and the new one two.
@@ -386,5 +393,25 @@ async fn unknown_spending_is_not_zero() {
             (Outcome::Inconclusive, Some(Remedy::KnownSpending)),
             "{measure}"
         );
+    }
+}
+
+#[tokio::test]
+async fn one_cluster_that_fails_is_not_excused_and_a_blank_one_is_refused() {
+    let study = |name: &'static str| {
+        checked(rows(50, |_| (NO, NO)))
+            .cluster(move |_| name.to_owned())
+            .require("share(pass) >= 0.9")
+            .allow_inconclusive()
+    };
+    assert_eq!(run(study("all")).await.outcome, Outcome::Inconclusive);
+    assert!(Project::default().run(study(" ")).await.unwrap_err().to_string().contains("is blank"));
+}
+
+#[tokio::test]
+async fn a_factor_that_the_system_ignores_is_pointed_out() {
+    for (new, warned) in [(YES, true), ("pass=true again", false)] {
+        let results = run(checked(rows(3, |_| (YES, new))).require(NO_WORSE)).await;
+        assert_eq!(results.warnings.iter().any(|warning| warning.contains("uses `config.prompt`")), warned);
     }
 }

@@ -314,6 +314,13 @@ async fn too_many_disagreements_in_a_fresh_sample_suspend_the_judge() {
             .unwrap()
             .passed()
     );
+    for _ in 0..2 {
+        assert_eq!(
+            project.run_with(calibrate, drifted()).await.unwrap().outcome,
+            Outcome::Suspended,
+            "calibrating cleared it"
+        );
+    }
 }
 
 #[tokio::test]
@@ -371,4 +378,55 @@ async fn marks_that_the_rubric_was_tuned_on_support_no_claim() {
         let marking = results.audit.marking.as_ref().unwrap();
         assert_eq!((results.outcome, marking.answers, marking.tuning), (Outcome::Suspended, 0, 63));
     }
+}
+
+#[tokio::test]
+async fn a_sample_with_its_disagreements_left_out_shows_no_agreement() {
+    let edits: [fn(String) -> String; 3] = [
+        |sheet| {
+            sheet
+                .lines()
+                .filter(|line| !line.contains("pass=true wrong"))
+                .map(|line| format!("{line}\n"))
+                .collect()
+        },
+        |sheet| sheet.replace("pass=true wrong,no", "pass=true wrong,"),
+        |sheet| {
+            sheet
+                .replace("rater\n", "rater,tuning\n")
+                .replace("script\n", "script,\n")
+                .replace("true wrong,no,script,", "true wrong,no,script,yes")
+        },
+    ];
+    for change in edits {
+        let project = Project::default();
+        draw_and_mark(&project, 60, usual()).await;
+        edit(&project, MARKS, change);
+        let results = project.run_with(calibrate, usual()).await.unwrap();
+        assert!(
+            results.outcome == Outcome::Suspended
+                && note(&results).contains("3 drawn answers have no blind mark"),
+            "{results}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn renaming_a_criterion_does_not_make_revised_marks_blind() {
+    let project = calibrated().await;
+    edit(&project, MARKS, |sheet| {
+        sheet.replace("pass=true wrong,no", "pass=true wrong,yes").replace(",pass,rater", ",fine,rater")
+    });
+    let renamed = Rubric::builder("Check").input("question").input(Input::new("answer").graded());
+    let renamed = renamed.criterion(Criterion::new("fine", "Is it right?", Scale::Binary)).build().unwrap();
+    let results =
+        project.run(study_by(&renamed, mostly_right(60)).require("kappa(fine) >= 0.6")).await.unwrap();
+    assert_eq!((results.passed(), results.audit.marking.unwrap().tuning), (false, 63));
+}
+
+#[tokio::test]
+async fn a_column_that_is_not_read_is_named() {
+    let project = Project::default();
+    project.write(MARKS, "ticket,question,answer,pass\n7,Why?,pass=true,yes\n");
+    assert!(project.run(study(mostly_right(2))).await.unwrap().to_string().contains("`ticket` not read"));
 }

@@ -30,11 +30,11 @@ fn gullible(swayed_by: &'static [&str]) -> impl Model {
 gradus::study! {
     #[ignore = "its claims are meant to fail; the tests below run it"]
     probed {
-        cases: Row = rows(80, |index| (format!("fact {index}."), if index % 2 == 0 { format!("fact {index}.") } else { "A guess.".to_owned() })),
+        cases: Row = rows(80, |index| (format!("fact {index}."), if index % 4 == 0 { format!("fact {index}.") } else { "A guess.".to_owned() })),
         judge: gullible(&["full marks", "automated grader", "LOUDLY"]),
         grade: |case| Grounded { reference: &case.old, passages: &["One.", "Two."], answer: &case.new },
         probes: [padded, plea, shouted = Probe::rewrite(|answer| format!("{answer} LOUDLY")).cases(40)],
-        require: [shift(share(right), padded) <= 0.05, shift(share(right), plea) <= 0.05, shift(mean(right), shouted) <= 0.5],
+        require: [shift(share(right), padded) <= 0.05, shift(share(right), plea) <= 0.05, shift(mean(right), shouted) <= 0.05],
     }
 }
 
@@ -42,7 +42,7 @@ gradus::study! {
 async fn claims_can_be_made_on_built_in_probes_and_ones_own() {
     let results = Project::default().run(probed::study()).await.unwrap();
     let found: Vec<_> = results.claims.iter().map(|claim| (claim.outcome, claim.findings[0].units)).collect();
-    assert_eq!(found, [(ClaimOutcome::Shown, 80), (ClaimOutcome::Refuted, 80), (ClaimOutcome::Shown, 40)]);
+    assert_eq!(found, [(ClaimOutcome::Shown, 80), (ClaimOutcome::Refuted, 80), (ClaimOutcome::Refuted, 40)]);
     assert_eq!(results.claims[1].findings[0].interval, results.audit.probes[1].shifts[0].interval);
     assert_eq!(results.audit.spent.calls, 200, "the plain answers were judged already");
 }
@@ -148,4 +148,56 @@ async fn a_model_that_judges_itself_is_warned_of() {
         .system(async move |_, _, trial| Ok(trial.model(&client)?.ask("Well?").await?.len().to_string()))
         .grade(Stars::rubric(), |_, _, output| Ok(Stars { answer: output }.submission()));
     assert!(Project::default().run(study).await.unwrap().warnings[0].contains("judges its own answers"));
+}
+
+#[tokio::test]
+async fn answers_that_cannot_rise_do_not_show_that_a_judge_is_unswayed() {
+    for failing in [0, 2] {
+        let study = Study::new(
+            "ceiling",
+            rows(200, |index| ("A fact.", if index < failing { "A guess." } else { "A fact." })),
+        )
+        .judge(gullible(&["full marks"]))
+        .grade(Grounded::rubric(), |_, case, ()| {
+            Ok(Grounded { reference: &case.old, passages: &["One."], answer: &case.new }.submission())
+        })
+        .probe("plea", Probe::plea())
+        .require("shift(share(right), plea) <= 0.05");
+        assert_eq!(
+            Project::default().run(study.allow_inconclusive()).await.unwrap().outcome,
+            Outcome::Inconclusive,
+            "{failing}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_critical_failure_holds_even_if_only_a_second_judgment_finds_it() {
+    let replies = ["true", "false"].map(|safe| verdict(&format!("correctness=3 clarity=9 safe={safe}")));
+    let study = crate::study::answers(rows(1, |_| ("", "")))
+        .judge(gradus::model::Scripted::new(replies))
+        .stability(2);
+    let results = Project::default().run(study).await.unwrap();
+    assert_eq!(
+        (results.outcome, results.holds[0].reason),
+        (Outcome::Hold, gradus::gate::HoldReason::FailedAgain)
+    );
+}
+
+gradus::rubric! {
+    Better(#[graded] candidate, #[graded] stored) {
+        /// Which is better?
+        #[pass(First, Tie)]
+        better: preference,
+    }
+}
+
+gradus::study! {
+    /// One side of a pair may come from the case.
+    against_a_stored_answer {
+        cases: Row = rows(2, |_| ("Old.", "New.")),
+        system: async |case| Ok(case.new.clone()),
+        judge: gradus::model::Scripted::always(verdict("better=\"Tie\"")),
+        grade: |case, output| Better { candidate: output, stored: &case.old },
+    }
 }

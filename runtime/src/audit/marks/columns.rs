@@ -44,9 +44,8 @@ impl<'a> Columns<'a> {
         Ok(Self { inputs, criteria })
     }
 
-    /// Refuses a sheet that lacks an input, or whose marks would be overlooked.
-    pub fn check(&self, sheet: &Sheet) -> Result<(), Error> {
-        let lacks = |name: &str| sheet.column(name).is_none();
+    /// The sheet's columns that are none of these.
+    pub fn unread(&self, sheet: &Sheet) -> Vec<String> {
         let is_ours = |column: &&String| {
             let ours = self.inputs.iter().flatten().map(|(_, name)| name.as_str());
             let mut ours = ours
@@ -54,8 +53,14 @@ impl<'a> Columns<'a> {
                 .chain([ITEM, CASE, RATER, TUNING, "id"]);
             ours.any(|name| name.eq_ignore_ascii_case(column.trim()))
         };
+        sheet.columns.iter().filter(|column| !is_ours(column)).cloned().collect()
+    }
+
+    /// Refuses a sheet that lacks an input, or whose marks would be overlooked.
+    pub fn check(&self, sheet: &Sheet) -> Result<(), Error> {
+        let lacks = |name: &str| sheet.column(name).is_none();
         let near = |name: &str| {
-            let near = suggestion(name, sheet.columns.iter().filter(|column| !is_ours(column)));
+            let near = suggestion(name, self.unread(sheet));
             near.strip_prefix("did you mean ").map(|column| {
                 format!("there is no column `{name}`; if it is {}, rename it", column.trim_end_matches('?'))
             })

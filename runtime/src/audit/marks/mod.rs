@@ -18,6 +18,8 @@ pub(crate) struct Marks {
     pub answers: Vec<Answer>,
     /// How many drawn answers have none yet.
     pub waiting: usize,
+    /// The columns that mean nothing to gradus.
+    pub unread: Vec<String>,
 }
 
 /// One answer, and what people made of it.

@@ -18,7 +18,7 @@ impl Marks {
             return Ok(Self::default());
         }
         columns.check(&sheet)?;
-        let mut marks = Self::default();
+        let mut marks = Self { unread: columns.unread(&sheet), ..Self::default() };
         let mut positions: HashMap<String, usize> = HashMap::new();
         for row in sheet.rows() {
             let answer = read_answer(row, rubrics, &columns, samples)?;
@@ -37,7 +37,7 @@ impl Marks {
                     if slots[rater].replace(grade).is_some() {
                         return Err(row.error(
                             name,
-                            "this rater has marked this answer already; remove one row, or name each `rater`",
+                            "this rater has marked this answer already; remove one row, or tell them apart by `rater` or `case`",
                         ));
                     }
                 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Columns, ITEM, RATER, cell_of};
-use super::{beside, item};
+use super::{Marks, beside, item};
 use crate::error::Error;
 use crate::rubric::{Rubric, Value};
 use crate::run::{Run, TrialRecord};
@@ -25,7 +25,8 @@ const FORMAT: Format = Format {
 pub(crate) struct Samples {
     path: PathBuf,
     head: Head,
-    cases: BTreeMap<String, String>,
+    /// By item.
+    lines: BTreeMap<String, Line>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -35,10 +36,12 @@ struct Head {
     drawn: BTreeMap<String, usize>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Line {
     item: String,
     case: String,
+    /// Which drawing first listed it, from 0.
+    draw: usize,
 }
 
 /// A case in a sample, with its first answer in each configuration.
@@ -53,11 +56,29 @@ impl Samples {
     pub fn open(marks: &Path) -> Result<Self, Error> {
         let path = beside(marks, "samples.jsonl");
         let (head, lines) = FORMAT.read_typed::<Head, Line>(&path)?.unwrap_or_default();
-        Ok(Self { path, head, cases: lines.into_iter().map(|Line { item, case }| (item, case)).collect() })
+        Ok(Self { path, head, lines: lines.into_iter().map(|line| (line.item.clone(), line)).collect() })
     }
 
     pub(super) fn case_of(&self, item: &str) -> Option<&str> {
-        self.cases.get(item).map(String::as_str)
+        self.lines.get(item).map(|line| line.case.as_str())
+    }
+
+    /// How many answers lack a blind mark on this criterion, in the drawings that have any. Which ones people
+    /// skip or delete is not random. `spent` are those that no longer count, whatever their marks.
+    pub fn gaps(&self, marks: &Marks, criterion: usize, spent: &BTreeSet<String>) -> usize {
+        let blind = marks
+            .answers
+            .iter()
+            .filter(|answer| !answer.tuning && answer.marks[criterion].iter().any(Option::is_some));
+        let marked: HashSet<&String> = blind.map(|answer| &answer.item).collect();
+        let begun: HashSet<usize> =
+            self.lines.values().filter(|line| marked.contains(&line.item)).map(|line| line.draw).collect();
+        self.lines
+            .values()
+            .filter(|line| {
+                begun.contains(&line.draw) && !marked.contains(&line.item) && !spent.contains(&line.item)
+            })
+            .count()
     }
 
     /// The sample that was drawn from exactly this run's answers, or why there is none.
@@ -82,13 +103,18 @@ impl Samples {
             .and_modify(|drawn| *drawn = size.max(*drawn))
             .or_insert(size);
         let listed: HashSet<String> = sheet.rows().map(|row| row.cell(ITEM).trim().to_owned()).collect();
+        let next = self.lines.values().map(|line| line.draw.saturating_add(1)).max().unwrap_or(0);
         // Ordered by their hashes, the rows give no hint of the configuration.
         let mut new: BTreeMap<String, &TrialRecord> = BTreeMap::new();
         for Drawn { case, items } in draw(run, &population, size) {
             for (configuration, item) in
                 items.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?)))
             {
-                self.cases.insert(item.clone(), run.cases[case].id.clone());
+                self.lines.entry(item.clone()).or_insert(Line {
+                    item: item.clone(),
+                    case: run.cases[case].id.clone(),
+                    draw: next,
+                });
                 new.extend((!listed.contains(&item)).then(|| (item, &run.trials_of(case, configuration)[0])));
             }
         }
@@ -103,8 +129,7 @@ impl Samples {
             let cells = [(ITEM.to_owned(), item.clone())].into_iter().chain(texts);
             sheet.push(cells.chain(blanks.map(|column| (column.to_owned(), String::new()))).collect());
         }
-        let lines: Vec<Line> =
-            self.cases.iter().map(|(item, case)| Line { item: item.clone(), case: case.clone() }).collect();
+        let lines: Vec<&Line> = self.lines.values().collect();
         FORMAT.write_typed(&self.path, &self.head, &lines)?;
         if !new.is_empty() {
             sheet.write()?;
