@@ -7,9 +7,42 @@ use crate::suggestion;
 pub enum Provider {
     /// OpenAI's chat API, and any server that speaks it.
     OpenAi,
+    /// OpenAI's Responses API.
+    OpenAiResponses,
+    /// Azure OpenAI. The model is a deployment.
+    Azure,
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// Google's Gemini API.
+    Gemini,
+    /// OpenRouter.
+    OpenRouter,
+    /// An Ollama server.
+    Ollama,
+    /// A vLLM server.
+    Vllm,
+    /// llama.cpp's server.
+    LlamaCpp,
 }
 
-const PREFIXES: [(&str, Provider); 1] = [("openai", Provider::OpenAi)];
+impl Provider {
+    /// What stands before the colon in a name.
+    pub fn prefix(self) -> &'static str {
+        PREFIXES.iter().find(|(_, provider)| *provider == self).map_or("", |(prefix, _)| prefix)
+    }
+}
+
+const PREFIXES: [(&str, Provider); 9] = [
+    ("openai", Provider::OpenAi),
+    ("openai-responses", Provider::OpenAiResponses),
+    ("azure", Provider::Azure),
+    ("anthropic", Provider::Anthropic),
+    ("gemini", Provider::Gemini),
+    ("openrouter", Provider::OpenRouter),
+    ("ollama", Provider::Ollama),
+    ("vllm", Provider::Vllm),
+    ("llamacpp", Provider::LlamaCpp),
+];
 
 /// A checked `provider:model` name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use gradus_core::{ModelName, Provider};
+use gradus_core::ModelName;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
+use super::api::Api;
 use super::http::Fault;
-use super::openai::OpenAi;
 use super::{CallError, Model, Request, Response};
 use crate::error::{Error, ErrorKind, panic_message};
 
@@ -40,7 +40,7 @@ enum Target {
     /// The environment is read at first use, so that a replay does not depend on it.
     Named {
         name: String,
-        api: OnceLock<Result<Box<OpenAi>, Error>>,
+        api: OnceLock<Result<Box<Api>, Error>>,
     },
     Custom(Arc<dyn Model>),
 }
@@ -93,10 +93,15 @@ impl Caller {
         matches!(self.target, Target::Named { .. })
     }
 
+    pub(super) fn dropped_temperature(&self) -> bool {
+        let Target::Named { api, .. } = &self.target else { return false };
+        matches!(api.get(), Some(Ok(api)) if api.dropped_temperature())
+    }
+
     /// `None` for a model that is local code, and an error if the endpoint is badly set.
     pub(super) fn endpoint(&self) -> Option<Result<&str, Error>> {
         match &self.target {
-            Target::Named { name, api } => Some(self.api(name, api).map(OpenAi::endpoint)),
+            Target::Named { name, api } => Some(self.api(name, api).map(Api::endpoint)),
             Target::Custom(model) => model.endpoint().map(Ok),
         }
     }
@@ -181,17 +186,9 @@ impl Caller {
         Ok(response)
     }
 
-    fn api<'a>(
-        &self,
-        name: &str,
-        api: &'a OnceLock<Result<Box<OpenAi>, Error>>,
-    ) -> Result<&'a OpenAi, Error> {
+    fn api<'a>(&self, name: &str, api: &'a OnceLock<Result<Box<Api>, Error>>) -> Result<&'a Api, Error> {
         let Options { base_url, api_key, .. } = &self.options;
-        let connect = || match parse(name)? {
-            ModelName { provider: Provider::OpenAi, model } => {
-                OpenAi::new(model, base_url.as_deref(), api_key.as_deref()).map(Box::new)
-            }
-        };
+        let connect = || Api::new(parse(name)?, base_url.as_deref(), api_key.as_deref()).map(Box::new);
         api.get_or_init(connect).as_deref().map_err(Clone::clone)
     }
 }

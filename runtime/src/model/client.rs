@@ -44,13 +44,13 @@ impl Client {
         self.with(|options| options.concurrency = concurrency)
     }
 
-    /// Where a model given by name is served, such as `http://localhost:8080/v1`. Overrides `OPENAI_BASE_URL`.
+    /// Where a model given by name is served, such as `http://localhost:8080/v1`. Overrides the provider's variable.
     #[must_use]
     pub fn base_url(self, url: impl Into<String>) -> Self {
         self.with(|options| options.base_url = Some(url.into()))
     }
 
-    /// The key for a model given by name. Overrides `OPENAI_API_KEY`; an empty one sends no key.
+    /// The key for a model given by name. Overrides the provider's variable; an empty one sends no key.
     #[must_use]
     pub fn api_key(self, key: impl Into<String>) -> Self {
         self.with(|options| options.api_key = Some(key.into()))

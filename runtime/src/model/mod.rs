@@ -14,6 +14,7 @@
 //! # }
 //! ```
 
+mod api;
 mod caller;
 mod client;
 mod contract;
@@ -21,7 +22,6 @@ mod http;
 mod json;
 mod local;
 mod logprobs;
-mod openai;
 mod price;
 mod recorder;
 mod request;

@@ -103,6 +103,17 @@ impl Recorder {
         lock(&self.models).iter().cloned().collect()
     }
 
+    /// One for each model that was called without the default temperature, because it rejected it.
+    pub(crate) fn warnings(&self) -> BTreeSet<String> {
+        let warning = |caller: &Arc<Caller>| {
+            format!(
+                "`{}` rejected the default temperature and was called without one, so its replies may vary more",
+                caller.name()
+            )
+        };
+        lock(&self.callers).values().filter(|caller| caller.dropped_temperature()).map(warning).collect()
+    }
+
     pub(super) fn halt(&self) -> &OnceLock<Error> {
         &self.halt
     }

@@ -21,7 +21,7 @@ pub struct Request {
     /// The temperature that the user chose.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
-    /// The temperature that gradus prefers. It is sent when `temperature` is `None`.
+    /// The temperature that gradus prefers. It is sent when `temperature` is `None`, where the model accepts it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_temperature: Option<f64>,
     /// The most tokens that the reply may take, reasoning included.

@@ -62,6 +62,7 @@ async fn run(
     }
     // The grades are in hand, so a folder that cannot be written is no reason to withhold them.
     let mut warnings: Vec<String> = runs.save(&mut run).err().iter().map(Error::to_string).collect();
+    warnings.extend(recorder.warnings());
     if let (Mode::Record, failed @ 1..) = (settings.mode, run.sources.failed) {
         warnings.push(format!(
             "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"

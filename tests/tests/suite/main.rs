@@ -19,6 +19,7 @@ mod pairs;
 mod panels;
 mod probes;
 mod prompts;
+mod providers;
 mod public_data;
 mod quotes;
 mod reading;

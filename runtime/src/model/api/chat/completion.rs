@@ -4,7 +4,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::model::http::Reply;
 use crate::model::{Finish, Response, Token, Usage};
 
 #[derive(Deserialize)]
@@ -29,7 +28,7 @@ struct Logprobs {
 }
 
 #[derive(Deserialize)]
-struct Sampled {
+pub struct Sampled {
     token: String,
     /// Null where the probability is zero.
     logprob: Option<f64>,
@@ -69,12 +68,8 @@ struct PromptDetails {
     cached_tokens: Option<u64>,
 }
 
-/// The response, or `None` if the reply is anything but a completion free of errors.
-pub(super) fn read(reply: &Reply, with_logprobs: bool) -> Option<Response> {
-    if !(200..300).contains(&reply.status) {
-        return None;
-    }
-    let completion: Completion = serde_json::from_slice(&reply.body).ok()?;
+pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
+    let completion: Completion = serde_json::from_slice(body).ok()?;
     let choice = completion.choices.into_iter().next()?;
     if completion.error.is_some() || choice.error.is_some() {
         return None;

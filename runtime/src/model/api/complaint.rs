@@ -1,0 +1,137 @@
+//! Reading a reply that is no completion, and deciding what follows from it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Api;
+use crate::model::http::Reply;
+use crate::model::{CallError, Finish, Response};
+
+const BLOCKED: [&str; 6] = [
+    "content_filter",
+    "bio_policy",
+    "misalignment_policy_violation",
+    "invalid_prompt",
+    "content_policy_violation",
+    "cyber_policy",
+];
+const UNPAID: [&str; 4] =
+    ["insufficient_quota", "billing_not_active", "credit_balance_exhausted", "billing_hard_limit_reached"];
+/// Anthropic marks these only by the words of a 400.
+const UNPAID_OPENINGS: [&str; 2] = ["You have reached your specified", "Your credit balance is too low"];
+
+/// An error, in whichever shape the server gave it.
+pub(super) struct Complaint {
+    /// The HTTP status, or for an error inside a 200, the status that it stands for.
+    status: u64,
+    /// The error's code, type and the like. Servers differ on which of them says what.
+    labels: Vec<String>,
+    /// Not yet masked.
+    message: String,
+    /// Gemini gives its delay here, and not in a header.
+    delay: Option<Duration>,
+    /// OpenRouter's moderation flagged the prompt.
+    flagged: bool,
+}
+
+impl Complaint {
+    pub(super) fn read(reply: &Reply) -> Self {
+        let json: Option<Value> = serde_json::from_slice(&reply.body).ok();
+        let body = json.as_ref().unwrap_or(&Value::Null);
+        let error = [&body["error"], &body[0]["error"], &body["choices"][0]["error"]]
+            .into_iter()
+            .find(|error| !error.is_null());
+        let fields = error.unwrap_or(body);
+        let details = || fields["details"].as_array().into_iter().flatten();
+        let quotas = details().filter_map(|detail| detail["violations"].as_array()).flatten();
+        let labels = [&fields["code"], &fields["type"], &fields["details"]["error_code"]]
+            .into_iter()
+            .chain(details().map(|detail| &detail["reason"]))
+            .chain(quotas.map(|quota| &quota["quotaId"]))
+            .filter_map(|label| label.as_str().map(str::to_owned))
+            .collect();
+        let delay = details().find_map(|detail| {
+            Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?).ok()
+        });
+        let flagged = fields["metadata"]["reasons"].is_array();
+        let message = match (fields["message"].as_str().or(fields.as_str()), &json) {
+            (Some(message), _) => message.to_owned(),
+            // Written afresh, so that no escape hides a key from the mask.
+            (None, Some(json)) => json.to_string(),
+            (None, None) => String::from_utf8_lossy(&reply.body).into_owned(),
+        };
+        let mut complaint = Self { status: reply.status.into(), labels, message, delay, flagged };
+        if (200..300).contains(&reply.status) {
+            let code = fields["code"].as_u64().or_else(|| fields["code"].as_str()?.parse().ok());
+            complaint.status = code.filter(|code| (400..600).contains(code)).unwrap_or_else(|| {
+                if complaint.has(&["invalid_request_error"]) || complaint.has(&BLOCKED) { 400 } else { 500 }
+            });
+            if error.is_none() {
+                complaint.message.insert_str(0, "this is not a finished chat completion: ");
+            }
+        }
+        complaint
+    }
+
+    /// OpenRouter does not say which parameter no backend takes.
+    pub(super) fn may_be_about_temperature(&self) -> bool {
+        let message = self.message.to_lowercase();
+        match self.status {
+            400 | 422 => message.contains("temperature") && !self.has(&BLOCKED),
+            404 => message.contains("requested parameters"),
+            _ => false,
+        }
+    }
+
+    /// A blocked prompt is a refusal. Anything else is an error.
+    pub(super) fn outcome(self, reply: &Reply, api: &Api) -> Result<Response, CallError> {
+        let said = api.secrets.excerpt(&self.message);
+        if matches!(self.status, 400 | 403) && (self.flagged || self.has(&BLOCKED)) {
+            return Ok(Response::new(said).finish(Finish::Refused));
+        }
+        let separator = if said.is_empty() { "" } else { ": " };
+        let message =
+            format!("`{}` at {} answered {}{separator}{said}", api.name(), api.endpoint(), reply.status);
+        if let Some(fix) = self.fix_for_every_call(api.key_variable) {
+            return Err(CallError::stopped(format!("{}; {fix}", message.trim_end_matches('.'))));
+        }
+        let retry = match reply.header("x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            _ => matches!(self.status, 408 | 409 | 429 | 500..),
+        };
+        Err(if retry {
+            CallError::Transient { message, retry_after: reply.retry_after().or(self.delay) }
+        } else {
+            CallError::Failed(message)
+        })
+    }
+
+    /// The fix, if every other call would meet the same fault.
+    fn fix_for_every_call(&self, key_variable: &str) -> Option<String> {
+        let limits = ["spend_limit_exceeded", "spend_limit_reached", "PerDay"];
+        let over_limit = self.labels.iter().any(|label| limits.iter().any(|limit| label.contains(limit)))
+            || UNPAID_OPENINGS.iter().any(|opening| self.message.starts_with(opening));
+        if self.status == 402 || over_limit || self.has(&UNPAID) {
+            Some("the quota is spent, so add credit or raise the limit, and run again".to_owned())
+        } else if matches!(self.status, 401 | 407) || self.has(&["invalid_api_key", "API_KEY_INVALID"]) {
+            Some(format!("check the key in {key_variable}"))
+        } else if matches!(self.status, 404 | 405 | 501) || self.has(&["model_not_found"]) {
+            Some(
+                "check the model's name, and the base URL, which for a chat API usually ends in /v1"
+                    .to_owned(),
+            )
+        } else if self.status == 403 {
+            Some(format!("check that the key in {key_variable} may use this model"))
+        } else if (300..400).contains(&self.status) {
+            Some("gradus follows no redirects, so set the base URL to the final address".to_owned())
+        } else {
+            None
+        }
+    }
+
+    fn has(&self, labels: &[&str]) -> bool {
+        self.labels.iter().any(|label| labels.contains(&label.as_str()))
+    }
+}

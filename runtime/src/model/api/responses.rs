@@ -1,0 +1,124 @@
+//! OpenAI's Responses API.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::chat::{Sampled, Turn, schema_name, turns};
+use crate::model::{Finish, Request, Response, Token, Usage};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    model: &'a str,
+    input: Vec<Turn<'a>>,
+    /// Unlike the chat API, this one keeps every exchange unless told not to.
+    store: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_output_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    include: Option<[&'static str; 1]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    top_logprobs: Option<u8>,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    format: Format<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Format<'a> {
+    JsonSchema { name: String, strict: bool, schema: &'a RawValue },
+}
+
+pub(super) fn encode(
+    model: &str,
+    request: &Request,
+    temperature: Option<f64>,
+) -> serde_json::Result<Vec<u8>> {
+    serde_json::to_vec(&Body {
+        model,
+        input: turns(request).collect(),
+        store: false,
+        text: request.schema.as_ref().map(|schema| Text {
+            format: Format::JsonSchema { name: schema_name(schema), strict: true, schema: schema.raw() },
+        }),
+        temperature,
+        max_output_tokens: request.max_tokens,
+        include: request.logprobs.map(|_| ["message.output_text.logprobs"]),
+        top_logprobs: request.logprobs,
+    })
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    status: String,
+    output: Vec<Item>,
+    incomplete_details: Option<Incomplete>,
+    usage: Option<Tokens>,
+    error: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Incomplete {
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    r#type: String,
+    phase: Option<String>,
+    content: Option<Vec<Part>>,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+    refusal: Option<String>,
+    /// Read apart, so that an unknown shape loses the weights and not the reply.
+    logprobs: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Tokens {
+    input_tokens: Option<u64>,
+    input_tokens_details: Option<InputDetails>,
+    output_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct InputDetails {
+    cached_tokens: Option<u64>,
+}
+
+pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
+    let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
+    let reason = answer.incomplete_details.and_then(|details| details.reason);
+    let finish = match (answer.status.as_str(), reason.as_deref()) {
+        ("completed", _) => Finish::Complete,
+        ("incomplete", Some("max_output_tokens")) => Finish::Truncated,
+        ("incomplete", Some("content_filter")) => Finish::Refused,
+        ("incomplete", other) => Finish::Other(other.unwrap_or("incomplete").to_owned()),
+        _ => return None,
+    };
+    let is_final = |item: &Item| item.r#type == "message" && item.phase.as_deref() != Some("commentary");
+    let parts: Vec<Part> =
+        answer.output.into_iter().filter(is_final).filter_map(|item| item.content).flatten().collect();
+    let response = match parts.iter().find_map(|part| part.refusal.as_deref()) {
+        Some(refusal) => Response::new(refusal).finish(Finish::Refused),
+        None => Response::new(parts.iter().filter_map(|part| part.text.as_deref()).collect::<String>())
+            .finish(finish),
+    };
+    let sampled = |part: &Part| serde_json::from_str::<Vec<Sampled>>(part.logprobs.as_ref()?.get()).ok();
+    let logprobs: Vec<Token> =
+        parts.iter().filter(|_| with_logprobs).filter_map(sampled).flatten().map(Token::from).collect();
+    let tokens = answer.usage.unwrap_or_default();
+    let cached = tokens.input_tokens_details.and_then(|details| details.cached_tokens).unwrap_or(0);
+    let fresh = tokens.input_tokens.unwrap_or(0).saturating_sub(cached);
+    Some(response.usage(Usage::new(fresh, cached, tokens.output_tokens.unwrap_or(0))).logprobs(&logprobs))
+}
