@@ -1,7 +1,6 @@
 //! Reads one cell as the type that the user's field asks for.
 
 use std::fmt;
-use std::str::FromStr;
 
 use gradus_core::suggestion;
 use serde::de::{self, IntoDeserializer, Visitor};
@@ -9,7 +8,7 @@ use serde_json::de::StrRead;
 
 use super::fault::excerpt;
 use super::json::{self, Tree};
-use super::record::{Cell, is_number};
+use super::record::{Cell, Kind, is_number};
 
 /// Why a record does not fit the user's type.
 #[derive(Debug, thiserror::Error)]
@@ -41,13 +40,18 @@ impl de::Error for Mismatch {
 
 impl Cell {
     fn source(&self) -> &str {
-        let (Self::Text(source) | Self::Json(source)) = self;
-        source
+        &self.source
+    }
+
+    fn means(&self, value: impl serde::Serialize) {
+        if let Ok(json) = serde_json::to_string(&value) {
+            self.meaning.get_or_init(|| json);
+        }
     }
 
     /// The cell's text, or a JSON number's digits.
     fn plain(&self) -> Option<&str> {
-        Some(self.source()).filter(|source| matches!(self, Self::Text(_)) || is_number(source))
+        Some(self.source()).filter(|source| self.kind != Kind::Json || is_number(source))
     }
 
     fn not(&self, expected: &str) -> Mismatch {
@@ -57,15 +61,12 @@ impl Cell {
         })
     }
 
-    fn parse<T: FromStr>(&self) -> Option<T> {
-        self.source().trim().parse().ok()
-    }
-
     fn through_json<'de, T>(
         &'de self,
         read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<T>,
     ) -> Result<T, Mismatch> {
         Tree::parse(self.source()).map_err(Mismatch::Other)?;
+        self.meaning.get_or_init(|| self.source.clone());
         read(&mut serde_json::Deserializer::from_str(self.source()))
             .map_err(|error| de::Error::custom(json::cause(&error)))
     }
@@ -75,7 +76,9 @@ macro_rules! integers {
     ($($method:ident $visit:ident $type:ty),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
             let refuse = || self.not(&format!("a whole number from {} to {}", <$type>::MIN, <$type>::MAX));
-            visitor.$visit(self.parse().ok_or_else(refuse)?)
+            let number: $type = self.source().trim().parse().map_err(|_| refuse())?;
+            self.means(number);
+            visitor.$visit(number)
         }
     )*};
 }
@@ -83,8 +86,11 @@ macro_rules! integers {
 macro_rules! floats {
     ($($method:ident $visit:ident $type:ty),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-            let number = self.parse::<$type>().filter(|number| number.is_finite());
-            visitor.$visit(number.ok_or_else(|| self.not("a finite number, such as 1234.5"))?)
+            let number = self.number().map_err(Mismatch::Other)?.parse::<$type>().ok();
+            let number = number.filter(|number| number.is_finite());
+            let number = number.ok_or_else(|| self.not("a finite number, such as 1234.5"))?;
+            self.means(number);
+            visitor.$visit(number)
         }
     )*};
 }
@@ -93,7 +99,10 @@ macro_rules! texts {
     ($($method:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
             match self.plain() {
-                Some(text) => visitor.visit_borrowed_str(text),
+                Some(text) => {
+                    self.means(text);
+                    visitor.visit_borrowed_str(text)
+                }
                 None => self.through_json(|json| json.$method(visitor)),
             }
         }
@@ -113,25 +122,28 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
 
     // Text is never guessed to be a number: that would turn 007 into 7.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match self {
-            Cell::Text(text) => visitor.visit_borrowed_str(text),
-            Cell::Json(_) => self.through_json(|json| json.deserialize_any(visitor)),
+        match self.kind {
+            Kind::Json => self.through_json(|json| json.deserialize_any(visitor)),
+            _ => visitor.visit_borrowed_str(self.source()),
         }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match self.source().trim().to_ascii_lowercase().as_str() {
-            "true" | "yes" | "1" => visitor.visit_bool(true),
-            "false" | "no" | "0" => visitor.visit_bool(false),
-            _ => Err(self.not("true or false")),
-        }
+        let flag = match self.source().trim().to_ascii_lowercase().as_str() {
+            "true" | "yes" | "1" => true,
+            "false" | "no" | "0" => false,
+            _ => return Err(self.not("true or false")),
+        };
+        self.means(flag);
+        visitor.visit_bool(flag)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match self {
-            Cell::Text(text) if text.is_empty() => visitor.visit_none(),
-            Cell::Json(json) if json == "null" => visitor.visit_none(),
-            _ => visitor.visit_some(self),
+        if self.source() == if self.kind == Kind::Json { "null" } else { "" } {
+            self.means(());
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
         }
     }
 
@@ -156,6 +168,12 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        // A spreadsheet respells these in columns that nothing reads, too.
+        match (self.kind, self.source()) {
+            (Kind::DecimalComma, number) => self.means(number.replace(',', ".")),
+            (Kind::Text, flag @ ("TRUE" | "FALSE")) => self.means(flag.to_lowercase()),
+            _ => {}
+        }
         visitor.visit_unit()
     }
 

@@ -1,58 +1,149 @@
-//! Splits CSV into records. The `csv` crate never refuses a file: it would drop a stray quote from graded
+//! Splits CSV and TSV into records. The `csv` crate never refuses a file: it would drop a stray quote from graded
 //! text, and let an unclosed one swallow the rows after it.
 
 use std::rc::Rc;
 
+use super::decimal;
 use super::decode::line_breaks;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Record, first_repeated};
+use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, Title, check_size, first_repeated};
 
-const DELIMITER: char = ',';
-const CELL_ENDS: [char; 3] = [DELIMITER, '\r', '\n'];
+pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];
+const MAX_TITLE_ROWS: usize = 5;
 const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
 
-pub(super) fn records(text: &str) -> Result<Vec<Record>, Fault> {
-    let mut scanner = Scanner { rest: text, line: 1 };
-    let Some((line, names)) = scanner.row(&[])? else { return Ok(Vec::new()) };
-    let header = header(line, names)?;
-    let mut records = Vec::new();
-    while let Some((line, cells)) = scanner.row(&header)? {
-        records.push(record(line, cells, &header)?);
+/// Reads `text` with whichever of `delimiters` fits it. The first is that of a file of one column.
+pub(super) fn table(text: &str, delimiters: &[char]) -> Result<Table, Fault> {
+    let start = |delimiter| Scanner { rest: text, line: 1, delimiter, doubts_quotes: false };
+    let scanners: Vec<_> = match declared(text) {
+        Some((delimiter, rest)) => vec![Scanner { rest, line: 2, ..start(delimiter) }],
+        None => delimiters.iter().copied().map(start).collect(),
+    };
+    let mut layouts: Vec<_> = scanners.iter().copied().filter_map(Layout::find).collect();
+    layouts.sort_by_key(|layout| layout.scanner.line);
+    // Where a title is in doubt, the file may as well be one column of texts that hold a delimiter.
+    let maybe_one_column = layouts.iter().all(|layout| layout.title.is_some() && !layout.padded);
+    let mut chosen: Option<(u64, Table)> = None;
+    let mut first_fault = None;
+    for Layout { scanner, title, .. } in layouts {
+        if chosen.as_ref().is_some_and(|(line, _)| *line < scanner.line) {
+            break;
+        }
+        match (read(scanner, title), &chosen) {
+            (Ok(table), None) => chosen = Some((scanner.line, table)),
+            (Ok(_), Some((line, _))) => {
+                let cause = "more than one of comma, semicolon and tab could separate the columns";
+                return Err(Fault::new(*line, format!("{cause}; add a first line such as `sep=;`")));
+            }
+            (Err(fault), _) => first_fault = first_fault.or(Some(fault)),
+        }
     }
-    Ok(records)
+    match (chosen, first_fault) {
+        (Some((_, table)), _) => Ok(table),
+        (None, Some(fault)) if !maybe_one_column => Err(fault),
+        (None, fault) => read(scanners[0], None).map_err(|plain| fault.unwrap_or(plain)),
+    }
 }
 
-fn header(line: u64, names: Vec<String>) -> Result<Vec<Rc<str>>, Fault> {
-    if let [only] = &names[..]
-        && only.contains([';', '\t', '|'])
+/// The delimiter of a first line such as `sep=;`, and the text after that line.
+fn declared(text: &str) -> Option<(char, &str)> {
+    let (line, rest) = text.split_once('\n')?;
+    let (key, value) = line.trim_end_matches('\r').trim_matches('"').split_once('=')?;
+    let delimiter = value.chars().next().filter(|char| DELIMITERS.contains(char) || *char == '|')?;
+    (key.eq_ignore_ascii_case("sep") && value.chars().all(|char| char == delimiter))
+        .then_some((delimiter, rest))
+}
+
+/// Where a header of several columns starts, under one delimiter.
+struct Layout<'a> {
+    scanner: Scanner<'a>,
+    title: Option<Title>,
+    /// Whether empty cells follow the title, as a spreadsheet saves it.
+    padded: bool,
+}
+
+impl<'a> Layout<'a> {
+    fn find(mut scanner: Scanner<'a>) -> Option<Self> {
+        let (mut title, mut padded) = (None, false);
+        for _ in 0..=MAX_TITLE_ROWS {
+            let (start, cells) = scanner.row(&[]).ok()??;
+            let mut filled = cells.iter().filter(|cell| !cell.trim().is_empty());
+            let text = filled.next()?.clone();
+            if filled.next().is_some() {
+                return Some(Self { scanner: start, title, padded });
+            }
+            padded |= cells.len() > 1;
+            title.get_or_insert(Title { line: start.line, text });
+        }
+        None
+    }
+}
+
+fn read(mut scanner: Scanner<'_>, title: Option<Title>) -> Result<Table, Fault> {
+    let Some((start, names)) = scanner.row(&[])? else { return Ok(Table::default()) };
+    if let Some(title) = &title
+        && names.iter().any(|name| name.trim().parse::<f64>().is_ok_and(f64::is_finite))
     {
-        let message = format!("the header `{}` has no commas; separate columns with commas", excerpt(only));
-        return Err(Fault::new(line, message));
+        return Err(title.doubt());
+    }
+    let header = header(start, names)?;
+    scanner.doubts_quotes = scanner.delimiter == '\t' && !start.rest.starts_with('"');
+    let mut records = Vec::new();
+    while let Some((start, cells)) = scanner.row(&header)? {
+        records.push(record(start, cells, &header)?);
+    }
+    if let Some(title) = title.as_ref().filter(|_| records.is_empty()) {
+        return Err(title.doubt());
+    }
+    decimal::classify(&mut records, scanner.delimiter);
+    Ok(Table { title, header, delimiter: Some(scanner.delimiter), records })
+}
+
+fn noun(delimiter: char) -> &'static str {
+    match delimiter {
+        ',' => "comma",
+        ';' => "semicolon",
+        '\t' => "tab",
+        _ => "bar",
+    }
+}
+
+fn header(Scanner { line, delimiter, .. }: Scanner<'_>, names: Vec<String>) -> Result<Vec<Rc<str>>, Fault> {
+    if let [only] = &names[..]
+        && only.contains(|char| char != delimiter && (DELIMITERS.contains(&char) || char == '|'))
+    {
+        let (only, noun) = (excerpt(only), noun(delimiter));
+        return Err(Fault::new(
+            line,
+            format!("the header `{only}` has no {noun}s; separate columns with {noun}s"),
+        ));
     }
     let named = names.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
     match first_repeated(named) {
         Some(name) => Err(Fault::in_field(line, name, "the header has it twice; rename or remove one")),
-        None => Ok(names.into_iter().map(Rc::from).collect()),
+        None => Ok(names.iter().map(|name| Rc::from(name.trim())).collect()),
     }
 }
 
-fn record(line: u64, cells: Vec<String>, header: &[Rc<str>]) -> Result<Record, Fault> {
+fn record(start: Scanner<'_>, cells: Vec<String>, header: &[Rc<str>]) -> Result<Record, Fault> {
+    let line = start.line;
     let counts = || format!("the header has {} columns and this row has {}", header.len(), cells.len());
     if let Some(unfilled) = header.get(cells.len()) {
         let fix = "add the missing cells, or quote the cell that holds a line break";
         return Err(Fault::in_field(line, unfilled, format!("{}; {fix}", counts())));
     }
     if cells.len() > header.len() {
-        let fix = "quote any cell that holds a comma, and check that the header is the first row";
+        let noun = noun(start.delimiter);
+        let fix = format!("quote any cell that holds a {noun}, and check that the header is the first row");
         return Err(Fault::new(line, format!("{}; {fix}", counts())));
     }
-    if cells.iter().zip(header).all(|(cell, name)| cell.trim_start_matches('\u{feff}') == &**name) {
+    if cells.iter().zip(header).all(|(cell, name)| cell.trim_start_matches('\u{feff}').trim() == &**name) {
         return Err(Fault::new(line, "this row repeats the header; remove it"));
     }
     let mut fields = Vec::with_capacity(cells.len());
     for (index, (name, cell)) in header.iter().zip(cells).enumerate() {
         if !name.trim().is_empty() {
-            fields.push((Rc::clone(name), Cell::Text(cell)));
+            fields.push((Rc::clone(name), Cell::new(Kind::Text, cell)));
         } else if !cell.trim().is_empty() {
             let cause = format!("column {} holds `{}` but has no name", index + 1, excerpt(&cell));
             return Err(Fault::new(line, format!("{cause}; name it in the header, or remove it")));
@@ -61,30 +152,39 @@ fn record(line: u64, cells: Vec<String>, header: &[Rc<str>]) -> Result<Record, F
     Ok(Record { line, fields })
 }
 
+pub(super) fn needs_quotes(cell: &str) -> bool {
+    cell.contains(DELIMITERS) || cell.contains(['"', '\r', '\n'])
+}
+
+#[derive(Clone, Copy)]
 struct Scanner<'a> {
     rest: &'a str,
     line: u64,
+    delimiter: char,
+    /// Some writers of TSV never quote, so quotes that a cell does not need may be part of its text.
+    doubts_quotes: bool,
 }
 
 impl Scanner<'_> {
-    /// The next row that is not blank, and the line on which it starts.
-    fn row(&mut self, header: &[Rc<str>]) -> Result<Option<(u64, Vec<String>)>, Fault> {
+    /// The next row that is not blank, and the scanner as it was at its start.
+    fn row(&mut self, header: &[Rc<str>]) -> Result<Option<(Self, Vec<String>)>, Fault> {
         while !self.rest.is_empty() {
-            let line = self.line;
+            let start = *self;
             // `""` is the only way to write an empty value in a file of one column.
             let lone_quoted = header.len() == 1 && self.rest.starts_with('"');
             let mut cells = Vec::new();
             loop {
                 cells.push(self.cell(header.get(cells.len()).map_or("", |name| name))?);
-                if !self.skip(DELIMITER) {
+                if cells.len() > MAX_FIELDS || !self.skip(self.delimiter) {
                     break;
                 }
             }
+            check_size(start.line, start.rest.len() - self.rest.len(), cells.len())?;
             self.skip('\r');
             self.skip('\n');
             self.line += 1;
             if lone_quoted || cells.iter().any(|cell| !cell.trim().is_empty()) {
-                return Ok(Some((line, cells)));
+                return Ok(Some((start, cells)));
             }
         }
         Ok(None)
@@ -97,7 +197,7 @@ impl Scanner<'_> {
                 .quoted()
                 .map_err(|cause| Fault::in_field(line, column, format!("{cause}; {QUOTING}")));
         }
-        let (cell, rest) = self.rest.split_at(self.rest.find(CELL_ENDS).unwrap_or(self.rest.len()));
+        let (cell, rest) = self.rest.split_at(self.rest.find(self.cell_ends()).unwrap_or(self.rest.len()));
         if cell.trim_start().starts_with('"') {
             let message = "there is a space before the opening quote; remove it";
             return Err(Fault::in_field(self.line, column, message));
@@ -119,13 +219,23 @@ impl Scanner<'_> {
             }
             cell.push('"');
         }
-        if self.rest.is_empty() || self.rest.starts_with(CELL_ENDS) {
+        if self.rest.is_empty() || self.rest.starts_with(self.cell_ends()) {
+            if self.doubts_quotes && !cell.is_empty() && !needs_quotes(&cell) {
+                return Err(
+                    "cannot tell whether the quotes are part of the text (if they are not, remove them)"
+                        .to_owned(),
+                );
+            }
             Ok(cell)
         } else if self.line == opened {
             Err("there is text after the closing quote".to_owned())
         } else {
             Err(format!("the quote opened here runs on to line {}, and ends inside a cell", self.line))
         }
+    }
+
+    fn cell_ends(&self) -> [char; 3] {
+        [self.delimiter, '\r', '\n']
     }
 
     fn skip(&mut self, expected: char) -> bool {

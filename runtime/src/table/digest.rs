@@ -4,19 +4,19 @@ use blake3::Hasher;
 
 use super::fault::Fault;
 use super::json::Tree;
-use super::record::{Cell, Record};
+use super::record::{Kind, Record, folded};
 
 const HEX_DIGITS: usize = 16;
 
 pub(super) fn of(record: &Record) -> Result<String, Fault> {
-    let mut fields: Vec<_> = record.fields.iter().collect();
-    fields.sort_by_key(|(name, _)| name);
+    let mut fields: Vec<_> = record.fields.iter().map(|(name, cell)| (folded(name), name, cell)).collect();
+    fields.sort_by(|left, right| (&left.0, left.1).cmp(&(&right.0, right.1)));
     let mut hasher = Hasher::new();
-    for (name, cell) in fields {
-        add_text(&mut hasher, name);
-        match cell {
-            Cell::Text(text) => add_text(&mut hasher, text),
-            Cell::Json(json) => {
+    for (key, name, cell) in fields {
+        add_text(&mut hasher, &key);
+        match cell.meaning.get().or((cell.kind == Kind::Json).then_some(&cell.source)) {
+            None => add_text(&mut hasher, &cell.source),
+            Some(json) => {
                 let tree =
                     Tree::parse(json).map_err(|message| Fault::in_field(record.line, name, message))?;
                 add_tree(&mut hasher, &tree);

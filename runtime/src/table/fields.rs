@@ -4,14 +4,17 @@ use gradus_core::{listed, suggestion};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
 
 use super::cell::Mismatch;
+use super::csv::DELIMITERS;
 use super::fault::{Fault, excerpt};
-use super::record::Record;
+use super::record::{Record, Title, folded};
 
-pub(super) fn deserialize<T: DeserializeOwned>(record: &Record) -> Result<T, Fault> {
-    let mut fields = Fields { record, wanted: &[], next: 0, current: None };
-    let value = T::deserialize(&mut fields).map_err(|mismatch| fields.locate(mismatch))?;
+pub(super) fn deserialize<T: DeserializeOwned>(record: &Record, title: Option<&Title>) -> Result<T, Fault> {
+    let mut fields = Fields { record, names: record.names().collect(), wanted: &[], next: 0, current: None };
+    let value = T::deserialize(&mut fields);
+    fields.check_header(title)?;
+    let value = value.map_err(|mismatch| fields.locate(mismatch))?;
     // An optional field under a misspelt name would be read as absent, without a word.
-    for wanted in fields.wanted.iter().filter(|wanted| record.names().all(|name| name != **wanted)) {
+    for wanted in fields.wanted.iter().filter(|wanted| !fields.names.contains(*wanted)) {
         if let Some(name) = fields.unused().find(|name| is_misspelling(name, wanted)) {
             let fix = format!("rename it to `{wanted}`, or to something unlike it if it is not that");
             return Err(Fault::in_field(record.line, name, format!("`{wanted}` is missing; {fix}")));
@@ -34,6 +37,8 @@ fn is_misspelling(found: &str, wanted: &str) -> bool {
 
 struct Fields<'a> {
     record: &'a Record,
+    /// The record's names, spelt as the user's struct spells them.
+    names: Vec<&'a str>,
     /// The names of the user's struct, where it declares them.
     wanted: &'static [&'static str],
     next: usize,
@@ -43,7 +48,24 @@ struct Fields<'a> {
 
 impl Fields<'_> {
     fn unused(&self) -> impl Iterator<Item = &str> {
-        self.record.names().filter(|name| !self.wanted.contains(name))
+        self.names.iter().copied().filter(|name| !self.wanted.contains(name))
+    }
+
+    /// Refuses a record whose names came from the wrong row, or may have.
+    fn check_header(&self, title: Option<&Title>) -> Result<(), Fault> {
+        let is_wanted = |name: &str| self.wanted.iter().any(|wanted| folded(wanted) == folded(name));
+        let names_a_field = |text: &str| text.split(DELIMITERS).any(is_wanted);
+        let recognised = self.unused().count() < self.names.len();
+        if let Some(title) = title.filter(|title| !recognised || names_a_field(&title.text)) {
+            return Err(title.doubt());
+        }
+        if !recognised && self.record.fields.iter().any(|(_, cell)| names_a_field(&cell.source)) {
+            return Err(Fault::new(
+                self.record.line,
+                "this row looks like the header; remove the rows above it",
+            ));
+        }
+        Ok(())
     }
 
     fn locate(&self, mismatch: Mismatch) -> Fault {
@@ -79,6 +101,13 @@ impl<'de> de::Deserializer<'de> for &mut Fields<'de> {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         self.wanted = wanted;
+        for absent in wanted.iter().filter(|wanted| self.record.names().all(|name| name != **wanted)) {
+            let key = folded(absent);
+            // Of fields that differ only in case, a column fills the one that it names exactly.
+            if wanted.iter().filter(|other| folded(other) == key).count() == 1 {
+                self.names.iter_mut().filter(|name| folded(name) == key).for_each(|name| *name = *absent);
+            }
+        }
         visitor.visit_map(self)
     }
 
@@ -101,7 +130,7 @@ impl<'de> MapAccess<'de> for Fields<'de> {
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Mismatch> {
         self.current = self.record.fields.get(self.next).map(|(name, _)| &**name);
-        self.current.map(|name| seed.deserialize(name.into_deserializer())).transpose()
+        self.names.get(self.next).map(|&name| seed.deserialize(name.into_deserializer())).transpose()
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Mismatch> {

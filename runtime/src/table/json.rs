@@ -1,4 +1,4 @@
-//! Splits JSON Lines into records, and walks JSON without losing a digit or a repeated key.
+//! Splits JSON and JSON Lines into records, and walks JSON without losing a digit or a repeated key.
 
 use std::fmt;
 
@@ -6,18 +6,70 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
+use super::decode::line_breaks;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Record, first_repeated};
+use super::record::{Cell, Kind, Record, Table, check_size, first_repeated};
 
 const MAX_DEPTH: usize = 100;
 
-pub(super) fn records(text: &str) -> Result<Vec<Record>, Fault> {
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    (1..)
-        .zip(lines)
-        .filter(|(_, json)| !json.trim().is_empty())
-        .map(|(line, json)| record(line, json))
-        .collect()
+const ONE_ON_EACH_LINE: &str = "write one whole JSON object on each line";
+const ONE_ARRAY: &str = "write one array of objects, or name a file with an object on each line `.jsonl`";
+
+pub(super) fn lines(text: &str) -> Result<Table, Fault> {
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+    table(lines.filter(|(_, json)| !json.trim().is_empty()), ONE_ON_EACH_LINE)
+}
+
+pub(super) fn array(text: &str) -> Result<Table, Fault> {
+    if text.trim().is_empty() {
+        return Ok(Table::default());
+    }
+    let items: Vec<&RawValue> = serde_json::from_str(text)
+        .map_err(|error| malformed(error.line().max(1) as u64, &error, ONE_ARRAY))?;
+    let (mut line, mut counted) = (1, 0);
+    let items = items.into_iter().map(|item| {
+        // A raw value is a slice of the text.
+        let offset = item.get().as_ptr().addr() - text.as_ptr().addr();
+        line += line_breaks(&text[counted..offset]);
+        counted = offset;
+        (line, item.get())
+    });
+    table(items, ONE_ARRAY)
+}
+
+fn table<'a>(objects: impl Iterator<Item = (u64, &'a str)>, fix: &str) -> Result<Table, Fault> {
+    let records = objects.map(|(line, json)| {
+        check_size(line, json.len(), 0)?;
+        let record = record(line, json, fix)?;
+        check_size(line, 0, record.fields.len())?;
+        for (name, cell) in &record.fields {
+            check_depth(&cell.source).map_err(|message| Fault::in_field(line, name, message))?;
+        }
+        Ok(record)
+    });
+    Ok(Table { records: records.collect::<Result<_, Fault>>()?, ..Table::default() })
+}
+
+fn check_depth(json: &str) -> Result<(), String> {
+    let (mut depth, mut in_text, mut escaped) = (0_usize, false, false);
+    for byte in json.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_text = !in_text,
+            b'[' | b'{' if !in_text => depth += 1,
+            b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(format!("the value is nested over {MAX_DEPTH} deep; flatten it"));
+        }
+    }
+    Ok(())
+}
+
+fn malformed(line: u64, error: &serde_json::Error, fix: &str) -> Fault {
+    Fault::new(line, format!("{} at byte {}; {fix}", cause(error), error.column().max(1)))
 }
 
 /// The record that `value` would be in a file. Anything but a struct or a map is one field without a name.
@@ -26,18 +78,16 @@ pub(super) fn record_of(value: &impl Serialize, line: u64) -> Result<Record, Fau
         Fault::new(line, format!("cannot be written as JSON: {error}; change how its type is serialized"))
     })?;
     if json.starts_with('{') {
-        record(line, &json)
+        record(line, &json, ONE_ON_EACH_LINE)
     } else {
-        Ok(Record { line, fields: vec![("".into(), Cell::Json(json))] })
+        Ok(Record { line, fields: vec![("".into(), Cell::new(Kind::Json, json))] })
     }
 }
 
-fn record(line: u64, json: &str) -> Result<Record, Fault> {
-    let Members(members) = serde_json::from_str(json).map_err(|error| {
-        let cause = format!("{} at byte {}", cause(&error), error.column().max(1));
-        Fault::new(line, format!("{cause}; write one whole JSON object on each line"))
-    })?;
-    let fields = members.into_iter().map(|(key, value)| (key.into(), Cell::Json(value.get().to_owned())));
+fn record(line: u64, json: &str, fix: &str) -> Result<Record, Fault> {
+    let Members(members) = serde_json::from_str(json).map_err(|error| malformed(line, &error, fix))?;
+    let fields =
+        members.into_iter().map(|(key, value)| (key.into(), Cell::new(Kind::Json, value.get().to_owned())));
     let record = Record { line, fields: fields.collect() };
     match first_repeated(record.names()) {
         Some(key) => Err(Fault::in_field(line, key, "the record has it twice; remove one")),
@@ -64,15 +114,13 @@ pub(super) enum Tree<'a> {
 impl<'a> Tree<'a> {
     /// Refuses a repeated key, of which a map would silently keep the last.
     pub(super) fn parse(json: &'a str) -> Result<Self, String> {
-        Self::nested(parse(json)?, 0)
+        check_depth(json)?;
+        Self::nested(parse(json)?)
     }
 
-    fn nested(value: &'a RawValue, depth: usize) -> Result<Self, String> {
-        if depth > MAX_DEPTH {
-            return Err(format!("the value is nested over {MAX_DEPTH} deep; flatten it"));
-        }
+    fn nested(value: &'a RawValue) -> Result<Self, String> {
         let json = value.get();
-        let child = |value| Self::nested(value, depth + 1);
+        let child = Self::nested;
         match json.as_bytes().first() {
             Some(b'"') => parse(json).map(Self::Text),
             Some(b'[') => {

@@ -3,12 +3,15 @@
 
 mod cell;
 mod csv;
+mod decimal;
 mod decode;
 mod digest;
 mod fault;
 mod fields;
 mod json;
 mod record;
+#[cfg(test)]
+mod saved_tests;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -21,7 +24,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorKind};
 use fault::Fault;
-use record::Record;
+use record::{Record, Table};
 pub(crate) use sheet::{Sheet, SheetRow, guarded, unguarded};
 pub(crate) use text::read_text;
 
@@ -37,22 +40,43 @@ pub(crate) struct Row<T> {
     pub(crate) value: T,
 }
 
-/// Reads a CSV or JSON Lines file, as its extension says.
+#[derive(Clone, Copy)]
+enum Format {
+    Csv,
+    Tsv,
+    Json,
+    JsonLines,
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self, Error> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Ok(Self::Csv),
+            Some("tsv") => Ok(Self::Tsv),
+            Some("json") => Ok(Self::Json),
+            Some("jsonl" | "ndjson") => Ok(Self::JsonLines),
+            _ => {
+                let message = "unknown format; save it as `.csv`, `.tsv`, `.json` or `.jsonl`";
+                Err(Error::in_file(ErrorKind::Data, path, message))
+            }
+        }
+    }
+}
+
+/// Reads a CSV, TSV, JSON or JSON Lines file, as its extension says.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
-    with_records(path, |records| {
-        collect(records.iter().map(|record| row(record, fields::deserialize(record)?)))
+    with_table(path, |Table { title, records, .. }| {
+        collect(records.iter().map(|record| row(record, fields::deserialize(record, title.as_ref())?)))
     })
 }
 
-fn with_records<T>(path: &Path, read: impl FnOnce(Vec<Record>) -> Result<T, Fault>) -> Result<T, Error> {
+fn with_table<T>(path: &Path, read: impl FnOnce(Table) -> Result<T, Fault>) -> Result<T, Error> {
     let refuse = |message: String| Error::in_file(ErrorKind::Data, path, message);
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let (split, field_noun): (fn(&str) -> _, _) = match extension.to_str() {
-        Some("csv") => (csv::records, "column"),
-        Some("jsonl" | "ndjson") => (json::records, "field"),
-        _ => {
-            return Err(refuse("unknown format; save it as CSV (`.csv`) or JSON Lines (`.jsonl`)".into()));
-        }
+    let (split, field_noun): (fn(&str) -> _, _) = match Format::of(path)? {
+        Format::Csv => (|text| csv::table(text, &csv::DELIMITERS), "column"),
+        Format::Tsv => (|text| csv::table(text, &['\t']), "column"),
+        Format::Json => (json::array, "field"),
+        Format::JsonLines => (json::lines, "field"),
     };
     let bytes = std::fs::read(path)
         .map_err(|error| refuse(format!("cannot be read: {error}; check the path and its permissions")))?;

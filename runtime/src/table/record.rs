@@ -1,20 +1,74 @@
 //! What every format is split into.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::fault::{Fault, excerpt};
+
+const MAX_RECORD_MIB: usize = 16;
+pub(super) const MAX_FIELDS: usize = 10_000;
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// The first of the rows above the header.
+    pub(super) title: Option<Title>,
+    /// Empty in JSON, where each record has its own names.
+    pub(super) header: Vec<Rc<str>>,
+    pub(super) delimiter: Option<char>,
+    pub(super) records: Vec<Record>,
+}
+
+pub(super) struct Title {
+    pub(super) line: u64,
+    pub(super) text: String,
+}
+
+impl Title {
+    pub(super) fn doubt(&self) -> Fault {
+        let cause = format!("cannot tell whether `{}` is a title or the header", excerpt(&self.text));
+        let fix = "remove a title; under a header, name every column and quote cells that hold , or ;";
+        Fault::new(self.line, format!("{cause}; {fix}"))
+    }
+}
 
 pub(super) struct Record {
     pub(super) line: u64,
     pub(super) fields: Vec<(Rc<str>, Cell)>,
 }
 
-pub(super) enum Cell {
+pub(super) struct Cell {
+    pub(super) source: String,
+    pub(super) kind: Kind,
+    /// As JSON, the value that the user's field took, where it has many spellings. The digest is of this.
+    pub(super) meaning: OnceCell<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
     /// Text that has no type until the user's field gives it one.
-    Text(String),
+    Text,
+    /// Text whose comma is a decimal mark, if it is read as a number.
+    DecimalComma,
+    /// Text whose comma or point could be a decimal mark or separate thousands, if it is read as a number.
+    AmbiguousNumber,
     /// One JSON value as it was written, so that a number keeps its digits.
-    Json(String),
+    Json,
+}
+
+impl Cell {
+    pub(super) fn new(kind: Kind, source: String) -> Self {
+        Self { source, kind, meaning: OnceCell::new() }
+    }
+
+    /// The cell as text. JSON's `null` is empty.
+    pub(super) fn text(&self) -> String {
+        match self.kind {
+            Kind::Json => serde_json::from_str::<Option<String>>(&self.source)
+                .map_or_else(|_| self.source.clone(), Option::unwrap_or_default),
+            _ => self.source.clone(),
+        }
+    }
 }
 
 impl Record {
@@ -27,11 +81,10 @@ impl Record {
         let loose = || self.fields.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case("id"));
         let Some((name, cell)) = exact.or_else(loose) else { return Ok(None) };
         let refuse = |message: String| Fault::in_field(self.line, name, message);
-        let id = match cell {
-            Cell::Text(text) => text.clone(),
-            Cell::Json(json) if json == "null" => return Ok(None),
-            Cell::Json(json) if is_number(json) => json.clone(),
-            Cell::Json(json) => serde_json::from_str(json)
+        let id = match cell.source.as_str() {
+            text if cell.kind != Kind::Json || is_number(text) => text.to_owned(),
+            "null" => return Ok(None),
+            json => serde_json::from_str(json)
                 .map_err(|_| refuse(format!("`{}` cannot be an id; use text or a number", excerpt(json))))?,
         };
         if id.trim().is_empty() {
@@ -39,6 +92,22 @@ impl Record {
         }
         Ok(Some(id))
     }
+}
+
+pub(super) fn check_size(line: u64, bytes: usize, fields: usize) -> Result<(), Fault> {
+    let excess = if bytes > MAX_RECORD_MIB << 20 {
+        format!("is over {MAX_RECORD_MIB} MiB")
+    } else if fields > MAX_FIELDS {
+        format!("has over {MAX_FIELDS} fields")
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(line, format!("the record {excess}; check where it ends, or make it smaller")))
+}
+
+/// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
+pub(super) fn folded(name: &str) -> String {
+    name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
 }
 
 pub(super) fn is_number(json: &str) -> bool {

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-
+use super::csv::needs_quotes;
+use super::fault::Fault;
+use super::record::{Kind, Record, Table, folded};
+use super::{Format, collect, row, with_table};
 use crate::{Error, ErrorKind, files};
 
 /// Every cell as text. A cell that a row lacks is empty.
@@ -37,10 +39,22 @@ impl Sheet {
     /// An empty sheet if there is no such file.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut sheet = Self::empty(path);
-        for row in if path.exists() { super::read::<Cells>(path)? } else { Vec::new() } {
-            sheet.insert(row.line, row.value.0);
+        if !path.exists() {
+            return Ok(sheet);
         }
-        Ok(sheet)
+        with_table(path, |Table { header, delimiter, records, .. }| {
+            collect(records.iter().map(|record| row(record, ())))?;
+            sheet.columns =
+                header.iter().filter(|name| !name.is_empty()).map(|name| name.to_string()).collect();
+            for record in records {
+                if delimiter == Some(';') {
+                    check_points(&record)?;
+                }
+                let cells = record.fields.iter().map(|(name, cell)| (name.to_string(), cell.text()));
+                sheet.insert(record.line, cells.collect());
+            }
+            Ok(sheet)
+        })
     }
 
     pub fn empty(path: &Path) -> Self {
@@ -81,15 +95,26 @@ impl Sheet {
     }
 
     pub fn write(&self) -> Result<(), Error> {
-        let csv = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        files::replace(&self.path, |out| if csv { self.write_csv(out) } else { self.write_json_lines(out) })
-            .map_err(|cause| {
-                Error::in_file(
-                    ErrorKind::Storage,
-                    &self.path,
-                    format!("cannot be written: {cause}; check its folder"),
-                )
-            })
+        let format = Format::of(&self.path)?;
+        if self.path.exists() {
+            let message = "rewriting the file would lose this title; remove the rows above the header";
+            with_table(&self.path, |old| {
+                old.title.map_or(Ok(()), |title| Err(Fault::new(title.line, message)))
+            })?;
+        }
+        files::replace(&self.path, |out| match format {
+            Format::Csv => self.write_delimited(out, ","),
+            Format::Tsv => self.write_delimited(out, "\t"),
+            Format::Json => writeln!(out, "[\n{}\n]", self.objects().collect::<Vec<_>>().join(",\n")),
+            Format::JsonLines => self.objects().try_for_each(|object| writeln!(out, "{object}")),
+        })
+        .map_err(|cause| {
+            Error::in_file(
+                ErrorKind::Storage,
+                &self.path,
+                format!("cannot be written: {cause}; check its folder"),
+            )
+        })
     }
 
     fn full_rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
@@ -98,32 +123,38 @@ impl Sheet {
         })
     }
 
-    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn write_delimited(&self, out: &mut dyn Write, delimiter: &str) -> io::Result<()> {
         let quoted = |cell: &str| {
-            if cell.contains([',', '"', '\r', '\n', ';']) {
-                format!("\"{}\"", cell.replace('"', "\"\""))
-            } else {
-                cell.to_owned()
-            }
+            if needs_quotes(cell) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
         };
         // Without the byte-order mark, Excel reads the file in a legacy encoding.
         writeln!(
             out,
             "\u{feff}{}",
-            self.columns.iter().map(|column| quoted(column)).collect::<Vec<_>>().join(",")
+            self.columns.iter().map(|column| quoted(column)).collect::<Vec<_>>().join(delimiter)
         )?;
         self.full_rows()
-            .try_for_each(|cells| writeln!(out, "{}", cells.map(quoted).collect::<Vec<_>>().join(",")))
+            .try_for_each(|cells| writeln!(out, "{}", cells.map(quoted).collect::<Vec<_>>().join(delimiter)))
     }
 
-    fn write_json_lines(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn objects(&self) -> impl Iterator<Item = String> {
         let field = |(name, cell): (&String, &str)| {
             format!("{}:{}", serde_json::Value::from(name.as_str()), serde_json::Value::from(cell))
         };
-        self.full_rows().try_for_each(|cells| {
-            writeln!(out, "{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
+        self.full_rows().map(move |cells| {
+            format!("{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
         })
     }
+}
+
+/// Any column may hold marks, and `1.234` would pass for one. A decimal comma is refused where it is parsed.
+fn check_points(record: &Record) -> Result<(), Fault> {
+    for (name, cell) in &record.fields {
+        if cell.kind == Kind::AmbiguousNumber && cell.source.contains('.') && folded(name) != "id" {
+            cell.number().map_err(|message| Fault::in_field(record.line, name, message))?;
+        }
+    }
+    Ok(())
 }
 
 fn could_be_a_formula(text: &str) -> bool {
@@ -138,33 +169,4 @@ pub(crate) fn guarded(text: &str) -> String {
 /// Undoes [`guarded`].
 pub(crate) fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| could_be_a_formula(text)).unwrap_or(cell)
-}
-
-/// A record's fields in their order.
-struct Cells(Vec<(String, String)>);
-
-impl<'de> Deserialize<'de> for Cells {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for Cells {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a record")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Self, A::Error> {
-        while let Some((name, value)) = fields.next_entry()? {
-            let text = match value {
-                serde_json::Value::String(text) => text,
-                serde_json::Value::Null => String::new(),
-                other => other.to_string(),
-            };
-            self.0.push((name, text));
-        }
-        Ok(self)
-    }
 }

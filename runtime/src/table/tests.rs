@@ -29,7 +29,10 @@ enum Level {
     Easy,
 }
 
-fn load<T: DeserializeOwned>(extension: &str, content: impl AsRef<[u8]>) -> Result<Vec<Row<T>>, Error> {
+pub(super) fn load<T: DeserializeOwned>(
+    extension: &str,
+    content: impl AsRef<[u8]>,
+) -> Result<Vec<Row<T>>, Error> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("cases").with_extension(extension);
     std::fs::write(&path, content).unwrap();
@@ -37,7 +40,11 @@ fn load<T: DeserializeOwned>(extension: &str, content: impl AsRef<[u8]>) -> Resu
 }
 
 #[track_caller]
-fn refused<T: DeserializeOwned + Debug>(extension: &str, content: impl AsRef<[u8]>, expected: &str) {
+pub(super) fn refused<T: DeserializeOwned + Debug>(
+    extension: &str,
+    content: impl AsRef<[u8]>,
+    expected: &str,
+) {
     let error = load::<T>(extension, content).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Data);
     assert!(error.to_string().contains(&format!("cases.{extension}: {expected}")), "{error}");
@@ -125,7 +132,7 @@ fn broken_csv_is_refused_at_its_place() {
     }
     refused::<Case>("csv", "answer,answer\na,b", "line 1, column `answer`: the header has it twice");
     refused::<Case>("csv", "question,answer,\nq,a,b", "line 2: column 3 holds `b` but has no name");
-    refused::<Typed>("csv", "id;count\n1;2", "line 1: the header `id;count` has no commas");
+    refused::<Typed>("csv", "id|count\n1|2", "line 1: the header `id|count` has no commas");
 }
 
 #[test]
@@ -172,7 +179,7 @@ fn a_missing_column_names_the_near_one() {
 
 #[test]
 fn a_misspelt_optional_column_is_not_read_as_absent() {
-    for name in ["Reference", " reference", "refrence", "references", "referecne"] {
+    for name in ["Reference?", "refrence", "references", "referecne"] {
         let expected = format!("line 2, column `{name}`: `reference` is missing");
         refused::<Typed>("csv", format!("{name}\nx"), &expected);
     }
@@ -180,9 +187,14 @@ fn a_misspelt_optional_column_is_not_read_as_absent() {
 }
 
 #[test]
-fn other_encodings_and_formats_are_refused() {
-    refused::<Case>("csv", b"question,answer\r\ncaf\xE9,a", "line 2: character 4 is not UTF-8");
-    refused::<Case>("csv", b"\xFF\xFEq\0", "line 1: the file is UTF-16");
+fn doubtful_encodings_and_formats_are_refused() {
+    // Partly UTF-8, Windows-1251, Mac Roman, and a byte that Windows-1252 lacks.
+    for cell in [&b"\xE9 \xC3\xA9"[..], b"\xEF\xF0\xE8\xE2\xE5\xF2", b"\x8E", b"\x81"] {
+        let content = [b"question,answer\r\ncaf", cell, b",a"].concat();
+        refused::<Case>("csv", content, "line 2: character 4 is not UTF-8");
+    }
+    refused::<Case>("csv", b"\xFF\xFEq\0u", "line 1: character 2 is cut short");
+    refused::<Case>("csv", b"\xFF\xFEq\0\0\xD8", "line 1: character 2 is not UTF-16");
     refused::<Case>("csv", b"q\0,\0", "line 1: character 2 is a zero byte");
     refused::<Case>("txt", "question,answer", "unknown format");
 }

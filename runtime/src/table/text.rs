@@ -1,23 +1,47 @@
 //! Reads a file whose columns are not known in advance.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::record::Cell;
-use super::with_records;
+use super::fault::Fault;
+use super::record::{Cell, Kind, Table};
+use super::with_table;
 use crate::Error;
 
-/// Gives each record's line, and its fields' names and texts, to `visit`. JSON's `null` is empty.
+/// Gives each record's line, and its fields' names and texts, to `visit`. JSON's `null` is empty, and a
+/// column of numbers has decimal points.
 pub(crate) fn read_text(path: &Path, mut visit: impl FnMut(u64, &[(&str, String)])) -> Result<(), Error> {
-    let text = |cell: &Cell| match cell {
-        Cell::Text(text) => text.clone(),
-        Cell::Json(json) => serde_json::from_str::<Option<String>>(json)
-            .map_or_else(|_| json.clone(), Option::unwrap_or_default),
-    };
-    with_records(path, |records| {
-        for record in records {
-            let fields: Vec<_> = record.fields.iter().map(|(name, cell)| (&**name, text(cell))).collect();
+    with_table(path, |Table { records, .. }| {
+        let cells = || records.iter().flat_map(|record| &record.fields);
+        let mut numeric: HashSet<&str> =
+            cells().filter(|(_, cell)| is_regional(cell)).map(|(name, _)| &**name).collect();
+        numeric.retain(|column| {
+            !column.eq_ignore_ascii_case("id")
+                && cells().all(|(name, cell)| &**name != *column || is_number_or_missing(cell))
+        });
+        for record in &records {
+            let mut fields = Vec::with_capacity(record.fields.len());
+            for (name, cell) in &record.fields {
+                let text = if numeric.contains(&**name) {
+                    cell.number().map_err(|message| Fault::in_field(record.line, name, message))?.into_owned()
+                } else {
+                    cell.text()
+                };
+                fields.push((&**name, text));
+            }
             visit(record.line, &fields);
         }
         Ok(())
     })
+}
+
+fn is_regional(cell: &Cell) -> bool {
+    matches!(cell.kind, Kind::DecimalComma | Kind::AmbiguousNumber)
+}
+
+fn is_number_or_missing(cell: &Cell) -> bool {
+    let text = cell.source.trim();
+    is_regional(cell)
+        || text.parse::<f64>().is_ok()
+        || ["", "na", "n/a", "null"].iter().any(|missing| missing.eq_ignore_ascii_case(text))
 }

@@ -1,0 +1,70 @@
+//! Tells decimal commas from separators of thousands. No cell is rewritten: it may be an id or graded text.
+
+use std::borrow::Cow;
+
+use super::fault::excerpt;
+use super::record::{Cell, Kind, Record};
+
+/// The one comma or point in a number.
+#[derive(Clone, Copy, PartialEq)]
+struct Mark {
+    comma: bool,
+    could_group: bool,
+}
+
+fn mark(text: &str) -> Option<Mark> {
+    let text = text.trim();
+    let (whole, fraction) = text.trim_start_matches(['+', '-']).split_once([',', '.'])?;
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = digits(whole) && text.replace(',', ".").parse::<f64>().is_ok();
+    let could_group =
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3 && digits(fraction);
+    is_number.then(|| Mark { comma: text.contains(','), could_group })
+}
+
+/// Sets the kind of each cell. Every record has the same columns.
+pub(super) fn classify(records: &mut [Record], delimiter: char) {
+    if delimiter == ',' {
+        return;
+    }
+    let shows = |column: usize, comma: bool| {
+        let plain = Some(Mark { comma, could_group: false });
+        records.iter().any(|record| mark(&record.fields[column].1.source) == plain)
+    };
+    let columns = records.first().map_or(0, |record| record.fields.len());
+    let shown: Vec<_> = (0..columns).map(|column| (shows(column, true), shows(column, false))).collect();
+    let semicolons = delimiter == ';';
+    let commas_expected = semicolons || shown.iter().any(|&(commas, _)| commas);
+    for record in records {
+        for ((_, cell), &(commas, points)) in record.fields.iter_mut().zip(&shown) {
+            let Some(Mark { comma, could_group }) = mark(&cell.source) else { continue };
+            let settled = if comma {
+                !points && (commas || semicolons)
+            } else {
+                !commas && (points || !commas_expected)
+            };
+            if could_group && !settled {
+                cell.kind = Kind::AmbiguousNumber;
+            } else if comma {
+                cell.kind = Kind::DecimalComma;
+            }
+        }
+    }
+}
+
+impl Cell {
+    /// The cell with a point for its decimal mark, or the cause and the fix.
+    pub(super) fn number(&self) -> Result<Cow<'_, str>, String> {
+        let text = self.source.trim();
+        match self.kind {
+            Kind::Text | Kind::Json => Ok(text.into()),
+            Kind::DecimalComma => Ok(text.replace(',', ".").into()),
+            Kind::AmbiguousNumber => {
+                let (shown, whole) = (excerpt(text), text.replace([',', '.'], ""));
+                Err(format!(
+                    "`{shown}` could be a decimal or {whole}; write {shown}0 or {whole}, or save the file with commas between columns"
+                ))
+            }
+        }
+    }
+}
