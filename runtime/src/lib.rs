@@ -1,4 +1,8 @@
 //! Evaluate LLM systems with model judges, from `cargo test`.
+//!
+//! [`rubric!`] says what a judge grades, and [`study!`] runs it over your cases as a test that passes only when the
+//! evidence shows its claims. [`Judge`], [`Rubric::builder`] and [`Study`] do the same at run time. The repository's
+//! `docs/` folder is the manual.
 
 mod error;
 mod files;
@@ -19,6 +23,7 @@ mod judge;
 pub mod run;
 
 pub mod analysis;
+
 pub mod audit;
 
 pub mod gate;

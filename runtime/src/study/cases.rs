@@ -12,7 +12,7 @@ use crate::table::{self, Row};
 /// What a study accepts as its cases: the path of a file from the crate's root, or a `Vec` of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not give cases of type `{C}`",
-    note = "give the path of a CSV or JSON Lines file, with `#[derive(serde::Deserialize)]` on the case type",
+    note = "give the path of a CSV, TSV or JSON file, with `#[derive(serde::Deserialize)]` on the case type",
     note = "or give a `Vec` of cases, with `#[derive(serde::Serialize)]`"
 )]
 pub trait IntoCases<C> {
