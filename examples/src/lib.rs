@@ -1,5 +1,6 @@
 //! What the examples share: replaying by default, and `--live MODEL`.
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
@@ -28,7 +29,8 @@ pub async fn run<C: Send + Sync + 'static, O: Output>(study: impl FnOnce() -> St
     };
     match outcome {
         Ok(results) => {
-            print!("{results}");
+            // Unlike `print!`, this does not panic when the report is piped into `head`.
+            _ = write!(std::io::stdout(), "{results}");
             if results.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
         Err(error) => {
