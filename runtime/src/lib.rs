@@ -20,6 +20,12 @@ pub mod model;
 
 mod judge;
 
+pub mod rubrics;
+
+pub mod agent;
+
+pub mod check;
+
 pub mod run;
 
 pub mod analysis;
@@ -28,9 +34,13 @@ pub mod audit;
 
 pub mod gate;
 
-mod report;
+pub mod report;
 
 mod study;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 mod macros;
 

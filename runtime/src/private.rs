@@ -33,8 +33,8 @@ fn typed<G: Gradable>(verdict: &Verdict) -> Result<G::Verdict, Unscored> {
 
 pub fn graded<G: FromGrade>(verdict: &Verdict, position: usize) -> Option<Graded<G>> {
     let (_, graded) = verdict.grades().nth(position)?;
-    let Graded { grade, explanation, clamped, quote, weights, picks } = graded.clone();
-    Some(Graded { grade: G::from_grade(&grade)?, explanation, clamped, quote, weights, picks })
+    let Graded { grade, explanation, clamped, quote, weights, picks, by } = graded.clone();
+    Some(Graded { grade: G::from_grade(&grade)?, explanation, clamped, quote, weights, picks, by })
 }
 
 pub fn pick<G, const N: usize>(grade: &Grade, choices: [(Grade, G); N]) -> Option<G> {

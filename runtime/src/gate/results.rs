@@ -56,6 +56,8 @@ pub enum Outcome {
     Suspended,
     /// A critical criterion or a critical case did not pass.
     Hold,
+    /// Only some of the cases were run, so nothing is shown about the study.
+    Partial,
 }
 
 /// How a claim ended, from best to worst.

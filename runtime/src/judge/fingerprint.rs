@@ -10,7 +10,7 @@ use super::Judge;
 use crate::rubric::{Criterion, Rubric};
 
 /// The rubrics, prompts, model and settings behind some grades. Grades compare only if it is the same.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fingerprint(BTreeMap<String, String>);
 
 /// Marks a part that is a hash, which would mean nothing in a message.
@@ -89,6 +89,12 @@ fn hash(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 impl Fingerprint {
+    /// Adds a criterion that code grades. `code` stands for that code, as far as it can be seen.
+    pub(crate) fn add_check(&mut self, criterion: &Criterion, code: &str) {
+        let parts = criterion_parts(criterion).into_iter().chain([code.to_owned()]);
+        self.0.insert(format!("check `{}`", criterion.name), hash(parts));
+    }
+
     /// What changed between `earlier` and this, in words. Empty if nothing did.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
         let parts: BTreeSet<&String> = self.0.keys().chain(earlier.0.keys()).collect();

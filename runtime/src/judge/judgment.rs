@@ -47,6 +47,7 @@ type Reading = Result<(Vec<Graded>, String), Unscored>;
 
 impl Judge {
     pub(crate) async fn judge(&self, submission: Submission) -> Result<Judgment, Error> {
+        self.client.note_grading();
         if let Some(panel) = &self.fit_for([&submission.rubric])?.panel {
             return panel.judge(submission).await;
         }

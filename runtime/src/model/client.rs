@@ -75,6 +75,11 @@ impl Client {
         Ok(self.complete(Request::new(text)).await?.text)
     }
 
+    /// Tells a trial's run that this model grades, in case it does so for the system.
+    pub(crate) fn note_grading(&self) {
+        self.scope.iter().for_each(|scope| scope.note_grading(self.name()));
+    }
+
     pub(crate) fn most_at_once(&self) -> usize {
         self.caller.options().concurrency
     }

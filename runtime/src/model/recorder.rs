@@ -51,6 +51,7 @@ pub(crate) struct Recorder {
     used: Mutex<BTreeMap<Key, Entry>>,
     sources: Mutex<Sources>,
     models: Mutex<BTreeSet<(Role, String)>>,
+    steering: Mutex<BTreeSet<String>>,
 }
 
 impl Recorder {
@@ -71,6 +72,7 @@ impl Recorder {
             used: Mutex::default(),
             sources: Mutex::default(),
             models: Mutex::default(),
+            steering: Mutex::default(),
         }))
     }
 
@@ -101,6 +103,15 @@ impl Recorder {
     /// The models that were asked for a reply, sorted.
     pub(crate) fn models(&self) -> Vec<(Role, String)> {
         lock(&self.models).iter().cloned().collect()
+    }
+
+    /// The models that graded on the system's behalf, sorted.
+    pub(crate) fn steering(&self) -> Vec<String> {
+        lock(&self.steering).iter().cloned().collect()
+    }
+
+    pub(super) fn note_steering(&self, model: &str) {
+        lock(&self.steering).insert(model.to_owned());
     }
 
     /// One for each model that was called without the default temperature, because it rejected it.

@@ -113,6 +113,12 @@ impl Scope {
         outcome.map(|timed| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
     }
 
+    pub(super) fn note_grading(&self, model: &str) {
+        if self.0.role == Role::System {
+            self.0.recorder.note_steering(model);
+        }
+    }
+
     pub(crate) fn spent(&self) -> Spent {
         *lock(&self.0.spent)
     }
@@ -192,7 +198,7 @@ impl Scope {
         }
     }
 
-    fn stop(&self, error: &Error) {
+    pub(crate) fn stop(&self, error: &Error) {
         self.0.stopped.get_or_init(|| error.clone());
         self.0.recorder.halt().get_or_init(|| error.clone());
     }

@@ -32,9 +32,7 @@ pub(super) fn heading(out: &mut impl Write, results: &Results) -> fmt::Result {
         let names: Vec<String> =
             run.models.iter().filter(|(other, _)| *other == role).map(|(_, name)| safe(name)).collect();
         let mut spent = if role == Role::Judge { results.audit.spent } else { Spent::default() };
-        for trial in &run.trials {
-            spent += if role == Role::System { trial.system_spent } else { trial.judge_spent };
-        }
+        spent += run.spent(role);
         if !names.is_empty() {
             writeln!(out, "  {heading:<8}{}{}", names.join(", "), tokens(spent))?;
         }
@@ -146,6 +144,10 @@ fn verdict(results: &Results) -> String {
         Outcome::Suspended => format!(
             "SUSPENDED: the judge cannot be relied on, because {}.",
             safe(results.audit.suspension.as_deref().unwrap_or_default())
+        ),
+        Outcome::Partial => format!(
+            "PARTIAL: {}, so this is not the study's result.",
+            safe(results.run.partial.as_deref().unwrap_or_default())
         ),
         Outcome::Fail => format!("FAIL: {} refuted.", of_all(ClaimOutcome::Refuted)),
         Outcome::Hold => {

@@ -22,7 +22,7 @@ pub use render::Prompt;
 pub(crate) use render::render;
 pub use submission::{Gradable, Submission, Value};
 pub(crate) use verdict::passed;
-pub use verdict::{Cause, Graded, Unscored, Verdict};
+pub use verdict::{Cause, Graded, Grader, Unscored, Verdict};
 pub use weights::{Unweighted, Weights};
 
 /// A checked rubric. `rubric!` makes one at build time, and [`Rubric::builder`] at run time.

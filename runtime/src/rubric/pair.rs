@@ -53,6 +53,7 @@ impl Submission {
             )
         });
         Ok(Graded {
+            by: super::Grader::Judge,
             grade: Preference::of(picks[0], picks[1]).into(),
             explanation: format!(
                 "With {first}: {} With {second}: {}",

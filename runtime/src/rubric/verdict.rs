@@ -25,6 +25,35 @@ pub struct Graded<G = Grade> {
     /// For one judge's preference, its pick with the texts in their declared order, and with them swapped.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picks: Option<[Pick; 2]>,
+    /// Who gave the grade.
+    #[serde(default, skip_serializing_if = "Grader::is_judge")]
+    pub by: Grader,
+}
+
+/// Who gave a grade.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Grader {
+    /// A check.
+    Code,
+    /// The judge.
+    #[default]
+    Judge,
+    /// A person, where neither code nor the judge gave one.
+    Person,
+}
+
+impl Grader {
+    fn is_judge(&self) -> bool {
+        *self == Self::Judge
+    }
+}
+
+impl Graded {
+    pub(crate) fn new(grade: Grade, explanation: String, by: Grader) -> Self {
+        Self { grade, explanation, clamped: false, quote: None, weights: None, picks: None, by }
+    }
 }
 
 /// A grade for every criterion of a rubric.
@@ -109,6 +138,10 @@ pub enum Cause {
     Unquoted,
     /// No grade has more than half of a panel.
     NoMajority,
+    /// A check could not tell.
+    Undecided,
+    /// A check could not be made: it panicked, ran out of time, or was given a bad reference.
+    CheckBroke,
 }
 
 impl fmt::Display for Cause {
@@ -124,6 +157,8 @@ impl fmt::Display for Cause {
             Self::Failed => "call failed",
             Self::Unquoted => "unquoted",
             Self::NoMajority => "no majority",
+            Self::Undecided => "undecided",
+            Self::CheckBroke => "check broke",
         })
     }
 }

@@ -107,7 +107,12 @@ pub(crate) async fn execute(
         drive(progress, plan.concurrency, |index| run_trial(plan, recorder, index), count, report).await?;
     Ok(Run {
         fingerprint: plan.judge.fingerprint(&plan.rubrics),
-        inputs: plan.rubrics.iter().map(|rubric| rubric.inputs().to_vec()).collect(),
+        definitions: plan.rubrics.iter().map(|rubric| rubric.definition().clone()).collect(),
+        outputs: 1,
+        started: 0,
+        commit: None,
+        partial: None,
+        steering: recorder.steering(),
         criteria: plan.criteria(),
         study: plan.study.clone(),
         cases: plan.cases.clone(),

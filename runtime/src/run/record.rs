@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::error::Error;
+use gradus_core::rubric::Definition;
 use serde::{Deserialize, Serialize};
 
 use super::{Configuration, Factor, Fraction};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
-use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Unscored, passed};
+use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Rubric, RubricBuilder, Unscored, passed};
 
 /// Every trial of a study, with what is needed to read them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,14 +28,23 @@ pub struct Run {
     pub fraction: Option<Fraction>,
     /// How many times each case was run in each configuration.
     pub repeats: u32,
-    /// The inputs of each rubric.
-    pub inputs: Vec<Vec<Input>>,
-    /// The criteria of all the rubrics, in declared order.
+    /// How many outputs each run of the system gave. They are the levels of the last factor, and share that run's cost.
+    pub outputs: usize,
+    /// When it began, in seconds since 1970.
+    pub started: u64,
+    /// The commit that was checked out, if the crate is in a Git repository.
+    pub commit: Option<String>,
+    /// Why it holds only some of the study's cases, if it does.
+    pub partial: Option<String>,
+    pub(crate) definitions: Vec<Definition>,
+    /// The criteria of all the rubrics in declared order, and then the checks.
     pub criteria: Vec<Criterion>,
     /// What identifies the judge.
     pub fingerprint: Fingerprint,
     /// The models that were asked, and on whose behalf.
     pub models: Vec<(Role, String)>,
+    /// The models that graded for the system, as in a loop that they steered.
+    pub steering: Vec<String>,
     /// Where the replies came from.
     pub sources: Sources,
     /// Whether the outputs are those of a saved run, so that the system did not run.
@@ -79,7 +90,7 @@ pub struct TrialRecord {
     pub repeat: u32,
     /// The system's output, as JSON. `None` if there is no system, or it failed.
     pub output: Option<String>,
-    /// A judgment under each rubric, or why there was nothing to judge.
+    /// A judgment under each rubric and then one without inputs for all the checks, or why there was nothing to judge.
     pub judgments: Result<Vec<Judgment>, SystemFailure>,
     /// Whether one of the system's own calls failed, so that the trial may not show the system as it is.
     pub outage: bool,
@@ -192,6 +203,35 @@ impl TrialRecord {
 }
 
 impl Run {
+    /// The rubrics that the judge was given.
+    pub fn rubrics(&self) -> Result<Vec<Rubric>, Error> {
+        self.definitions.iter().map(|definition| RubricBuilder(definition.clone()).build()).collect()
+    }
+
+    /// The inputs of each rubric.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Vec<Input>> {
+        self.definitions.iter().map(|definition| &definition.inputs)
+    }
+
+    /// What the trials spent in one role. A run of the system that gave several outputs counts once.
+    pub fn spent(&self, role: Role) -> Spent {
+        let mut spent = Spent::default();
+        for trial in &self.trials {
+            match role {
+                Role::Judge => spent += trial.judge_spent,
+                Role::System if self.is_first_output(trial.configuration) => spent += trial.system_spent,
+                Role::System => {}
+            }
+        }
+        spent
+    }
+
+    /// False for a configuration that shares its runs of the system with the one before it.
+    pub(crate) fn is_first_output(&self, configuration: usize) -> bool {
+        let of_system = |index: usize| Some(self.configurations.get(index)?.levels().split_last()?.1);
+        self.outputs < 2 || configuration == 0 || of_system(configuration) != of_system(configuration - 1)
+    }
+
     /// The position of the criterion with this name.
     pub fn criterion(&self, name: &str) -> Option<usize> {
         self.criteria.iter().position(|criterion| criterion.name == name)
@@ -215,7 +255,7 @@ impl Run {
 
     /// The texts that were under judgment in a trial.
     pub fn graded_texts<'a>(&'a self, trial: &'a TrialRecord) -> impl Iterator<Item = &'a str> {
-        let rubrics = self.inputs.iter().zip(trial.judgments.iter().flatten());
+        let rubrics = self.inputs().zip(trial.judgments.iter().flatten());
         let values = rubrics.flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
         values.filter(|(input, _)| input.graded).flat_map(|(_, value)| value.texts()).map(String::as_str)
     }
@@ -226,8 +266,9 @@ impl Run {
         for trial in self.trials.iter().filter(|trial| trial.repeat == 0) {
             let Ok(judgments) = &trial.judgments else { continue };
             let values = self
-                .inputs
+                .definitions
                 .iter()
+                .map(|definition| &definition.inputs)
                 .zip(judgments)
                 .flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
             let mut hasher = blake3::Hasher::new();

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::SystemError;
 use crate::error::Error;
+use crate::judge::{IntoJudge, Judge};
 use crate::model::{Client, IntoClient, Scope};
 
 /// One run of the system on one case. Calls made through it are cached, recorded and counted.
@@ -19,6 +20,11 @@ impl Trial {
     /// A client for a name such as `openai:MODEL`, or for any model, whose calls belong to this trial.
     pub fn model(&self, model: impl IntoClient) -> Result<Client, Error> {
         self.scope.client(model)
+    }
+
+    /// A judge for the system's own use, such as steering a loop. Its calls belong to this trial, and count as the system's.
+    pub fn judge(&self, judge: impl IntoJudge) -> Result<Judge, Error> {
+        judge.into_judge().map(|judge| judge.within(&self.scope)).inspect_err(|error| self.scope.stop(error))
     }
 
     /// Caches and records what `call` gives, for a system that uses its own SDK.

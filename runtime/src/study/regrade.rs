@@ -117,7 +117,7 @@ impl Saved {
     fn restore_answers(&self, submissions: &mut [Submission], saved: &TrialRecord) -> Option<()> {
         for (index, Submission { rubric, values }) in submissions.iter_mut().enumerate() {
             let then =
-                self.run.inputs.get(index)?.iter().zip(&saved.judgments.as_ref().ok()?.get(index)?.inputs);
+                self.run.inputs().nth(index)?.iter().zip(&saved.judgments.as_ref().ok()?.get(index)?.inputs);
             let mut answers = then.filter(|(input, _)| input.graded);
             for (input, value) in rubric.inputs().iter().zip(values).filter(|(input, _)| input.graded) {
                 *value = answers.next().filter(|(old, _)| old.list == input.list)?.1.clone();

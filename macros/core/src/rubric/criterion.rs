@@ -32,6 +32,9 @@ pub struct Criterion {
     // Left out while unset, since fingerprints hash the serialised form.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub quote: bool,
+    /// Whether code alone grades it, so that no judge and no person is asked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub check: bool,
 }
 
 /// A worked example: a text, and the grade that it deserves.
@@ -61,6 +64,7 @@ impl Criterion {
             anchors: Vec::new(),
             examples: Vec::new(),
             quote: false,
+            check: false,
         }
     }
 

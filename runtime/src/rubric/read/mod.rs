@@ -311,6 +311,7 @@ impl Reader<'_> {
         let criterion = &self.criteria[index];
         match written::read(criterion, text) {
             Some((grade, clamped)) => Ok(Graded {
+                by: crate::rubric::Grader::Judge,
                 grade,
                 explanation: explanation.to_owned(),
                 clamped,

@@ -1,0 +1,1 @@
+//! A small agent to evaluate, and loops that improve a draft.

@@ -1,0 +1,1 @@
+//! Checks, cascades and several outputs in a study.

@@ -1,0 +1,1 @@
+//! A run as JSON, CSV, JUnit XML and Markdown.

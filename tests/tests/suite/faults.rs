@@ -1,0 +1,1 @@
+//! Runs that meet faults: of the server, the disk and the process.

@@ -1,0 +1,1 @@
+//! Concurrency under 429s, and rate limits.

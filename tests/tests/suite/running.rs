@@ -1,0 +1,1 @@
+//! Settings, caps, filters, dry runs and shards.
