@@ -88,6 +88,8 @@ pub struct Settings {
     pub calibrate: bool,
     /// Whether `CI` is set.
     pub ci: bool,
+    /// `GITHUB_STEP_SUMMARY`: a file that each study adds its result to, as Markdown.
+    pub step_summary: Option<PathBuf>,
 }
 
 impl Settings {
@@ -114,6 +116,7 @@ impl Settings {
             mark,
             calibrate,
             ci,
+            step_summary: variable("GITHUB_STEP_SUMMARY")?.map(PathBuf::from),
         })
     }
 

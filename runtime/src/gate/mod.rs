@@ -173,6 +173,7 @@ impl Gate {
             effects,
             warnings,
             confidence: self.confidence,
+            report: None,
             run,
         }
     }

@@ -1,6 +1,7 @@
 //! What a study found.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use super::{Comparison, Hold};
 use crate::analysis::Analysis;
@@ -29,6 +30,8 @@ pub struct Results {
     pub warnings: Vec<String>,
     /// The one-sided confidence of each interval's ends.
     pub confidence: f64,
+    /// The HTML report, unless it could not be written.
+    pub report: Option<PathBuf>,
     /// Every trial.
     pub run: Run,
 }
@@ -58,6 +61,8 @@ pub enum Outcome {
     Hold,
     /// Only some of the cases were run, so nothing is shown about the study.
     Partial,
+    /// One shard of the study ran. Its claims are judged when the shards are merged.
+    Shard,
 }
 
 /// How a claim ended, from best to worst.

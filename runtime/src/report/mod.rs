@@ -8,6 +8,8 @@ mod distribution;
 mod effects;
 mod evidence;
 mod judging;
+mod marking;
+mod publish;
 mod summary;
 mod text;
 
@@ -15,6 +17,8 @@ use std::fmt;
 
 pub(crate) use console::{Console, print};
 
+pub(crate) use marking::marking_page;
+pub(crate) use publish::publish;
 pub(crate) use summary::test_command;
 
 use crate::gate::Results;

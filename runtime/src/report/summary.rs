@@ -149,6 +149,10 @@ fn verdict(results: &Results) -> String {
             "PARTIAL: {}, so this is not the study's result.",
             safe(results.run.partial.as_deref().unwrap_or_default())
         ),
+        Outcome::Shard => format!(
+            "SHARD: {}, and no claim was judged. Join the shards with `gradus merge`.",
+            safe(results.run.partial.as_deref().unwrap_or_default())
+        ),
         Outcome::Fail => format!("FAIL: {} refuted.", of_all(ClaimOutcome::Refuted)),
         Outcome::Hold => {
             format!("HOLD: {}, whatever the averages say.", counted(results.holds.len(), "critical failure"))

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 
-use super::{Case, Configuration, Factor, Fraction, Run, SystemFailure, Trial, TrialRecord};
+use super::{Case, Configuration, Declared, Factor, Fraction, Run, SystemFailure, Trial, TrialRecord};
 use crate::error::Error;
 use crate::judge::Judge;
 use crate::model::{Recorder, Role, Scope};
@@ -29,6 +29,7 @@ pub(crate) type Produce = Box<
 /// A study with its types erased and its parts checked.
 pub(crate) struct Plan {
     pub study: String,
+    pub declared: Declared,
     pub cases: Vec<Case>,
     pub factors: Vec<Factor>,
     pub configurations: Vec<Configuration>,
@@ -112,6 +113,7 @@ pub(crate) async fn execute(
         started: 0,
         commit: None,
         partial: None,
+        declared: plan.declared.clone(),
         steering: recorder.steering(),
         criteria: plan.criteria(),
         study: plan.study.clone(),

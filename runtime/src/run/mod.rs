@@ -1,5 +1,6 @@
 //! The engine that runs a study's trials, and the record of what happened.
 
+mod declared;
 mod design;
 mod engine;
 mod fraction;
@@ -9,6 +10,7 @@ mod saved;
 mod system;
 mod trial;
 
+pub(crate) use declared::Declared;
 pub use design::{Configuration, Factor};
 pub(crate) use design::{Design, configurations, pairs};
 pub(crate) use engine::{Plan, Produce, Produced, Progress, execute};

@@ -7,7 +7,7 @@ use crate::error::Error;
 use gradus_core::rubric::Definition;
 use serde::{Deserialize, Serialize};
 
-use super::{Configuration, Factor, Fraction};
+use super::{Configuration, Declared, Factor, Fraction};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
 use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Rubric, RubricBuilder, Unscored, passed};
@@ -36,6 +36,7 @@ pub struct Run {
     pub commit: Option<String>,
     /// Why it holds only some of the study's cases, if it does.
     pub partial: Option<String>,
+    pub(crate) declared: Declared,
     pub(crate) definitions: Vec<Definition>,
     /// The criteria of all the rubrics in declared order, and then the checks.
     pub criteria: Vec<Criterion>,

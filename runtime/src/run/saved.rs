@@ -36,27 +36,34 @@ impl SavedRuns {
         self.history().pop().unwrap_or_else(|| self.folder.clone())
     }
 
+    fn files(&self) -> impl Iterator<Item = PathBuf> {
+        std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
     /// Oldest first.
-    fn history(&self) -> Vec<PathBuf> {
+    pub fn history(&self) -> Vec<PathBuf> {
         let is_dated = |path: &PathBuf| {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             path.extension().is_some_and(|extension| extension == "jsonl")
                 && stem.bytes().all(|byte| byte.is_ascii_digit())
         };
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_dated).collect();
+        let mut paths: Vec<PathBuf> = self.files().filter(is_dated).collect();
         paths.sort();
         paths
     }
 
-    pub fn save(&self, run: &mut Run) -> Result<(), Error> {
+    /// Gives the path. Files beside it with the same stem belong to the run, and are pruned with it.
+    pub fn save(&self, run: &mut Run) -> Result<PathBuf, Error> {
         let microseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
-        self.save_as(&self.folder.join(format!("{microseconds:017}.jsonl")), run)?;
-        for old in self.history().iter().rev().skip(KEPT) {
+        let path = self.folder.join(format!("{microseconds:017}.jsonl"));
+        self.save_as(&path, run)?;
+        let history = self.history();
+        let old: Vec<_> = history.iter().rev().skip(KEPT).map(|path| path.file_stem()).collect();
+        for file in self.files().filter(|file| old.contains(&file.file_stem())) {
             // Another process may have pruned it first.
-            _ = std::fs::remove_file(old);
+            _ = std::fs::remove_file(file);
         }
-        Ok(())
+        Ok(path)
     }
 
     pub fn save_as(&self, path: &Path, run: &mut Run) -> Result<(), Error> {

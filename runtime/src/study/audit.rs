@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::audit::{Audit, Calibrated, Calibration, Marking, Marks, Probe, Samples, probe, stability};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Gate, Outcome, Results};
-use crate::report::test_command;
+use crate::report::{marking_page, test_command};
+use crate::rubric::Rubric;
 use crate::run::{Judging, Plan, Run};
 use crate::settings::Settings;
 
@@ -81,7 +82,7 @@ impl Auditor {
         let (revised, gone) = calibration.restore(&mut marks);
         let counted = [
             (revised, "marks were changed after moderation; the blind ones are used"),
-            (marks.waiting, "drawn answers have no mark yet"),
+            (marks.waiting.len(), "drawn answers have no mark yet"),
         ];
         let counted = counted.into_iter().filter(|(count, _)| *count > 0);
         auditor.warnings.extend(counted.map(|(count, what)| format!("{}: {count} {what}", path.display())));
@@ -114,15 +115,13 @@ impl Auditor {
         let mut audit = Audit::default();
         if let Some(Marked { path, marks, samples, calibration, gone }) = &mut self.marked {
             if let Some(size) = settings.mark {
-                if run.trials.iter().any(|trial| trial.outage) {
-                    let message = "no sample was drawn, because calls failed and a rerun would have other answers; run this again";
-                    return Err(Error::in_file(ErrorKind::Calibration, path, message));
-                }
-                let added = samples.draw(run, &judging.plan.rubrics, size, path)?;
+                let Sampled { added, page, .. } = draw(samples, run, &judging.plan.rubrics, size, path)?;
                 self.warnings.push(format!(
                     "{added} answers were added to {}; have people mark them without seeing this report",
                     path.display()
                 ));
+                self.warnings
+                    .extend(page.map(|page| format!("to mark them in a browser, send {}", page.display())));
             }
             let spent = calibration.tuned();
             let gaps =
@@ -182,4 +181,47 @@ impl Auditor {
         }
         Ok(())
     }
+}
+
+/// What drawing a sample came to.
+pub(crate) struct Sampled {
+    /// How many answers were new to the marks file.
+    pub added: usize,
+    /// The marking page, if any answer waits for a mark.
+    pub page: Option<PathBuf>,
+}
+
+fn draw(
+    samples: &mut Samples,
+    run: &Run,
+    rubrics: &[Rubric],
+    size: usize,
+    path: &Path,
+) -> Result<Sampled, Error> {
+    let refuse = |cause: &str| {
+        Err(Error::in_file(ErrorKind::Calibration, path, format!("no sample was drawn, because {cause}")))
+    };
+    if let Some(reason) = &run.partial {
+        return refuse(&format!("{reason}; run the whole study"));
+    }
+    if run.trials.iter().any(|trial| trial.outage) {
+        return refuse("calls failed and a rerun would have other answers; run the study again");
+    }
+    let added = samples.draw(run, rubrics, size, path)?;
+    let waiting = Marks::read(path, rubrics, samples)?.waiting;
+    let page = (!waiting.is_empty()).then(|| marking_page(path, rubrics, &waiting)).transpose()?;
+    Ok(Sampled { added, page })
+}
+
+/// Draws a sample from a saved run of the crate at `root`, into the marks file that its study declared.
+#[cfg(feature = "cli")]
+pub(crate) fn mark(root: &Path, run: &Run, size: usize) -> Result<Sampled, Error> {
+    let Some(path) = run.declared.marks.as_ref().map(|path| root.join(path)) else {
+        let message = format!(
+            "study `{}` has no marks file; add `marks: \"evals/marks.csv\"`, and run it with GRADUS_MARK={size}",
+            run.study
+        );
+        return Err(Error::new(ErrorKind::Setting, message));
+    };
+    draw(&mut Samples::open(&path)?, run, &run.rubrics()?, size, &path)
 }

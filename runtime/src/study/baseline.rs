@@ -8,12 +8,11 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::{Baseline, Gate};
 use crate::report::test_command;
 use crate::rubric::Cause;
-use crate::run::{Plan, Run};
+use crate::run::{Plan, Run, SavedRuns};
 use crate::settings::Settings;
 
 /// A study's baseline file, and what it can be compared with.
 pub(super) struct BaselineFile {
-    path: PathBuf,
     /// `None` if there is none yet, or it cannot be compared with this run.
     pub usable: Option<Baseline>,
     /// Why it cannot, in a run that goes on regardless.
@@ -31,35 +30,49 @@ impl BaselineFile {
             (_, Some(refusal)) if !goes_on => Err(Error::in_file(ErrorKind::Baseline, &path, refusal)),
             (Some(baseline), None) => {
                 baseline.check_grades(&path, &plan.criteria())?;
-                Ok(Self { path, usable: Some(baseline), warning: None })
+                Ok(Self { usable: Some(baseline), warning: None })
             }
             (_, refusal) => {
                 let warning = refusal
                     .filter(|_| !settings.accept)
                     .map(|refusal| format!("{}: {refusal}", path.display()));
-                Ok(Self { path, usable: None, warning })
+                Ok(Self { usable: None, warning })
             }
         }
     }
+}
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Replaces the baseline, unless an outage would become the standard to beat.
-    pub fn accept(&self, run: &Run) -> Result<(), Error> {
-        let counts = run.counts();
-        let failed = counts.unscored.get(&Cause::Failed).copied().unwrap_or(0) as u64;
-        let cause = match failed + run.trials.iter().filter(|trial| trial.outage).count() as u64 {
-            0 if counts.scored > 0 => return Baseline::of(run).write(&self.path),
-            0 => "no trial was scored; run without GRADUS_ACCEPT to see why".to_owned(),
-            failed => format!("{failed} calls failed; accept again, and only those are made anew"),
-        };
-        Err(Error::in_file(
+/// Makes a run of the crate at `root` its study's baseline, and gives that file's path.
+pub(crate) fn accept(root: &Path, run: &mut Run) -> Result<PathBuf, Error> {
+    let Some(path) = run.declared.baseline.as_ref().map(|path| root.join(path)) else {
+        let message = format!(
+            "study `{}` has no baseline; add a claim such as `change(…, baseline) >= -0.05`, and run it",
+            run.study
+        );
+        return Err(Error::new(ErrorKind::Baseline, message));
+    };
+    if let Some(cause) = unfit(run) {
+        return Err(Error::in_file(
             ErrorKind::Baseline,
-            &self.path,
+            &path,
             format!("this run was not accepted, because {cause}"),
-        ))
+        ));
+    }
+    let runs = SavedRuns::new(&root.join(".gradus"), &run.study);
+    runs.save_as(&runs.accepted(), run)?;
+    Baseline::of(run).write(&path)?;
+    Ok(path)
+}
+
+/// An outage, or a part of the cases, must not become the standard to beat.
+fn unfit(run: &Run) -> Option<String> {
+    let counts = run.counts();
+    let failed = counts.unscored.get(&Cause::Failed).copied().unwrap_or(0);
+    match (&run.partial, failed + run.trials.iter().filter(|trial| trial.outage).count()) {
+        (Some(reason), _) => Some(format!("{reason}; run the whole study")),
+        (None, 0) if counts.scored > 0 => None,
+        (None, 0) => Some("no trial was scored; read its report to see why".to_owned()),
+        (None, failed) => Some(format!("{failed} calls failed; run it again, and only those are made anew")),
     }
 }
 

@@ -9,6 +9,9 @@ mod prepare;
 mod regrade;
 mod subject;
 
+#[cfg(feature = "cli")]
+pub(crate) use audit::mark;
+pub(crate) use baseline::accept;
 pub use builder::Study;
 pub use cases::{Cases, IntoCases};
 pub use harness::test;
@@ -17,7 +20,7 @@ pub use subject::Output;
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
 use crate::model::Spent;
-use crate::report::{Console, test_command};
+use crate::report::{Console, publish, test_command};
 use crate::run::{Judging, execute};
 use crate::settings::Mode;
 use prepare::Prepared;
@@ -37,7 +40,18 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
 }
 
 async fn run(
-    Prepared { plan, gate, mut auditor, settings, recorder, runs, baseline, regraded, answers_in_cases }: Prepared,
+    Prepared {
+        root,
+        plan,
+        gate,
+        mut auditor,
+        settings,
+        recorder,
+        runs,
+        baseline,
+        regraded,
+        answers_in_cases,
+    }: Prepared,
 ) -> Result<Results, Error> {
     let mut console = Console::new(&plan.study);
     for warning in gate.forecast(&plan.cases, &plan.criteria()) {
@@ -61,26 +75,30 @@ async fn run(
         run.digest_without_answers();
     }
     // The grades are in hand, so a folder that cannot be written is no reason to withhold them.
-    let mut warnings: Vec<String> = runs.save(&mut run).err().iter().map(Error::to_string).collect();
+    let saved = runs.save(&mut run);
+    let mut warnings = Vec::new();
     warnings.extend(recorder.warnings());
     if let (Mode::Record, failed @ 1..) = (settings.mode, run.sources.failed) {
         warnings.push(format!(
             "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"
         ));
     }
-    let accepting = baseline.as_ref().filter(|_| settings.accept);
-    if let Some(file) = accepting {
-        file.accept(&run)?;
-        warnings.extend(runs.save_as(&runs.accepted(), &mut run).err().iter().map(Error::to_string));
+    let accepting = baseline.is_some() && settings.accept;
+    if accepting {
+        let path = accept(&root, &mut run)?;
         warnings.push(format!(
             "{} was written; unset GRADUS_ACCEPT, or no regression can fail this test",
-            file.path().display()
+            path.display()
         ));
     }
     let mut results =
-        gate.judge(run, audit, baseline.as_ref().and_then(|file| file.usable.as_ref()), accepting.is_some());
+        gate.judge(run, audit, baseline.as_ref().and_then(|file| file.usable.as_ref()), accepting);
     results.comparisons.splice(..0, moved);
     results.warnings.extend(warnings.into_iter().chain(baseline.and_then(|file| file.warning)));
     auditor.conclude(&mut results, &gate, &settings)?;
+    match saved.and_then(|saved| publish(&results, &saved, settings.step_summary.as_deref())) {
+        Ok(report) => results.report = Some(report),
+        Err(error) => results.warnings.push(error.to_string()),
+    }
     Ok(results)
 }

@@ -21,7 +21,7 @@ use crate::gate::Gate;
 use crate::judge::Judge;
 use crate::model::{Client, Recorder};
 use crate::rubric::{Criterion, Rubric};
-use crate::run::{Case, Design, Plan, SavedRuns};
+use crate::run::{Case, Declared, Design, Plan, SavedRuns};
 use crate::settings::{Regrade, Settings};
 use crate::table::Row;
 
@@ -29,6 +29,7 @@ const MOST_TRIALS: usize = 10_000_000;
 const DEFAULT_CONCURRENCY: usize = 8;
 
 pub(super) struct Prepared {
+    pub root: PathBuf,
     pub plan: Plan,
     pub gate: Gate,
     pub auditor: Auditor,
@@ -101,6 +102,10 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             None => subject.into_produce(options.timeout),
         };
         let plan = Plan {
+            declared: Declared {
+                baseline: has_baseline.then(|| baseline.strip_prefix(&root).unwrap_or(&baseline).to_owned()),
+                marks: options.audit.marks.clone(),
+            },
             concurrency: options.concurrency.unwrap_or(judge.client.most_at_once().max(DEFAULT_CONCURRENCY)),
             study: options.name,
             factors: options.factors,
@@ -123,6 +128,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
                 .push(format!("GRADUS_JUDGE took the place of this study's judge, `{}`", declared.name()));
         }
         Ok(Prepared {
+            root,
             plan,
             gate,
             auditor,

@@ -16,10 +16,19 @@ pub(crate) struct Marks {
     pub raters: Vec<String>,
     /// The answers that have at least one mark.
     pub answers: Vec<Answer>,
-    /// How many drawn answers have none yet.
-    pub waiting: usize,
+    /// The answers that have none yet.
+    pub waiting: Vec<Unmarked>,
     /// The columns that mean nothing to gradus.
     pub unread: Vec<String>,
+}
+
+/// An answer that waits for its first mark.
+#[derive(Clone, Debug)]
+pub(crate) struct Unmarked {
+    /// The `item` cell of its row.
+    pub item: String,
+    /// One for each rubric.
+    pub submissions: Vec<Submission>,
 }
 
 /// One answer, and what people made of it.

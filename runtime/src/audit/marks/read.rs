@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, value_of};
-use super::{Answer, Marks, Samples, item};
+use super::{Answer, Marks, Samples, Unmarked, item};
 use crate::error::Error;
 use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
 use crate::table::{Sheet, SheetRow, unguarded};
@@ -43,14 +43,17 @@ impl Marks {
                 }
             }
         }
-        let (raters, drawn) = (marks.raters.len(), marks.answers.len());
-        marks.answers.retain(|answer| answer.marks.iter().flatten().any(Option::is_some));
+        let raters = marks.raters.len();
+        let unmarked =
+            marks.answers.extract_if(.., |answer| answer.marks.iter().flatten().all(Option::is_none));
+        marks.waiting =
+            unmarked.map(|Answer { item, submissions, .. }| Unmarked { item, submissions }).collect();
         marks
             .answers
             .iter_mut()
             .flat_map(|answer| &mut answer.marks)
             .for_each(|slots| slots.resize(raters, None));
-        marks.waiting = drawn - marks.answers.len();
+
         Ok(marks)
     }
 
