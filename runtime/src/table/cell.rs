@@ -15,6 +15,8 @@ use super::record::{Cell, Kind, is_number};
 pub(super) enum Mismatch {
     #[error("`{0}` is missing; add it")]
     Missing(&'static str),
+    #[error("more than one name means `{0}`; rename or remove one")]
+    Twice(&'static str),
     /// The cause, then the fix.
     #[error("{0}")]
     Other(String),
@@ -27,6 +29,10 @@ impl de::Error for Mismatch {
 
     fn missing_field(field: &'static str) -> Self {
         Self::Missing(field)
+    }
+
+    fn duplicate_field(field: &'static str) -> Self {
+        Self::Twice(field)
     }
 
     fn unknown_variant(found: &str, known: &'static [&'static str]) -> Self {

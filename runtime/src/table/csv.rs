@@ -24,25 +24,32 @@ pub(super) fn table(text: &str, delimiters: &[char]) -> Result<Table, Fault> {
     // Where a title is in doubt, the file may as well be one column of texts that hold a delimiter.
     let maybe_one_column = layouts.iter().all(|layout| layout.title.is_some() && !layout.padded);
     let mut chosen: Option<(u64, Table)> = None;
-    let mut first_fault = None;
+    let mut first_failure = None;
     for Layout { scanner, title, .. } in layouts {
         if chosen.as_ref().is_some_and(|(line, _)| *line < scanner.line) {
             break;
         }
         match (read(scanner, title), &chosen) {
-            (Ok(table), None) => chosen = Some((scanner.line, table)),
-            (Ok(_), Some((line, _))) => {
+            (Ok(table), None) if table.malformed.is_empty() => chosen = Some((scanner.line, table)),
+            (Ok(table), Some((line, _))) if table.malformed.is_empty() => {
                 let cause = "more than one of comma, semicolon and tab could separate the columns";
                 return Err(Fault::new(*line, format!("{cause}; add a first line such as `sep=;`")));
             }
-            (Err(fault), _) => first_fault = first_fault.or(Some(fault)),
+            (failure, _) => first_failure = first_failure.or(Some(failure)),
         }
     }
-    match (chosen, first_fault) {
+    match (chosen, first_failure) {
         (Some((_, table)), _) => Ok(table),
-        (None, Some(fault)) if !maybe_one_column => Err(fault),
-        (None, fault) => read(scanners[0], None).map_err(|plain| fault.unwrap_or(plain)),
+        (None, Some(failure)) if !maybe_one_column => failure,
+        (None, failure) => {
+            let plain = read(scanners[0], None);
+            failure.filter(|_| !is_sound(&plain)).unwrap_or(plain)
+        }
     }
+}
+
+fn is_sound(table: &Result<Table, Fault>) -> bool {
+    table.as_ref().is_ok_and(|table| table.malformed.is_empty())
 }
 
 /// The delimiter of a first line such as `sep=;`, and the text after that line.
@@ -88,15 +95,25 @@ fn read(mut scanner: Scanner<'_>, title: Option<Title>) -> Result<Table, Fault> 
     }
     let header = header(start, names)?;
     scanner.doubts_quotes = scanner.delimiter == '\t' && !start.rest.starts_with('"');
-    let mut records = Vec::new();
-    while let Some((start, cells)) = scanner.row(&header)? {
-        records.push(record(start, cells, &header)?);
+    let (mut records, mut malformed) = (Vec::new(), Vec::new());
+    loop {
+        match scanner.row(&header) {
+            Ok(Some((start, cells))) => match record(start, cells, &header) {
+                Ok(record) => records.push(record),
+                Err(fault) => malformed.push(fault),
+            },
+            Ok(None) => break,
+            Err(fault) => {
+                malformed.push(fault);
+                scanner.skip_line();
+            }
+        }
     }
-    if let Some(title) = title.as_ref().filter(|_| records.is_empty()) {
+    if let Some(title) = title.as_ref().filter(|_| records.is_empty() && malformed.is_empty()) {
         return Err(title.doubt());
     }
     decimal::classify(&mut records, scanner.delimiter);
-    Ok(Table { title, header, delimiter: Some(scanner.delimiter), records })
+    Ok(Table { title, header, delimiter: Some(scanner.delimiter), records, malformed })
 }
 
 fn noun(delimiter: char) -> &'static str {
@@ -180,9 +197,7 @@ impl Scanner<'_> {
                 }
             }
             check_size(start.line, start.rest.len() - self.rest.len(), cells.len())?;
-            self.skip('\r');
-            self.skip('\n');
-            self.line += 1;
+            self.skip_line();
             if lone_quoted || cells.iter().any(|cell| !cell.trim().is_empty()) {
                 return Ok(Some((start, cells)));
             }
@@ -232,6 +247,13 @@ impl Scanner<'_> {
         } else {
             Err(format!("the quote opened here runs on to line {}, and ends inside a cell", self.line))
         }
+    }
+
+    fn skip_line(&mut self) {
+        self.rest = self.rest.trim_start_matches(|char| !matches!(char, '\r' | '\n'));
+        self.skip('\r');
+        self.skip('\n');
+        self.line += 1;
     }
 
     fn cell_ends(&self) -> [char; 3] {

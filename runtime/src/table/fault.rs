@@ -1,11 +1,15 @@
 //! What is wrong in a file, and where.
 
 pub(super) struct Fault {
-    line: u64,
+    pub(super) line: u64,
     field: Option<String>,
     /// The cause, then the fix.
     message: String,
 }
+
+/// What a source calls its lines and its fields.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Nouns(pub(super) &'static str, pub(super) &'static str);
 
 impl Fault {
     pub(super) fn new(line: u64, message: impl Into<String>) -> Self {
@@ -16,7 +20,7 @@ impl Fault {
         Self { line, field: Some(field.to_owned()), message: message.into() }
     }
 
-    pub(super) fn describe(&self, line_noun: &str, field_noun: &str) -> String {
+    pub(super) fn describe(&self, Nouns(line_noun, field_noun): Nouns) -> String {
         let Self { line, field, message } = self;
         match field.as_deref() {
             None | Some("") => format!("{line_noun} {line}: {message}"),

@@ -1,26 +1,91 @@
 //! Hands a record's fields to the user's type.
 
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::slice::from_ref;
+
 use gradus_core::{listed, suggestion};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, Visitor};
 
 use super::cell::Mismatch;
 use super::csv::DELIMITERS;
 use super::fault::{Fault, excerpt};
-use super::record::{Record, Title, folded};
+use super::record::{Cell, Record, Title, folded, same_name};
+use super::shape::Shape;
 
-pub(super) fn deserialize<T: DeserializeOwned>(record: &Record, title: Option<&Title>) -> Result<T, Fault> {
-    let mut fields = Fields { record, names: record.names().collect(), wanted: &[], next: 0, current: None };
-    let value = T::deserialize(&mut fields);
-    fields.check_header(title)?;
-    let value = value.map_err(|mismatch| fields.locate(mismatch))?;
-    // An optional field under a misspelt name would be read as absent, without a word.
-    for wanted in fields.wanted.iter().filter(|wanted| !fields.names.contains(*wanted)) {
-        if let Some(name) = fields.unused().find(|name| is_misspelling(name, wanted)) {
-            let fix = format!("rename it to `{wanted}`, or to something unlike it if it is not that");
-            return Err(Fault::in_field(record.line, name, format!("`{wanted}` is missing; {fix}")));
+/// Reads the records of one table as `T`.
+pub(super) struct Reader<T> {
+    title: Option<Title>,
+    shape: Shape,
+    /// The names of `T`'s fields, as far as they are known.
+    wanted: Vec<String>,
+    read: PhantomData<T>,
+}
+
+impl<T: DeserializeOwned> Reader<T> {
+    pub(super) fn new(title: Option<Title>) -> Self {
+        let shape = Shape::of::<T>();
+        let wanted = shape.names().iter().map(|&name| name.to_owned()).collect();
+        Self { title, shape, wanted, read: PhantomData }
+    }
+
+    pub(super) fn read(&mut self, record: &Record) -> Result<T, Fault> {
+        if self.shape == Shape::Open {
+            self.discover(record);
+        }
+        let mut fields = Fields::new(record, &self.wanted);
+        let value = T::deserialize(&mut fields);
+        fields.check_header(self.title.as_ref())?;
+        let value = value.map_err(|mismatch| fields.locate(mismatch))?;
+        // An optional field under a misspelt name would be read as absent, without a word.
+        for wanted in self.wanted.iter().filter(|wanted| !fields.names.contains(&wanted.as_str())) {
+            if let Some(name) = fields.unused().find(|name| is_misspelling(name, wanted)) {
+                let fix = format!("rename it to `{wanted}`, or to something unlike it if it is not that");
+                return Err(Fault::in_field(record.line, name, format!("`{wanted}` is missing; {fix}")));
+            }
+        }
+        Ok(value)
+    }
+
+    /// `#[serde(flatten)]` hides a struct's names, so they are found by trial: a struct objects when one of its
+    /// fields is missing or given twice, and a map does not.
+    fn discover(&mut self, record: &Record) {
+        let is_settled = |name: &str| {
+            self.wanted.iter().any(|wanted| same_name(wanted, name))
+                || (self.title.is_none() && name == folded(name))
+        };
+        let doubtful = record.names().filter(|name| !is_settled(name));
+        let mut spellings: Vec<_> =
+            doubtful.flat_map(|name| [(name, name.to_owned()), (name, folded(name))]).collect();
+        while !spellings.is_empty() {
+            match self.try_twice(record, &spellings) {
+                Ok(()) => return,
+                Err(Mismatch::Missing(name) | Mismatch::Twice(name))
+                    if !self.wanted.iter().any(|wanted| wanted == name) =>
+                {
+                    self.wanted.push(name.to_owned());
+                    spellings.retain(|(column, _)| !same_name(column, name));
+                }
+                Err(_) => break,
+            }
+        }
+        // A field that refuses its value does so before it is given twice.
+        if !spellings.is_empty() && self.try_twice(record, &[]).is_ok() {
+            spellings.retain(|spelling| self.try_twice(record, from_ref(spelling)).is_err());
+            spellings.dedup_by_key(|(column, _)| *column);
+            self.wanted.extend(spellings.into_iter().map(|(_, spelling)| spelling));
         }
     }
-    Ok(value)
+
+    /// Reads a copy of the record, with each of these columns added twice under another spelling.
+    fn try_twice(&self, record: &Record, spellings: &[(&str, String)]) -> Result<(), Mismatch> {
+        let cells: HashMap<&str, &Cell> = record.fields.iter().map(|(name, cell)| (&**name, cell)).collect();
+        let mut copy = record.clone();
+        for (column, spelling) in spellings {
+            copy.fields.extend(vec![(spelling.as_str().into(), cells[column].clone()); 2]);
+        }
+        T::deserialize(&mut Fields::new(&copy, &self.wanted)).map(drop)
+    }
 }
 
 /// Whether names differ only in case and punctuation, or by one dropped or swapped letter. A changed letter
@@ -39,21 +104,31 @@ struct Fields<'a> {
     record: &'a Record,
     /// The record's names, spelt as the user's struct spells them.
     names: Vec<&'a str>,
-    /// The names of the user's struct, where it declares them.
-    wanted: &'static [&'static str],
+    wanted: &'a [String],
     next: usize,
     /// The field being read, which an error is about.
     current: Option<&'a str>,
 }
 
-impl Fields<'_> {
+impl<'a> Fields<'a> {
+    fn new(record: &'a Record, wanted: &'a [String]) -> Self {
+        let mut names: Vec<&str> = record.names().collect();
+        for absent in wanted.iter().filter(|wanted| record.names().all(|name| name != *wanted)) {
+            // Of fields that differ only in case, a column fills the one that it names exactly.
+            if wanted.iter().filter(|other| same_name(other, absent)).count() == 1 {
+                names.iter_mut().filter(|name| same_name(name, absent)).for_each(|name| *name = absent);
+            }
+        }
+        Self { record, names, wanted, next: 0, current: None }
+    }
+
     fn unused(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().copied().filter(|name| !self.wanted.contains(name))
+        self.names.iter().copied().filter(|name| !self.wanted.iter().any(|wanted| wanted == name))
     }
 
     /// Refuses a record whose names came from the wrong row, or may have.
     fn check_header(&self, title: Option<&Title>) -> Result<(), Fault> {
-        let is_wanted = |name: &str| self.wanted.iter().any(|wanted| folded(wanted) == folded(name));
+        let is_wanted = |name: &str| self.wanted.iter().any(|wanted| same_name(wanted, name));
         let names_a_field = |text: &str| text.split(DELIMITERS).any(is_wanted);
         let recognised = self.unused().count() < self.names.len();
         if let Some(title) = title.filter(|title| !recognised || names_a_field(&title.text)) {
@@ -94,23 +169,6 @@ impl<'de> de::Deserializer<'de> for &mut Fields<'de> {
         visitor.visit_map(self)
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        wanted: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        self.wanted = wanted;
-        for absent in wanted.iter().filter(|wanted| self.record.names().all(|name| name != **wanted)) {
-            let key = folded(absent);
-            // Of fields that differ only in case, a column fills the one that it names exactly.
-            if wanted.iter().filter(|other| folded(other) == key).count() == 1 {
-                self.names.iter_mut().filter(|name| folded(name) == key).for_each(|name| *name = *absent);
-            }
-        }
-        visitor.visit_map(self)
-    }
-
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
@@ -121,7 +179,7 @@ impl<'de> de::Deserializer<'de> for &mut Fields<'de> {
 
     serde::forward_to_deserialize_any! {
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit
-        unit_struct seq tuple tuple_struct map enum identifier ignored_any
+        unit_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
 

@@ -47,7 +47,14 @@ fn table<'a>(objects: impl Iterator<Item = (u64, &'a str)>, fix: &str) -> Result
         }
         Ok(record)
     });
-    Ok(Table { records: records.collect::<Result<_, Fault>>()?, ..Table::default() })
+    let mut table = Table::default();
+    for record in records {
+        match record {
+            Ok(record) => table.records.push(record),
+            Err(fault) => table.malformed.push(fault),
+        }
+    }
+    Ok(table)
 }
 
 fn check_depth(json: &str) -> Result<(), String> {

@@ -1,6 +1,7 @@
 //! Reads users' files of records. Bytes are decoded to text, a format splits the text into records, and one
 //! deserializer turns each record into the user's type.
 
+mod answers;
 mod cell;
 mod csv;
 mod decimal;
@@ -12,6 +13,7 @@ mod json;
 mod record;
 #[cfg(test)]
 mod saved_tests;
+mod shape;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -23,7 +25,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorKind};
-use fault::Fault;
+#[allow(unused_imports)]
+pub(crate) use answers::read_answers;
+use fault::{Fault, Nouns};
+use fields::Reader;
 use record::{Record, Table};
 pub(crate) use sheet::{Sheet, SheetRow, guarded, unguarded};
 pub(crate) use text::read_text;
@@ -61,35 +66,54 @@ impl Format {
             }
         }
     }
+
+    fn nouns(self) -> Nouns {
+        match self {
+            Self::Csv | Self::Tsv => Nouns("line", "column"),
+            Self::Json | Self::JsonLines => Nouns("line", "field"),
+        }
+    }
 }
 
 /// Reads a CSV, TSV, JSON or JSON Lines file, as its extension says.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
     with_table(path, |Table { title, records, .. }| {
-        collect(records.iter().map(|record| row(record, fields::deserialize(record, title.as_ref())?)))
+        let mut reader = Reader::new(title);
+        collect(records.iter().map(|record| row(record, reader.read(record)?)))
     })
 }
 
+/// Gives `read` a table without malformed records.
 fn with_table<T>(path: &Path, read: impl FnOnce(Table) -> Result<T, Fault>) -> Result<T, Error> {
-    let refuse = |message: String| Error::in_file(ErrorKind::Data, path, message);
-    let (split, field_noun): (fn(&str) -> _, _) = match Format::of(path)? {
-        Format::Csv => (|text| csv::table(text, &csv::DELIMITERS), "column"),
-        Format::Tsv => (|text| csv::table(text, &['\t']), "column"),
-        Format::Json => (json::array, "field"),
-        Format::JsonLines => (json::lines, "field"),
+    let (mut table, nouns) = open(path)?;
+    let first_fault = std::mem::take(&mut table.malformed).into_iter().next();
+    first_fault.map_or_else(|| read(table), Err).map_err(|fault| refuse(path, fault.describe(nouns)))
+}
+
+fn open(path: &Path) -> Result<(Table, Nouns), Error> {
+    let format = Format::of(path)?;
+    let bytes = std::fs::read(path).map_err(|error| {
+        refuse(path, format!("cannot be read: {error}; check the path and its permissions"))
+    })?;
+    let split = |split: fn(&str) -> Result<Table, Fault>| split(&decode::text(&bytes)?);
+    let table = match format {
+        Format::Csv => split(|text| csv::table(text, &csv::DELIMITERS)),
+        Format::Tsv => split(|text| csv::table(text, &['\t'])),
+        Format::Json => split(json::array),
+        Format::JsonLines => split(json::lines),
     };
-    let bytes = std::fs::read(path)
-        .map_err(|error| refuse(format!("cannot be read: {error}; check the path and its permissions")))?;
-    decode::text(&bytes)
-        .and_then(|text| split(&text))
-        .and_then(read)
-        .map_err(|fault| refuse(fault.describe("line", field_noun)))
+    let nouns = format.nouns();
+    Ok((table.map_err(|fault| refuse(path, fault.describe(nouns)))?, nouns))
+}
+
+fn refuse(path: &Path, message: impl std::fmt::Display) -> Error {
+    Error::in_file(ErrorKind::Data, path, message)
 }
 
 /// Makes rows of values held in memory. A row's line is its position, from 1.
 pub(crate) fn rows<T: Serialize>(values: Vec<T>) -> Result<Vec<Row<T>>, Error> {
     collect((1..).zip(values).map(|(position, value)| row(&json::record_of(&value, position)?, value)))
-        .map_err(|fault| Error::new(ErrorKind::Data, fault.describe("case", "field")))
+        .map_err(|fault| Error::new(ErrorKind::Data, fault.describe(Nouns("case", "field"))))
 }
 
 fn row<T>(record: &Record, value: T) -> Result<Row<T>, Fault> {

@@ -17,6 +17,8 @@ pub(super) struct Table {
     pub(super) header: Vec<Rc<str>>,
     pub(super) delimiter: Option<char>,
     pub(super) records: Vec<Record>,
+    /// What is wrong with each record that could not be split into fields.
+    pub(super) malformed: Vec<Fault>,
 }
 
 pub(super) struct Title {
@@ -32,11 +34,13 @@ impl Title {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Record {
     pub(super) line: u64,
     pub(super) fields: Vec<(Rc<str>, Cell)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Cell {
     pub(super) source: String,
     pub(super) kind: Kind,
@@ -108,6 +112,15 @@ pub(super) fn check_size(line: u64, bytes: usize, fields: usize) -> Result<(), F
 /// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
 pub(super) fn folded(name: &str) -> String {
     name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
+}
+
+/// Whether two names are the same but for case and spacing.
+pub(crate) fn same_name(left: &str, right: &str) -> bool {
+    // Most names differ in their first letter, and this runs for every cell.
+    let first = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
+    left == right
+        || (first(left).zip(first(right)).is_none_or(|(left, right)| left == right)
+            && folded(left) == folded(right))
 }
 
 pub(super) fn is_number(json: &str) -> bool {

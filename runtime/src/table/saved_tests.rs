@@ -1,11 +1,10 @@
 //! Files as people and spreadsheets save them.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::tests::{load, refused};
+use super::tests::{load, refused, saved};
 use super::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -16,13 +15,6 @@ struct Case {
     weight: f64,
     safe: bool,
     contexts: Vec<String>,
-}
-
-fn saved(extension: &str, content: &str) -> (tempfile::TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("marks").with_extension(extension);
-    std::fs::write(&path, content).unwrap();
-    (folder, path)
 }
 
 fn content(rows: Vec<Row<Case>>) -> Vec<(Option<String>, String, Case)> {
@@ -188,4 +180,36 @@ fn rewriting_a_sheet_loses_nothing() {
         assert!(error.to_string().contains("line 1: rewriting the file would lose this title"), "{error}");
     }
     assert_eq!(std::fs::read_to_string(&path).unwrap(), titled);
+}
+
+#[test]
+fn a_flattened_struct_is_filled_whatever_the_header_case() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Inner {
+        question: String,
+        gold_answer: Option<String>,
+        #[serde(rename = "Topic")]
+        topic: Option<String>,
+    }
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Outer {
+        weight: Option<f64>,
+        #[serde(flatten)]
+        inner: Inner,
+        #[serde(flatten)]
+        rest: BTreeMap<String, String>,
+    }
+    let inner = Inner { question: "q".into(), gold_answer: Some("g".into()), topic: Some("t".into()) };
+    let expected = Outer { weight: Some(0.5), inner, rest: [("My Note".into(), "n".into())].into() };
+    for (extension, text) in [
+        ("csv", "weight,question,gold_answer,Topic,My Note\n0.5,q,g,t,n"),
+        ("csv", "March;;;;\nWEIGHT;Question;Gold Answer;Topic;My Note\n0,5;q;g;t;n"),
+        ("csv", "March\nweight,question,gold_answer,Topic,My Note\n0.5,q,g,t,n"),
+        ("jsonl", r#"{"Weight":0.5,"question":"q","Gold_Answer":"g","Topic":"t","My Note":"n"}"#),
+    ] {
+        assert_eq!(load::<Outer>(extension, text).unwrap()[0].value, expected, "{text}");
+    }
+    let rows = load::<Outer>("jsonl", "{\"question\":\"q\"}\n{\"question\":\"q\",\"Gold Answer\":\"g\"}");
+    assert_eq!(rows.unwrap()[1].value.inner.gold_answer.as_deref(), Some("g"));
+    refused::<Outer>("csv", "question,Weight\nq,heavy", "line 2, column `Weight`: cannot read `heavy`");
 }

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -33,10 +34,14 @@ pub(super) fn load<T: DeserializeOwned>(
     extension: &str,
     content: impl AsRef<[u8]>,
 ) -> Result<Vec<Row<T>>, Error> {
+    read(&saved(extension, content).1)
+}
+
+pub(super) fn saved(extension: &str, content: impl AsRef<[u8]>) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("cases").with_extension(extension);
     std::fs::write(&path, content).unwrap();
-    read(&path)
+    (folder, path)
 }
 
 #[track_caller]
