@@ -1,24 +1,29 @@
-//! Turns attempts into calls: the concurrency limit, the timeout and the retries.
+//! Turns attempts into calls: the limits on concurrency and rate, the timeout and the retries.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use gradus_core::ModelName;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
+use tracing::Instrument;
 
 use super::api::Api;
 use super::http::Fault;
+use super::rate::{GLANCE, Rate};
+use super::trace::{describe, span};
+use super::window::Window;
 use super::{CallError, Model, Request, Response};
 use crate::error::{Error, ErrorKind, panic_message};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(16);
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
+const TOO_MANY_REQUESTS: u64 = 429;
 
 // No `Debug`: the key and the URL are secrets.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -50,6 +55,8 @@ pub(super) struct Caller {
     target: Target,
     options: Options,
     permits: Semaphore,
+    window: Window,
+    rate: OnceLock<Arc<Rate>>,
     reached: AtomicBool,
 }
 
@@ -74,8 +81,9 @@ impl Caller {
     }
 
     fn new(target: Target, options: Options) -> Self {
-        let permits = Semaphore::new(options.concurrency.clamp(1, Semaphore::MAX_PERMITS));
-        Self { target, options, permits, reached: AtomicBool::new(false) }
+        let most = options.concurrency.clamp(1, Semaphore::MAX_PERMITS);
+        let (permits, window) = (Semaphore::new(most), Window::new(most));
+        Self { target, options, permits, window, rate: OnceLock::new(), reached: AtomicBool::new(false) }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -128,14 +136,8 @@ impl Caller {
         }
         let mut retries = 0;
         loop {
-            if let Some(error) = halt.get() {
-                return Err(error.clone().into());
-            }
             let spent = retries == self.options.retries;
-            let outcome = self.attempt(request).await;
-            if !matches!(outcome, Err(Fault::Unreachable { .. })) {
-                self.reached.store(true, Ordering::Relaxed);
-            }
+            let outcome = self.paced_attempt(request, retries, halt).await;
             let (message, retry_after) = match outcome {
                 Ok(response) => return Ok(response),
                 Err(Fault::Unreachable { message, advice })
@@ -156,17 +158,52 @@ impl Caller {
                 let seconds = wait.as_secs();
                 return Err(CallError::Failed(format!("{message} (it asks for a wait of {seconds} s)")));
             }
-            sleep(backoff(retries, retry_after)).await;
+            pause(backoff(retries, retry_after), halt).await;
             retries += 1;
         }
     }
 
-    async fn attempt(&self, request: &Request) -> Result<Response, Fault> {
+    /// Waits for room under the limits, makes one attempt, and tells the limits how it went.
+    async fn paced_attempt(
+        &self,
+        request: &Request,
+        retries: u32,
+        halt: &OnceLock<Error>,
+    ) -> Result<Response, Fault> {
+        let slot = self.window.enter().await;
+        let rate = self.rate.get_or_init(|| Rate::of(self.name()));
+        let estimate = rate.admit(request, halt).await?;
+        if let Some(error) = halt.get() {
+            return Err(error.clone().into());
+        }
+        let (span, mut status) = (span(self.name(), retries), None);
+        let outcome = self.attempt(request, &mut status).instrument(span.clone()).await;
+        describe(&span, status, &outcome);
+        match &outcome {
+            Ok(response) => {
+                slot.answered();
+                estimate.into_iter().for_each(|estimate| rate.settle(estimate, response.usage));
+            }
+            // A user's own model has no status, and asks for a wait instead.
+            Err(Fault::Call(CallError::Transient { retry_after, .. }))
+                if status.map_or(retry_after.is_some(), |status| status == TOO_MANY_REQUESTS) =>
+            {
+                slot.throttled();
+            }
+            Err(_) => {}
+        }
+        if !matches!(outcome, Err(Fault::Unreachable { .. })) {
+            self.reached.store(true, Ordering::Relaxed);
+        }
+        outcome
+    }
+
+    async fn attempt(&self, request: &Request, status: &mut Option<u64>) -> Result<Response, Fault> {
         let started = Instant::now();
         let limit = self.options.timeout;
         let attempt = async {
             match &self.target {
-                Target::Named { name, api } => self.api(name, api)?.complete(request).await,
+                Target::Named { name, api } => self.api(name, api)?.complete(request, status).await,
                 Target::Custom(model) => {
                     let outcome =
                         AssertUnwindSafe(async { model.complete(request).await }).catch_unwind().await;
@@ -195,6 +232,14 @@ impl Caller {
 
 fn parse(name: &str) -> Result<ModelName<'_>, Error> {
     ModelName::parse(name).map_err(|cause| Error::new(ErrorKind::Setting, cause))
+}
+
+/// Sleeps, but not on through a stop.
+async fn pause(wait: Duration, halt: &OnceLock<Error>) {
+    let end = Instant::now() + wait;
+    while halt.get().is_none() && Instant::now() < end {
+        sleep(GLANCE.min(end - Instant::now())).await;
+    }
 }
 
 /// The wait before the next attempt. Jitter keeps calls that failed together from returning together.

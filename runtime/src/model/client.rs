@@ -1,13 +1,14 @@
 //! The handle through which a model is called.
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use gradus_core::ModelName;
 
 use super::caller::{Caller, Options};
-use super::{CallError, Model, Request, Response, Scope};
+use super::{CallError, Finish, Model, Request, Response, Scope, limit_model};
 use crate::error::Error;
 
 /// Calls one model, with timeouts, retries and a bound on concurrency.
@@ -39,9 +40,28 @@ impl Client {
     }
 
     /// How many calls may be under way at once. The default is 8, and 0 counts as 1.
+    ///
+    /// Fewer are sent for a while after a server answers 429.
     #[must_use]
     pub fn concurrency(self, concurrency: usize) -> Self {
         self.with(|options| options.concurrency = concurrency)
+    }
+
+    /// How many attempts may start in a minute. They are spread evenly, and 0 counts as 1.
+    ///
+    /// The limit is the model's: from now on it holds for every client of this name in the process, taken together.
+    /// Of several limits, the lowest holds.
+    #[must_use]
+    pub fn requests_per_minute(self, requests: u32) -> Self {
+        limit_model(self.name(), NonZeroU32::new(requests.max(1)), None);
+        self
+    }
+
+    /// As [`requests_per_minute`](Self::requests_per_minute), for input and output tokens together.
+    #[must_use]
+    pub fn tokens_per_minute(self, tokens: u32) -> Self {
+        limit_model(self.name(), None, NonZeroU32::new(tokens.max(1)));
+        self
     }
 
     /// Where a model given by name is served, such as `http://localhost:8080/v1`. Overrides the provider's variable.
@@ -69,10 +89,21 @@ impl Client {
         }
     }
 
-    /// Sends one user message and gives the reply's text, even if it is a refusal or was cut off.
-    /// [`complete`](Self::complete) tells those apart.
+    /// Sends one user message and gives the reply's text.
+    ///
+    /// A reply that was cut off or refused is an error. To grade such replies, use [`complete`](Self::complete).
     pub async fn ask(&self, text: impl Into<String>) -> Result<String, CallError> {
-        Ok(self.complete(Request::new(text)).await?.text)
+        let Response { text, finish, .. } = self.complete(Request::new(text)).await?;
+        let cause = match finish {
+            Finish::Complete => return Ok(text),
+            Finish::Truncated => "was cut off by a limit on length".to_owned(),
+            Finish::Refused => "is a refusal".to_owned(),
+            Finish::Other(reason) => format!("ended for an unknown reason, `{reason}`"),
+        };
+        Err(CallError::Failed(format!(
+            "the reply from `{}` {cause}; to take its text anyway, call `complete` in place of `ask`",
+            self.name()
+        )))
     }
 
     /// Tells a trial's run that this model grades, in case it does so for the system.

@@ -23,6 +23,7 @@ mod json;
 mod local;
 mod logprobs;
 mod price;
+mod rate;
 mod recorder;
 mod request;
 mod response;
@@ -31,6 +32,8 @@ mod secrets;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod trace;
+mod window;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -40,6 +43,7 @@ pub use local::{Scripted, from_fn};
 pub(crate) use logprobs::Fork;
 pub use logprobs::Token;
 pub use price::Price;
+pub(crate) use rate::limit_model;
 pub(crate) use recorder::Recorder;
 pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};

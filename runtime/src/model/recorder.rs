@@ -209,6 +209,7 @@ impl Recorder {
         if let Some(response) = self.cache.get(key)?.filter(|_| self.mode != Mode::Live) {
             return Ok(response.into());
         }
+        self.cache.ready()?;
         let response = make.await?;
         *called = true;
         self.cache.put(key, &response)?;

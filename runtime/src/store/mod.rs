@@ -4,6 +4,8 @@ mod cache;
 mod document;
 mod key;
 mod recording;
+#[cfg(feature = "cli")]
+mod upkeep;
 
 pub(crate) use cache::{Cache, make_store_folder};
 pub(crate) use document::Format;

@@ -24,7 +24,7 @@ const UNPAID_OPENINGS: [&str; 2] = ["You have reached your specified", "Your cre
 /// An error, in whichever shape the server gave it.
 pub(super) struct Complaint {
     /// The HTTP status, or for an error inside a 200, the status that it stands for.
-    status: u64,
+    pub(super) status: u64,
     /// The error's code, type and the like. Servers differ on which of them says what.
     labels: Vec<String>,
     /// Not yet masked.

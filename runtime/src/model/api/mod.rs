@@ -62,7 +62,12 @@ impl Api {
         self.dropped_temperature.load(Ordering::Relaxed)
     }
 
-    pub(super) async fn complete(&self, request: &Request) -> Result<Response, Fault> {
+    /// `status` is set to the reply's, or for an error inside a 200, to the one that it stands for.
+    pub(super) async fn complete(
+        &self,
+        request: &Request,
+        status: &mut Option<u64>,
+    ) -> Result<Response, Fault> {
         let accepted = self.profile.dialect != Dialect::Anthropic && !self.dropped_temperature();
         let default = request.default_temperature.filter(|_| accepted && request.temperature.is_none());
         let mut reply = self.post(request, request.temperature.or(default)).await?;
@@ -73,9 +78,14 @@ impl Api {
             // Only an answer shows that the temperature was at fault: a complaint may just quote the prompt.
             self.dropped_temperature.fetch_or(response.is_some(), Ordering::Relaxed);
         }
+        *status = Some(reply.status.into());
         let mut response = match response {
             Some(response) => response,
-            None => Complaint::read(&reply).outcome(&reply, self)?,
+            None => {
+                let complaint = Complaint::read(&reply);
+                *status = Some(complaint.status);
+                complaint.outcome(&reply, self)?
+            }
         };
         let masked = self.secrets.mask(response.text.clone());
         if masked != response.text {
