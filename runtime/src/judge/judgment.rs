@@ -157,6 +157,7 @@ impl Judge {
             max_tokens: self.max_tokens,
             seed: self.seed,
             logprobs: self.weighted.then_some(ALTERNATIVES),
+            tools: Vec::new(),
         })
     }
 
@@ -195,6 +196,7 @@ impl Judge {
                 )
             }
             Finish::Refused => (Cause::Refused, "the model or its provider refused".to_owned()),
+            Finish::ToolCalls(_) => (Cause::Failed, "the model called a tool instead of grading".to_owned()),
             Finish::Other(reason) => {
                 (Cause::Failed, format!("the reply ended for an unknown reason, `{reason}`"))
             }

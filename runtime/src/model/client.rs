@@ -98,12 +98,18 @@ impl Client {
             Finish::Complete => return Ok(text),
             Finish::Truncated => "was cut off by a limit on length".to_owned(),
             Finish::Refused => "is a refusal".to_owned(),
+            Finish::ToolCalls(_) => "is a call to a tool".to_owned(),
             Finish::Other(reason) => format!("ended for an unknown reason, `{reason}`"),
         };
         Err(CallError::Failed(format!(
             "the reply from `{}` {cause}; to take its text anyway, call `complete` in place of `ask`",
             self.name()
         )))
+    }
+
+    /// Stops a trial's run, even if its system goes on.
+    pub(crate) fn stop(&self, fault: &Error) {
+        self.scope.iter().for_each(|scope| scope.stop(fault));
     }
 
     /// Tells a trial's run that this model grades, in case it does so for the system.

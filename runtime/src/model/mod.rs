@@ -32,6 +32,7 @@ mod secrets;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod trace;
 mod window;
 
@@ -49,6 +50,7 @@ pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};
 pub(crate) use scope::Scope;
 pub use tally::{Role, Sources, Spent};
+pub use tool::{Tool, ToolCall, ToolResult};
 
 /// A user's panic must not spread through a lock. No lock here is held across a half-made change.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

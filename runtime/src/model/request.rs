@@ -6,6 +6,8 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::json::compact;
+use super::tool::Echo;
+use super::{Finish, Response, Tool, ToolCall, ToolResult};
 use crate::error::{Error, ErrorKind};
 
 /// One call to a model.
@@ -33,6 +35,9 @@ pub struct Request {
     /// How many of the likeliest tokens to report at each place, for [`Response::logprobs`](super::Response::logprobs).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub logprobs: Option<u8>,
+    /// The tools that the model may call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<Tool>,
 }
 
 impl Request {
@@ -53,6 +58,13 @@ impl Request {
     #[must_use]
     pub fn schema(self, schema: Schema) -> Self {
         Self { schema: Some(schema), ..self }
+    }
+
+    /// Lets the model call this tool, beside any others.
+    #[must_use]
+    pub fn tool(mut self, tool: Tool) -> Self {
+        self.tools.push(tool);
+        self
     }
 
     /// Sets the sampling temperature.
@@ -82,22 +94,52 @@ pub struct Message {
     pub role: Speaker,
     /// What is said.
     pub text: String,
+    /// The tools that the model called in this turn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    /// In a tool's turn, the call that it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_result: Option<ToolResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) echo: Option<Echo>,
 }
 
 impl Message {
     /// Standing instructions.
     pub fn system(text: impl Into<String>) -> Self {
-        Self { role: Speaker::System, text: text.into() }
+        Self::new(Speaker::System, text.into())
     }
 
     /// A turn of the user's.
     pub fn user(text: impl Into<String>) -> Self {
-        Self { role: Speaker::User, text: text.into() }
+        Self::new(Speaker::User, text.into())
     }
 
-    /// An earlier turn of the model's.
+    /// An earlier turn of the model's. For one that called tools, use `Message::from(response)`.
     pub fn assistant(text: impl Into<String>) -> Self {
-        Self { role: Speaker::Assistant, text: text.into() }
+        Self::new(Speaker::Assistant, text.into())
+    }
+
+    /// What a tool gave for `call`, or its error.
+    pub fn tool(call: &ToolCall, result: Result<String, String>) -> Self {
+        let tool_result =
+            ToolResult { id: call.id.clone(), name: call.name.clone(), failed: result.is_err() };
+        let (Ok(text) | Err(text)) = result;
+        Self { tool_result: Some(tool_result), ..Self::new(Speaker::Tool, text) }
+    }
+
+    fn new(role: Speaker, text: String) -> Self {
+        Self { role, text, tool_calls: Vec::new(), tool_result: None, echo: None }
+    }
+}
+
+/// The model's turn, with its tool calls. Providers that sign such a turn are sent it as they wrote it.
+impl From<Response> for Message {
+    fn from(Response { text, finish, echo, .. }: Response) -> Self {
+        match finish {
+            Finish::ToolCalls(tool_calls) => Self { tool_calls, echo, ..Self::assistant(text) },
+            _ => Self::assistant(text),
+        }
     }
 }
 
@@ -112,6 +154,8 @@ pub enum Speaker {
     User,
     /// The model.
     Assistant,
+    /// A tool that the model called.
+    Tool,
 }
 
 /// A named JSON Schema, cheap to clone. Its keys keep their order, which is the order a model writes in.

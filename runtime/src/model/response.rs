@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::logprobs::{Fork, Token, forks};
+use super::tool::{Echo, ToolCall};
 
 /// A model's reply to a [`Request`](super::Request).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct Response {
     /// `None` if there were no logprobs.
     #[serde(rename = "logprobs", default, skip_serializing_if = "Option::is_none")]
     pub(crate) forks: Option<Vec<Fork>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) echo: Option<Echo>,
 }
 
 impl Response {
@@ -34,6 +37,7 @@ impl Response {
             usage: Usage::default(),
             latency: Duration::ZERO,
             forks: None,
+            echo: None,
         }
     }
 
@@ -41,6 +45,21 @@ impl Response {
     #[must_use]
     pub fn finish(self, finish: Finish) -> Self {
         Self { finish, ..self }
+    }
+
+    /// Ends the reply in a call to a tool, after any earlier calls. The arguments are JSON.
+    ///
+    /// ```
+    /// use gradus::model::{Response, Scripted};
+    ///
+    /// let search = Response::new("").tool_call("search", r#"{"query": "moons"}"#);
+    /// let model = Scripted::new([search, Response::new("Ganymede")]);
+    /// ```
+    #[must_use]
+    pub fn tool_call(self, name: impl Into<String>, arguments: impl ToString) -> Self {
+        let mut calls = if let Finish::ToolCalls(calls) = self.finish { calls } else { Vec::new() };
+        calls.push(ToolCall::new("", name, arguments.to_string()));
+        Self { finish: Finish::ToolCalls(calls), ..self }
     }
 
     /// Sets the tokens spent.
@@ -76,6 +95,8 @@ impl From<&str> for Response {
 pub enum Finish {
     /// The model said all that it meant to.
     Complete,
+    /// The model waits for the results of these calls. Any text beside them is no answer.
+    ToolCalls(Vec<ToolCall>),
     /// A limit on length cut it off.
     Truncated,
     /// The model declined, or a filter blocked the prompt or the reply.

@@ -26,6 +26,7 @@ pub(super) fn describe(span: &Span, status: Option<u64>, outcome: &Result<Respon
     }
     let word = match outcome {
         Ok(Response { finish: Finish::Complete, .. }) => "complete",
+        Ok(Response { finish: Finish::ToolCalls(_), .. }) => "tool calls",
         Ok(Response { finish: Finish::Truncated, .. }) => "truncated",
         Ok(Response { finish: Finish::Refused, .. }) => "refused",
         Ok(_) => "other",

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use crate::rubrics::Stars;
 
-const KEY: &str = "canary-not-a-real-key";
+pub const KEY: &str = "canary-not-a-real-key";
 const OWLS: Stars<'static> = Stars { answer: "Owls are fish." };
 const SCHEMA: &str = r#"{"why":1,"grade":2}"#;
 /// Each provider with its variable for the key.
-const PROVIDERS: [(&str, &str); 9] = [
+pub const PROVIDERS: [(&str, &str); 9] = [
     ("openai", "OPENAI_API_KEY"),
     ("openai-responses", "OPENAI_API_KEY"),
     ("azure", "AZURE_OPENAI_API_KEY"),
@@ -23,7 +23,7 @@ const PROVIDERS: [(&str, &str); 9] = [
     ("llamacpp", "LLAMA_API_KEY"),
 ];
 
-fn client(provider: &str, server: &Server) -> Client {
+pub fn client(provider: &str, server: &Server) -> Client {
     let url = server.url();
     let base = if provider.starts_with("open") { &url } else { url.trim_end_matches("/v1") };
     Client::new(format!("{provider}:m")).unwrap().base_url(base).api_key(KEY).retries(1)
@@ -72,7 +72,7 @@ fn body(provider: &str, text: &str, cut: bool) -> Value {
     }
 }
 
-fn answer(provider: &str, text: &str) -> Reply {
+pub fn answer(provider: &str, text: &str) -> Reply {
     Reply::json(200, &body(provider, text, false))
 }
 
@@ -226,6 +226,18 @@ async fn refusals_and_odd_endings_are_not_complete() {
             json!({ "error": { "code": 403, "metadata": { "reasons": ["x"] } } }),
             Finish::Refused,
         ),
+        (
+            "openrouter",
+            403,
+            json!({ "error": { "code": 403, "metadata": { "patterns": ["x"] } } }),
+            Finish::Refused,
+        ),
+        (
+            "openrouter",
+            400,
+            json!({ "error": { "code": 400, "metadata": { "error_type": "refusal" } } }),
+            Finish::Refused,
+        ),
     ];
     for (provider, status, body, finish) in cases {
         let (response, _) = call(provider, Request::new("q"), Reply::json(status, &body)).await;
@@ -250,6 +262,26 @@ async fn each_providers_own_faults_stop_the_run_or_are_retried() {
             json!({ "message": "You have reached your specified API usage limits." }),
             "quota is spent",
         ),
+        (
+            "anthropic",
+            400,
+            json!({ "message": "Your credit balance is too low to access the Anthropic API." }),
+            "quota is spent",
+        ),
+        ("openrouter", 403, json!({ "message": "Key limit exceeded (total limit)" }), "quota is spent"),
+        (
+            "openrouter",
+            403,
+            json!({ "metadata": { "error_type": "permission_denied" } }),
+            "may use this model",
+        ),
+        (
+            "openrouter",
+            404,
+            json!({ "message": "No endpoints found that support tool use." }),
+            "take the tools",
+        ),
+        ("openrouter", 404, json!({ "message": "No endpoints found for m." }), "model's name"),
         ("anthropic", 529, json!({ "type": "overloaded_error" }), "2 attempts"),
         ("gemini", 400, json!({ "details": [{ "reason": "API_KEY_INVALID" }] }), "key in GEMINI_API_KEY"),
         ("gemini", 429, quota("RequestsPerDayPerProject", "1s"), "quota is spent"),

@@ -1,12 +1,13 @@
 //! Anthropic's Messages API.
 
+use gradus_core::Provider;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::chat::{Turn, turns};
 use super::instructions;
-use crate::model::{Finish, Request, Response, Speaker, Usage};
+use super::tools::{arguments, echoed, grouped, with_calls, written};
+use crate::model::{Finish, Message, Request, Response, Speaker, Tool, ToolCall, Usage};
 
 pub(super) const VERSION: &str = "2026-10-21";
 /// The API demands a cap, and thinking counts against it.
@@ -19,10 +20,41 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     system: Option<String>,
     messages: Vec<Turn<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Declared<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_config: Option<OutputConfig<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     temperature: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Turn<'a> {
+    role: Speaker,
+    content: Content<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(&'a str),
+    Blocks(Vec<Sent<'a>>),
+    Echoed(&'a RawValue),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Sent<'a> {
+    Text { text: &'a str },
+    ToolUse { id: &'a str, name: &'a str, input: &'a RawValue },
+    ToolResult { tool_use_id: &'a str, content: &'a str, is_error: bool },
+}
+
+#[derive(Serialize)]
+struct Declared<'a> {
+    name: &'a str,
+    description: &'a str,
+    input_schema: &'a RawValue,
 }
 
 #[derive(Serialize)]
@@ -45,7 +77,8 @@ pub(super) fn encode(
         model,
         max_tokens: request.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
         system: instructions(request),
-        messages: turns(request).filter(|turn| turn.role != Speaker::System).collect(),
+        messages: grouped(&request.messages).map(turn).collect::<Result<_, _>>()?,
+        tools: request.tools.iter().map(declared).collect(),
         output_config: request
             .schema
             .as_ref()
@@ -54,9 +87,40 @@ pub(super) fn encode(
     })
 }
 
+fn turn(group: &[Message]) -> serde_json::Result<Turn<'_>> {
+    let message = &group[0];
+    let content = if message.tool_result.is_some() {
+        return Ok(Turn {
+            role: Speaker::User,
+            content: Content::Blocks(group.iter().filter_map(result).collect()),
+        });
+    } else if let Some(blocks) = echoed(message, Provider::Anthropic) {
+        Content::Echoed(blocks)
+    } else if message.tool_calls.is_empty() {
+        Content::Text(&message.text)
+    } else {
+        let mut blocks =
+            Vec::from_iter((!message.text.is_empty()).then_some(Sent::Text { text: &message.text }));
+        for call in &message.tool_calls {
+            blocks.push(Sent::ToolUse { id: &call.id, name: &call.name, input: arguments(call)? });
+        }
+        Content::Blocks(blocks)
+    };
+    Ok(Turn { role: message.role, content })
+}
+
+fn result(message: &Message) -> Option<Sent<'_>> {
+    let result = message.tool_result.as_ref()?;
+    Some(Sent::ToolResult { tool_use_id: &result.id, content: &message.text, is_error: result.failed })
+}
+
+fn declared(tool: &Tool) -> Declared<'_> {
+    Declared { name: tool.name(), description: tool.description(), input_schema: tool.schema().raw() }
+}
+
 #[derive(Deserialize)]
 struct Answer {
-    content: Vec<Block>,
+    content: Box<RawValue>,
     stop_reason: String,
     usage: Option<Tokens>,
     error: Option<IgnoredAny>,
@@ -66,6 +130,9 @@ struct Answer {
 struct Block {
     r#type: String,
     text: Option<String>,
+    id: Option<String>,
+    name: Option<String>,
+    input: Option<Box<RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,18 +145,28 @@ struct Tokens {
 
 pub(super) fn read(body: &[u8]) -> Option<Response> {
     let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
+    let (calls, blocks): (Vec<Block>, Vec<Block>) = serde_json::from_str::<Vec<Block>>(answer.content.get())
+        .ok()?
+        .into_iter()
+        .partition(|block| block.r#type == "tool_use");
     let finish = match answer.stop_reason.as_str() {
         "end_turn" | "stop_sequence" => Finish::Complete,
+        "tool_use" if !calls.is_empty() => Finish::Complete,
         "max_tokens" | "model_context_window_exceeded" => Finish::Truncated,
         "refusal" => Finish::Refused,
         other => Finish::Other(other.to_owned()),
     };
-    let spoken = answer.content.into_iter().filter(|block| block.r#type == "text");
+    let spoken = blocks.into_iter().filter(|block| block.r#type == "text");
     let text: String = spoken.filter_map(|block| block.text).collect();
     let tokens = answer.usage.unwrap_or_default();
     let fresh =
         tokens.input_tokens.unwrap_or(0).saturating_add(tokens.cache_creation_input_tokens.unwrap_or(0));
     let usage =
         Usage::new(fresh, tokens.cache_read_input_tokens.unwrap_or(0), tokens.output_tokens.unwrap_or(0));
-    Some(Response::new(text).finish(finish).usage(usage))
+    let call = |Block { id, name, input, .. }| {
+        ToolCall::new(id.unwrap_or_default(), name.unwrap_or_default(), written(input.as_deref()))
+    };
+    let response = Response::new(text).finish(finish).usage(usage);
+    let calls = calls.into_iter().map(call).collect();
+    Some(with_calls(response, calls, Provider::Anthropic, || Some(answer.content.get().to_owned())))
 }

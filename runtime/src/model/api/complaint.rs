@@ -18,8 +18,9 @@ const BLOCKED: [&str; 6] = [
 ];
 const UNPAID: [&str; 4] =
     ["insufficient_quota", "billing_not_active", "credit_balance_exhausted", "billing_hard_limit_reached"];
-/// Anthropic marks these only by the words of a 400.
-const UNPAID_OPENINGS: [&str; 2] = ["You have reached your specified", "Your credit balance is too low"];
+/// Anthropic marks the first two only by the words of a 400, and OpenRouter the last by those of a 403.
+const UNPAID_OPENINGS: [&str; 3] =
+    ["You have reached your specified", "Your credit balance is too low", "Key limit exceeded"];
 
 /// An error, in whichever shape the server gave it.
 pub(super) struct Complaint {
@@ -31,7 +32,7 @@ pub(super) struct Complaint {
     message: String,
     /// Gemini gives its delay here, and not in a header.
     delay: Option<Duration>,
-    /// OpenRouter's moderation flagged the prompt.
+    /// OpenRouter's moderation, a guardrail or the model behind it turned this one prompt down.
     flagged: bool,
 }
 
@@ -54,7 +55,10 @@ impl Complaint {
         let delay = details().find_map(|detail| {
             Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?).ok()
         });
-        let flagged = fields["metadata"]["reasons"].is_array();
+        let metadata = &fields["metadata"];
+        let flagged = metadata["reasons"].is_array()
+            || metadata["patterns"].is_array()
+            || matches!(metadata["error_type"].as_str(), Some("content_policy_violation" | "refusal"));
         let message = match (fields["message"].as_str().or(fields.as_str()), &json) {
             (Some(message), _) => message.to_owned(),
             // Written afresh, so that no escape hides a key from the mask.
@@ -117,6 +121,8 @@ impl Complaint {
             Some("the quota is spent, so add credit or raise the limit, and run again".to_owned())
         } else if matches!(self.status, 401 | 407) || self.has(&["invalid_api_key", "API_KEY_INVALID"]) {
             Some(format!("check the key in {key_variable}"))
+        } else if self.status == 404 && self.message.starts_with("No endpoints found that") {
+            Some("choose a model whose backends take the tools, the schema and every setting".to_owned())
         } else if matches!(self.status, 404 | 405 | 501) || self.has(&["model_not_found"]) {
             Some(
                 "check the model's name, and the base URL, which for a chat API usually ends in /v1"

@@ -6,6 +6,7 @@ mod complaint;
 mod gemini;
 mod profile;
 mod responses;
+mod tools;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -87,15 +88,28 @@ impl Api {
                 complaint.outcome(&reply, self)?
             }
         };
+        self.mask(&mut response);
+        Ok(response)
+    }
+
+    fn mask(&self, response: &mut Response) {
         let masked = self.secrets.mask(response.text.clone());
         if masked != response.text {
             // The tokens no longer line up with the text, and may hold parts of the secret.
-            (response.text, response.forks) = (masked, response.forks.map(|_| Vec::new()));
+            (response.text, response.forks) = (masked, response.forks.take().map(|_| Vec::new()));
         }
-        if let Finish::Other(reason) = &mut response.finish {
-            *reason = self.secrets.excerpt(reason);
+        let mask = |text: &mut String| *text = self.secrets.mask(std::mem::take(text));
+        match &mut response.finish {
+            Finish::Other(reason) => *reason = self.secrets.excerpt(reason),
+            Finish::ToolCalls(calls) => {
+                calls
+                    .iter_mut()
+                    .flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments])
+                    .for_each(mask);
+            }
+            _ => {}
         }
-        Ok(response)
+        response.echo.iter_mut().for_each(|echo| mask(&mut echo.json));
     }
 
     fn name(&self) -> String {
@@ -130,7 +144,7 @@ impl Api {
         }
         let with_logprobs = request.logprobs.is_some();
         match self.profile.dialect {
-            Dialect::Chat => chat::read(&reply.body, with_logprobs),
+            Dialect::Chat => chat::read(&reply.body, with_logprobs, self.profile.provider),
             Dialect::Responses => responses::read(&reply.body, with_logprobs),
             Dialect::Anthropic => anthropic::read(&reply.body),
             Dialect::Gemini => gemini::read(&reply.body, with_logprobs),

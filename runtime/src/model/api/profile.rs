@@ -1,5 +1,7 @@
 //! What sets each provider apart: where it is served, how a key is shown to it, and what it speaks.
 
+use std::net::Ipv6Addr;
+
 use gradus_core::Provider;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -114,7 +116,7 @@ impl Profile {
             );
             Error::new(ErrorKind::Setting, message)
         })?;
-        let parsed = if self.provider == Provider::Ollama && given.is_none() && !base.contains("://") {
+        let parsed = if self.provider == Provider::Ollama && given.is_none() {
             ollama_host(base)
         } else {
             Url::parse(base).ok()
@@ -208,11 +210,41 @@ impl Profile {
     }
 }
 
-/// `OLLAMA_HOST` is usually a bare host, with or without a port.
-fn ollama_host(host: &str) -> Option<Url> {
-    let mut url = Url::parse(&format!("http://{host}")).ok()?;
-    if url.port().is_none() && !host.ends_with(":80") {
-        url.set_port(Some(OLLAMA_PORT)).ok()?;
+/// `OLLAMA_HOST` is usually a bare host, a host and a port, or a port alone. Ollama ignores quotes around it.
+fn ollama_host(value: &str) -> Option<Url> {
+    let value = value.trim_matches(['"', '\'', ' ']);
+    if value.contains("://") {
+        return Url::parse(value).ok();
     }
-    Some(url)
+    let (address, path) = value.split_once('/').unwrap_or((value, ""));
+    let (host, port) = match address.rsplit_once(':') {
+        _ if address.parse::<Ipv6Addr>().is_ok() => (&*format!("[{address}]"), OLLAMA_PORT),
+        Some((host, port)) if !address.ends_with(']') => (host, port.parse().ok()?),
+        _ => (address, OLLAMA_PORT),
+    };
+    let host = if host.is_empty() { "127.0.0.1" } else { host };
+    Url::parse(&format!("http://{host}:{port}/{path}")).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ollama_host;
+
+    /// The addresses are those that Ollama's own clients make. No connection is made.
+    #[test]
+    fn ollama_host_is_read_as_ollama_reads_it() {
+        for (value, address) in [
+            ("localhost", "http://localhost:11434/"),
+            (":5678", "http://127.0.0.1:5678/"),
+            ("localhost:80/under", "http://localhost/under"),
+            ("localhost/under", "http://localhost:11434/under"),
+            ("\"http://localhost\"", "http://localhost/"),
+            ("::1", "http://[::1]:11434/"),
+            ("[::1]", "http://[::1]:11434/"),
+            ("[::1]:5678", "http://[::1]:5678/"),
+        ] {
+            assert_eq!(ollama_host(value).unwrap().as_str(), address, "{value}");
+        }
+        assert_eq!(ollama_host("localhost:port"), None);
+    }
 }

@@ -1,16 +1,22 @@
 //! OpenAI's Responses API.
 
+use std::borrow::Cow;
+
+use gradus_core::Provider;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::chat::{Sampled, Turn, schema_name, turns};
-use crate::model::{Finish, Request, Response, Token, Usage};
+use super::chat::{Sampled, schema_name};
+use super::tools::{arguments, echoed, marked_text, with_calls, written};
+use crate::model::{Finish, Message, Request, Response, Speaker, Token, Tool, ToolCall, Usage};
 
 #[derive(Serialize)]
 struct Body<'a> {
     model: &'a str,
-    input: Vec<Turn<'a>>,
+    input: Vec<Input<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Declared<'a>>,
     /// Unlike the chat API, this one keeps every exchange unless told not to.
     store: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,6 +29,37 @@ struct Body<'a> {
     include: Option<[&'static str; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     top_logprobs: Option<u8>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Input<'a> {
+    FunctionCall {
+        call_id: &'a str,
+        name: &'a str,
+        arguments: &'a str,
+    },
+    FunctionCallOutput {
+        call_id: &'a str,
+        output: Cow<'a, str>,
+    },
+    #[serde(untagged)]
+    Turn {
+        role: Speaker,
+        content: &'a str,
+    },
+    #[serde(untagged)]
+    Echoed(&'a RawValue),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Declared<'a> {
+    name: &'a str,
+    description: &'a str,
+    parameters: &'a RawValue,
+    /// Strict mode would make every optional argument a required one.
+    strict: bool,
 }
 
 #[derive(Serialize)]
@@ -41,9 +78,11 @@ pub(super) fn encode(
     request: &Request,
     temperature: Option<f64>,
 ) -> serde_json::Result<Vec<u8>> {
+    let inputs = request.messages.iter().map(inputs).collect::<Result<Vec<_>, _>>()?;
     serde_json::to_vec(&Body {
         model,
-        input: turns(request).collect(),
+        input: inputs.into_iter().flatten().collect(),
+        tools: request.tools.iter().map(declared).collect(),
         store: false,
         text: request.schema.as_ref().map(|schema| Text {
             format: Format::JsonSchema { name: schema_name(schema), strict: true, schema: schema.raw() },
@@ -55,10 +94,40 @@ pub(super) fn encode(
     })
 }
 
+fn inputs(message: &Message) -> serde_json::Result<Vec<Input<'_>>> {
+    if let Some(result) = &message.tool_result {
+        return Ok(vec![Input::FunctionCallOutput { call_id: &result.id, output: marked_text(message) }]);
+    }
+    if let Some(items) = echoed::<Vec<&RawValue>>(message, Provider::OpenAiResponses) {
+        return Ok(items.into_iter().map(Input::Echoed).collect());
+    }
+    let mut inputs = Vec::new();
+    if !message.text.is_empty() || message.tool_calls.is_empty() {
+        inputs.push(Input::Turn { role: message.role, content: &message.text });
+    }
+    for call in &message.tool_calls {
+        inputs.push(Input::FunctionCall {
+            call_id: &call.id,
+            name: &call.name,
+            arguments: arguments(call)?.get(),
+        });
+    }
+    Ok(inputs)
+}
+
+fn declared(tool: &Tool) -> Declared<'_> {
+    Declared {
+        name: tool.name(),
+        description: tool.description(),
+        parameters: tool.schema().raw(),
+        strict: false,
+    }
+}
+
 #[derive(Deserialize)]
 struct Answer {
     status: String,
-    output: Vec<Item>,
+    output: Box<RawValue>,
     incomplete_details: Option<Incomplete>,
     usage: Option<Tokens>,
     error: Option<IgnoredAny>,
@@ -74,6 +143,9 @@ struct Item {
     r#type: String,
     phase: Option<String>,
     content: Option<Vec<Part>>,
+    call_id: Option<String>,
+    name: Option<String>,
+    arguments: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -106,14 +178,24 @@ pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
         ("incomplete", other) => Finish::Other(other.unwrap_or("incomplete").to_owned()),
         _ => return None,
     };
+    let (calls, items): (Vec<Item>, Vec<Item>) = serde_json::from_str::<Vec<Item>>(answer.output.get())
+        .ok()?
+        .into_iter()
+        .partition(|item| item.r#type == "function_call");
+    let call = |Item { call_id, name, arguments, .. }| {
+        ToolCall::new(call_id.unwrap_or_default(), name.unwrap_or_default(), written(arguments.as_deref()))
+    };
+    let calls = calls.into_iter().map(call).collect();
     let is_final = |item: &Item| item.r#type == "message" && item.phase.as_deref() != Some("commentary");
     let parts: Vec<Part> =
-        answer.output.into_iter().filter(is_final).filter_map(|item| item.content).flatten().collect();
+        items.into_iter().filter(is_final).filter_map(|item| item.content).flatten().collect();
     let response = match parts.iter().find_map(|part| part.refusal.as_deref()) {
         Some(refusal) => Response::new(refusal).finish(Finish::Refused),
         None => Response::new(parts.iter().filter_map(|part| part.text.as_deref()).collect::<String>())
             .finish(finish),
     };
+    let response =
+        with_calls(response, calls, Provider::OpenAiResponses, || Some(answer.output.get().to_owned()));
     let sampled = |part: &Part| serde_json::from_str::<Vec<Sampled>>(part.logprobs.as_ref()?.get()).ok();
     let logprobs: Vec<Token> =
         parts.iter().filter(|_| with_logprobs).filter_map(sampled).flatten().map(Token::from).collect();

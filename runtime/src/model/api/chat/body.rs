@@ -1,10 +1,14 @@
 //! The body of a chat request.
 
+use std::borrow::Cow;
+
 use gradus_core::Provider;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::model::{Request, Schema, Speaker};
+use super::completion::Reasoning;
+use crate::model::api::tools::{arguments, echoed, marked_text};
+use crate::model::{Message, Request, Schema, Speaker, Tool, ToolCall};
 
 const LONGEST_SCHEMA_NAME: usize = 64;
 
@@ -29,6 +33,8 @@ impl LengthField {
 struct Body<'a> {
     model: &'a str,
     messages: Vec<Turn<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<Declared<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     response_format: Option<ResponseFormat<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,9 +60,34 @@ struct Routing {
 }
 
 #[derive(Serialize)]
-pub struct Turn<'a> {
-    pub role: Speaker,
-    content: &'a str,
+struct Turn<'a> {
+    role: Speaker,
+    content: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Called<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool_call_id: Option<&'a str>,
+    #[serde(flatten)]
+    reasoning: Option<Reasoning>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", content = "function", rename_all = "snake_case")]
+enum Declared<'a> {
+    Function { name: &'a str, description: &'a str, parameters: &'a RawValue },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct Called<'a> {
+    id: &'a str,
+    function: Function<'a>,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    arguments: &'a str,
 }
 
 #[derive(Serialize)]
@@ -65,8 +96,23 @@ enum ResponseFormat<'a> {
     JsonSchema { name: String, strict: bool, schema: &'a RawValue },
 }
 
-pub fn turns(request: &Request) -> impl Iterator<Item = Turn<'_>> {
-    request.messages.iter().map(|turn| Turn { role: turn.role, content: &turn.text })
+fn turn(message: &Message, provider: Provider) -> serde_json::Result<Turn<'_>> {
+    let only_calls = message.text.is_empty() && !message.tool_calls.is_empty();
+    Ok(Turn {
+        role: message.role,
+        content: (!only_calls).then(|| marked_text(message)),
+        tool_calls: message.tool_calls.iter().map(called).collect::<Result<_, _>>()?,
+        tool_call_id: message.tool_result.as_ref().map(|result| result.id.as_str()),
+        reasoning: echoed(message, provider),
+    })
+}
+
+fn called(call: &ToolCall) -> serde_json::Result<Called<'_>> {
+    Ok(Called { id: &call.id, function: Function { name: &call.name, arguments: arguments(call)?.get() } })
+}
+
+fn declared(tool: &Tool) -> Declared<'_> {
+    Declared::Function { name: tool.name(), description: tool.description(), parameters: tool.schema().raw() }
 }
 
 pub fn encode(
@@ -78,7 +124,8 @@ pub fn encode(
 ) -> serde_json::Result<Vec<u8>> {
     let body = Body {
         model,
-        messages: turns(request).collect(),
+        messages: request.messages.iter().map(|message| turn(message, provider)).collect::<Result<_, _>>()?,
+        tools: request.tools.iter().map(declared).collect(),
         response_format: request.schema.as_ref().map(response_format),
         temperature,
         max_tokens: request.max_tokens.filter(|_| length_field == LengthField::MaxTokens),

@@ -1,10 +1,13 @@
 //! Reading a chat completion.
 
-use serde::Deserialize;
+use gradus_core::Provider;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::model::{Finish, Response, Token, Usage};
+use crate::model::api::tools::{with_calls, written};
+use crate::model::{Finish, Response, Token, ToolCall, Usage};
 
 #[derive(Deserialize)]
 struct Completion {
@@ -40,6 +43,33 @@ pub struct Sampled {
 struct Turn {
     content: Option<Content>,
     refusal: Option<String>,
+    tool_calls: Option<Vec<Called>>,
+    /// The older form of a call, which no request of ours asks for.
+    function_call: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Called {
+    id: Option<String>,
+    #[serde(default)]
+    function: Function,
+}
+
+#[derive(Default, Deserialize)]
+struct Function {
+    name: Option<String>,
+    arguments: Option<Box<RawValue>>,
+}
+
+/// What some servers must be sent again beside a turn's tool calls.
+#[derive(Deserialize, Serialize)]
+pub(super) struct Reasoning {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_content: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_details: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -68,13 +98,13 @@ struct PromptDetails {
     cached_tokens: Option<u64>,
 }
 
-pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
+pub fn read(body: &[u8], with_logprobs: bool, provider: Provider) -> Option<Response> {
     let completion: Completion = serde_json::from_slice(body).ok()?;
     let choice = completion.choices.into_iter().next()?;
     if completion.error.is_some() || choice.error.is_some() {
         return None;
     }
-    let finish = match choice.finish_reason.as_deref() {
+    let mut finish = match choice.finish_reason.as_deref() {
         Some("error") => return None,
         None | Some("" | "stop" | "tool_calls" | "eos" | "eos_token" | "end_turn" | "stop_sequence") => {
             Finish::Complete
@@ -83,16 +113,34 @@ pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
         Some("content_filter" | "refusal") => Finish::Refused,
         Some(other) => Finish::Other(other.to_owned()),
     };
-    let turn = choice.message.or_else(|| (finish == Finish::Refused).then(Turn::default))?;
+    let mut turn = choice.message.or_else(|| (finish == Finish::Refused).then(Turn::default))?;
+    let calls: Vec<ToolCall> = turn.tool_calls.take().into_iter().flatten().map(ToolCall::from).collect();
+    let meant_to_call = choice.finish_reason.as_deref() == Some("tool_calls") || turn.function_call.is_some();
+    if finish == Finish::Complete && meant_to_call && calls.is_empty() {
+        finish = Finish::Other("tool_calls".to_owned());
+    }
     let response = match turn.into_text_and_refusal() {
         (_, Some(refusal)) => Response::new(refusal).finish(Finish::Refused),
         (text, None) => Response::new(text).finish(finish),
     };
+    let response = with_calls(response, calls, provider, || reasoning(body));
     let logprobs = choice.logprobs.filter(|_| with_logprobs);
     let logprobs = logprobs.and_then(|logprobs| serde_json::from_str::<Logprobs>(logprobs.get()).ok());
     let tokens: Vec<Token> =
         logprobs.into_iter().flat_map(|logprobs| logprobs.content).map(Token::from).collect();
     Some(response.usage(completion.usage.unwrap_or_default().into()).logprobs(&tokens))
+}
+
+fn reasoning(body: &[u8]) -> Option<String> {
+    let completion: Value = serde_json::from_slice(body).ok()?;
+    let reasoning = Reasoning::deserialize(&completion["choices"][0]["message"]).ok()?;
+    serde_json::to_string(&reasoning).ok().filter(|json| json != "{}")
+}
+
+impl From<Called> for ToolCall {
+    fn from(Called { id, function: Function { name, arguments } }: Called) -> Self {
+        Self::new(id.unwrap_or_default(), name.unwrap_or_default(), written(arguments.as_deref()))
+    }
 }
 
 impl From<Sampled> for Token {

@@ -3,5 +3,5 @@
 mod body;
 mod completion;
 
-pub(super) use body::{LengthField, Turn, encode, schema_name, turns};
+pub(super) use body::{LengthField, encode, schema_name};
 pub(super) use completion::{Sampled, read};

@@ -1,75 +1,12 @@
-//! Gemini's `generateContent`. Its replies leave out any field that is zero or empty.
+//! Reading Gemini's answer, which leaves out any field that is zero or empty.
 
+use gradus_core::Provider;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::instructions;
-use crate::model::{Finish, Request, Response, Schema, Speaker, Token, Usage};
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Body<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_instruction: Option<Turn<'a>>,
-    contents: Vec<Turn<'a>>,
-    generation_config: Config<'a>,
-}
-
-#[derive(Serialize)]
-struct Turn<'a> {
-    role: &'static str,
-    parts: [Text<'a>; 1],
-}
-
-#[derive(Serialize)]
-struct Text<'a> {
-    text: &'a str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Config<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    response_mime_type: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    response_json_schema: Option<&'a RawValue>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    temperature: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max_output_tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seed: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    response_logprobs: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    logprobs: Option<u8>,
-}
-
-pub(super) fn encode(request: &Request, temperature: Option<f64>) -> serde_json::Result<Vec<u8>> {
-    let system = instructions(request);
-    let turns = request.messages.iter().filter_map(|message| {
-        let role = match message.role {
-            Speaker::System => return None,
-            Speaker::User => "user",
-            Speaker::Assistant => "model",
-        };
-        Some(Turn { role, parts: [Text { text: &message.text }] })
-    });
-    serde_json::to_vec(&Body {
-        system_instruction: system.as_deref().map(|text| Turn { role: "user", parts: [Text { text }] }),
-        contents: turns.collect(),
-        generation_config: Config {
-            response_mime_type: request.schema.as_ref().map(|_| "application/json"),
-            response_json_schema: request.schema.as_ref().map(Schema::raw),
-            temperature,
-            max_output_tokens: request.max_tokens,
-            seed: request.seed,
-            response_logprobs: request.logprobs.map(|_| true),
-            logprobs: request.logprobs,
-        },
-    })
-}
+use crate::model::api::tools::{with_calls, written};
+use crate::model::{Finish, Response, Token, ToolCall, Usage};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -98,14 +35,23 @@ struct Candidate {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Content {
-    parts: Vec<Part>,
+    parts: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Part {
+    text: String,
+    thought: bool,
+    function_call: Option<Called>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Part {
-    text: String,
-    thought: bool,
+struct Called {
+    id: String,
+    name: String,
+    args: Option<Box<RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -137,7 +83,7 @@ struct Sampled {
     log_probability: f64,
 }
 
-pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
+pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
     let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
     let tokens = answer.usage_metadata;
     let usage = Usage::new(
@@ -157,8 +103,11 @@ pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
         }
         other => Finish::Other(other.to_owned()),
     };
-    let text: String =
-        candidate.content.parts.into_iter().filter(|part| !part.thought).map(|part| part.text).collect();
+    let written_parts = candidate.content.parts.as_deref().map_or("[]", RawValue::get);
+    let parts: Vec<Part> = serde_json::from_str(written_parts).ok()?;
+    let text: String = parts.iter().filter(|part| !part.thought).map(|part| part.text.as_str()).collect();
+    let call = |Called { id, name, args }| ToolCall::new(id, name, written(args.as_deref()));
+    let calls = parts.into_iter().filter_map(|part| part.function_call).map(call).collect();
     let logprobs = candidate.logprobs_result.filter(|_| with_logprobs);
     let logprobs: Logprobs =
         logprobs.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
@@ -169,5 +118,6 @@ pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
             .alternatives(others.map(|other| (other.token, other.log_probability)))
     };
     let sampled: Vec<Token> = logprobs.chosen_candidates.into_iter().map(token).collect();
-    Some(Response::new(text).finish(finish).usage(usage).logprobs(&sampled))
+    let response = Response::new(text).finish(finish).usage(usage).logprobs(&sampled);
+    Some(with_calls(response, calls, Provider::Gemini, || Some(written_parts.to_owned())))
 }

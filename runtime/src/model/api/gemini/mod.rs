@@ -1,0 +1,7 @@
+//! Gemini's `generateContent`.
+
+mod answer;
+mod body;
+
+pub(super) use answer::read;
+pub(super) use body::encode;
