@@ -19,6 +19,7 @@ pub struct Reply {
 enum Delivery {
     Whole,
     Cut,
+    Stalled,
     Reset,
 }
 
@@ -84,6 +85,12 @@ impl Reply {
         Self { delivery: Delivery::Cut, ..self }
     }
 
+    /// Sends half of the body, and then nothing for a minute.
+    #[must_use]
+    pub fn stalled(self) -> Self {
+        Self { delivery: Delivery::Stalled, ..self }
+    }
+
     /// An error means that the connection is to be closed.
     pub(crate) fn write(&self, mut stream: impl Write) -> io::Result<()> {
         let mut message = format!("HTTP/1.1 {} Mock\r\ncontent-length: {}\r\n", self.status, self.body.len());
@@ -91,10 +98,13 @@ impl Reply {
         message.extend(["\r\n", &self.body]);
         let sent = match self.delivery {
             Delivery::Whole => return stream.write_all(message.as_bytes()),
-            Delivery::Cut => message.len() - self.body.len().div_ceil(2),
+            Delivery::Cut | Delivery::Stalled => message.len() - self.body.len().div_ceil(2),
             Delivery::Reset => 0,
         };
         stream.write_all(&message.as_bytes()[..sent])?;
+        if matches!(self.delivery, Delivery::Stalled) {
+            std::thread::sleep(Duration::from_secs(60));
+        }
         Err(io::ErrorKind::ConnectionAborted.into())
     }
 }

@@ -210,10 +210,10 @@ impl Recorder {
             return Ok(response.into());
         }
         self.cache.ready()?;
-        let response = make.await?;
+        let response: Arc<str> = make.await?.into();
         *called = true;
-        self.cache.put(key, &response)?;
-        Ok(response.into())
+        self.cache.put(key, Arc::clone(&response)).await?;
+        Ok(response)
     }
 
     /// A recording cannot tell two servers apart, and would make a comparison of them a tie.

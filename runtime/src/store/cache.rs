@@ -1,47 +1,21 @@
 //! The SQLite cache, which several processes may share.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use rusqlite::{Connection, ErrorCode, MAIN_DB, OptionalExtension, TransactionBehavior, ffi};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OptionalExtension, Transaction, TransactionBehavior, ffi};
 
-use super::Key;
+use super::advice::{DAMAGED, sqlite_fix};
+use super::batch::{Batches, Row};
+use super::folder::try_writing;
+use super::{Key, make_store_folder};
 use crate::error::{Error, ErrorKind};
 
 const VERSION: i64 = 1;
 const FILE_NAME: &str = "calls.sqlite";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-const FULL: &str = "check that the disk has room, and run again (stored calls are kept)";
-pub(super) const DAMAGED: &str =
-    "it is damaged; move its folder away, and calls that no recording holds will be made again";
-
-/// Makes `.gradus/`, which keeps itself out of version control.
-pub(crate) fn make_store_folder(folder: &Path) -> Result<(), Error> {
-    let ignore = folder.join(".gitignore");
-    // A full disk or a kill can leave the file empty.
-    let written = fs::metadata(&ignore).is_ok_and(|file| file.len() > 0);
-    let made =
-        fs::create_dir_all(folder).and_then(|()| if written { Ok(()) } else { fs::write(ignore, "*\n") });
-    made.map_err(|cause| unwritable(folder, &cause))
-}
-
-/// Writes where the folder is or would be, and leaves nothing.
-fn try_writing(folder: &Path) -> Result<(), Error> {
-    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
-    let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"?"));
-    written.map_err(|cause| unwritable(folder, &cause))
-}
-
-fn unwritable(folder: &Path, cause: &io::Error) -> Error {
-    let fix = match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => FULL,
-        _ => "check that it can be written",
-    };
-    Error::in_file(ErrorKind::Storage, folder, format!("cannot make the store: {cause}; {fix}"))
-}
 
 /// Payloads by key. Nothing exists on disk before the first `put`.
 pub(crate) struct Cache {
@@ -49,6 +23,7 @@ pub(crate) struct Cache {
     path: PathBuf,
     connection: Mutex<Option<Connection>>,
     ready: OnceLock<Result<(), Error>>,
+    batches: Batches,
 }
 
 /// Why the cache could not be used.
@@ -64,6 +39,7 @@ impl Cache {
             path: folder.join(FILE_NAME),
             connection: Mutex::new(None),
             ready: OnceLock::new(),
+            batches: Batches::default(),
         }
     }
 
@@ -92,12 +68,20 @@ impl Cache {
         self.ready.get_or_init(check).clone()
     }
 
-    /// Once this returns, the payload outlives the process.
-    pub(crate) fn put(&self, key: Key, payload: &str) -> Result<(), Error> {
+    /// Once this returns, the payload outlives the process. Payloads that arrive together share one commit.
+    pub(crate) async fn put(&self, key: Key, payload: Arc<str>) -> Result<(), Error> {
+        self.batches.join((key, payload), |rows| self.write(rows)).await
+    }
+
+    pub(crate) fn write(&self, rows: &[Row]) -> Result<(), Error> {
         let insert = |connection: &Connection| {
+            let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             let mut insert =
                 connection.prepare_cached("INSERT OR REPLACE INTO calls (key, payload) VALUES (?1, ?2)")?;
-            insert.execute((key.to_bytes(), payload)).map(drop)
+            for (key, payload) in rows {
+                insert.execute((key.to_bytes(), &**payload))?;
+            }
+            transaction.commit()
         };
         self.with(&mut self.slot(), insert).map_err(|fault| self.explain(fault))
     }
@@ -163,29 +147,13 @@ impl Cache {
 
     pub(super) fn explain(&self, fault: Fault) -> Error {
         match fault {
-            Fault::Sqlite(cause) => self.unusable(&cause.to_string(), fix(&cause).unwrap_or(DAMAGED)),
+            Fault::Sqlite(cause) => self.unusable(&cause.to_string(), sqlite_fix(&cause).unwrap_or(DAMAGED)),
             Fault::Other(error) => error,
         }
     }
 
     pub(super) fn unusable(&self, cause: &str, fix: &str) -> Error {
         Error::in_file(ErrorKind::Storage, &self.path, format!("cannot use the store: {cause}; {fix}"))
-    }
-}
-
-/// `None` if the fault is in the file itself.
-pub(super) fn fix(cause: &rusqlite::Error) -> Option<&'static str> {
-    match cause.sqlite_error_code()? {
-        ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::FileLockingProtocolFailed => {
-            Some("another program holds it; close that, and run again")
-        }
-        ErrorCode::DiskFull | ErrorCode::SystemIoFailure => Some(FULL),
-        ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied => {
-            Some("check that it and its folder can be written")
-        }
-        ErrorCode::OutOfMemory => Some("free some memory, and run again"),
-        ErrorCode::TooBig => Some("record a smaller value"),
-        _ => None,
     }
 }
 
@@ -198,6 +166,8 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<i64> {
     }
     // With WAL, NORMAL survives a killed process, and spares each call a wait for the disk.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    // A checkpoint does wait for the disk, so they are made rare. 8 MiB holds the index of 300,000 calls.
+    connection.execute_batch("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8192")?;
     if version == 0 {
         let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         setup.execute_batch(

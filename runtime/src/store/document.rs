@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::advice::write_fix;
 use crate::error::{Error, ErrorKind};
 use crate::files;
 
@@ -98,10 +99,7 @@ impl Format {
             content(out)
         });
         written.map_err(|cause| {
-            let message = format!(
-                "cannot write the {}: {cause}; check its folder and run again (the calls are cached)",
-                self.noun
-            );
+            let message = format!("cannot write the {}: {cause}; {}", self.noun, write_fix(&cause));
             Error::in_file(ErrorKind::Storage, path, message)
         })
     }

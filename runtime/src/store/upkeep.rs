@@ -6,7 +6,8 @@ use std::{fs, io};
 use rusqlite::Connection;
 
 use super::Cache;
-use super::cache::{DAMAGED, Fault, fix};
+use super::advice::{DAMAGED, sqlite_fix};
+use super::cache::Fault;
 use crate::error::{Error, ErrorKind};
 
 /// How much a cache holds.
@@ -54,7 +55,7 @@ impl Cache {
             connection.execute_batch("DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         };
         match self.if_present(empty) {
-            Err(Fault::Sqlite(cause)) if fix(&cause).is_none() => self.delete(),
+            Err(Fault::Sqlite(cause)) if sqlite_fix(&cause).is_none() => self.delete(),
             cleared => cleared.map(drop).map_err(|fault| self.explain(fault)),
         }
     }
@@ -86,7 +87,9 @@ mod tests {
     fn filled() -> TempDir {
         let folder = TempDir::new().unwrap();
         let (cache, payload) = (Cache::new(folder.path()), format!("\"{}\"", "x".repeat(500)));
-        (0..200).for_each(|number| cache.put(Key::of(&number.to_string()), &payload).unwrap());
+        let rows: Vec<_> =
+            (0..200).map(|number| (Key::of(&number.to_string()), payload.as_str().into())).collect();
+        cache.write(&rows).unwrap();
         folder
     }
 
@@ -107,7 +110,7 @@ mod tests {
         assert_eq!((cache.check(), other.get(Key::of("7")).unwrap().is_some()), (Ok(()), true));
         cache.clear().unwrap();
         assert!(cache.size().unwrap().bytes < before.bytes / 2);
-        other.put(Key::of("later"), "1").unwrap();
+        other.write(&[(Key::of("later"), "1".into())]).unwrap();
         assert_eq!((cache.size().unwrap().entries, other.get(Key::of("7"))), (1, Ok(None)));
     }
 

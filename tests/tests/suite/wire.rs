@@ -102,6 +102,19 @@ async fn each_way_of_finishing_is_told_apart() {
 }
 
 #[tokio::test]
+async fn ask_gives_only_a_finished_reply() {
+    for (reason, cause) in
+        [("length", "was cut off"), ("content_filter", "is a refusal"), ("abort", "`abort`")]
+    {
+        let server = Server::replying([Reply::finished("The answer is", reason)]);
+        let outcome = server.client().ask("q").await;
+        let says_so = |why: &str| why.contains(cause) && why.contains("call `complete`");
+        assert!(matches!(&outcome, Err(CallError::Failed(why)) if says_so(why)), "{outcome:?}");
+        assert_eq!(server.requests().len(), 1);
+    }
+}
+
+#[tokio::test]
 async fn cached_input_is_not_counted_as_fresh() {
     let usage = json!({
         "prompt_tokens": 500, "completion_tokens": 700, "prompt_tokens_details": { "cached_tokens": 200 },

@@ -99,7 +99,9 @@ fn many_connections_make_and_share_one_store() {
     thread::scope(|threads| {
         for writer in 0..8 {
             let cache = Cache::new(&project.store());
-            threads.spawn(move || (0..25).for_each(|number| cache.put(key(writer, number), "1").unwrap()));
+            threads.spawn(move || {
+                (0..25).for_each(|number| cache.write(&[(key(writer, number), "1".into())]).unwrap())
+            });
         }
     });
     let cache = Cache::new(&project.store());

@@ -1,1 +1,0 @@
-//! Runs that meet faults: of the server, the disk and the process.
