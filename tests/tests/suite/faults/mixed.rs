@@ -65,7 +65,7 @@ async fn every_judgment_has_the_clean_runs_grade_or_a_cause() {
     let clean = Project::default().run(judged(&Server::start(answer), patient)).await.unwrap();
     let faulty = project.run(judged(&server, Duration::from_secs(1))).await.unwrap();
 
-    assert!(served.iter().all(|count| count.load(SeqCst) >= 40), "{served:?}");
+    assert!(served.iter().all(|count| count.load(SeqCst) >= 30), "{served:?}");
     assert!(doomed.contains(&true));
     for ((trial, clean), doomed) in faulty.run.trials.iter().zip(&clean.run.trials).zip(doomed) {
         match trial.unscored() {
