@@ -1,0 +1,111 @@
+//! Comparing texts and labels.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use gradus_core::listed;
+
+use super::Checked;
+use super::shown::{difference, quoted};
+
+/// Passes if the answer is the reference, character for character. A blank reference is broken.
+pub fn exact(answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
+    text().compare(answer, reference)
+}
+
+/// Compares texts, exactly unless told what to ignore.
+pub fn text() -> Text {
+    Text { ignore_case: false, ignore_spacing: false }
+}
+
+/// How texts are compared. See [`text`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Text {
+    ignore_case: bool,
+    ignore_spacing: bool,
+}
+
+impl Text {
+    /// Compares the Unicode lower case of both.
+    pub fn ignore_case(self) -> Self {
+        Self { ignore_case: true, ..self }
+    }
+
+    /// Drops white space at both ends, and reads each run of it inside as one space. `1 2` is still not `12`.
+    pub fn ignore_spacing(self) -> Self {
+        Self { ignore_spacing: true, ..self }
+    }
+
+    /// Passes if the two are the same. A blank reference is broken, since it is usually a cell left unfilled.
+    pub fn compare(&self, answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
+        if reference.as_ref().trim().is_empty() {
+            return Checked::broken(
+                "the reference is blank; fill it in, or check `is_empty()` on the answer",
+            );
+        }
+        self.compare_any(answer.as_ref(), reference.as_ref())
+    }
+
+    pub(super) fn compare_any(&self, answer: &str, reference: &str) -> Checked {
+        let (answer, reference) = (self.normalise(answer), self.normalise(reference));
+        if answer == reference {
+            Checked::pass(format!("the answer is {}", quoted(&answer)))
+        } else {
+            Checked::fail(difference(&answer, &reference))
+        }
+    }
+
+    pub(super) fn normalise<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut text = Cow::Borrowed(text);
+        if self.ignore_spacing {
+            text = text.split_whitespace().collect::<Vec<_>>().join(" ").into();
+        }
+        if self.ignore_case {
+            text = text.to_lowercase().into();
+        }
+        text
+    }
+}
+
+/// Compares labels from a closed set. The whole answer must be the label.
+pub fn label(labels: impl IntoIterator<Item = impl AsRef<str>>) -> Label {
+    Label { labels: labels.into_iter().map(|label| label.as_ref().to_owned()).collect(), text: text() }
+}
+
+/// A closed set of labels. See [`label`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Label {
+    labels: Vec<String>,
+    text: Text,
+}
+
+impl Label {
+    /// As [`Text::ignore_case`].
+    pub fn ignore_case(self) -> Self {
+        Self { text: self.text.ignore_case(), ..self }
+    }
+
+    /// As [`Text::ignore_spacing`].
+    pub fn ignore_spacing(self) -> Self {
+        Self { text: self.text.ignore_spacing(), ..self }
+    }
+
+    /// Passes if both are the same label. An answer outside the set fails, and a reference outside it is broken.
+    pub fn compare(&self, answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
+        let (answer, reference) = (answer.as_ref(), reference.as_ref());
+        let mut known = HashSet::new();
+        if let Some(twin) = self.labels.iter().find(|label| !known.insert(self.text.normalise(label))) {
+            return Checked::broken(format!("the label {} cannot be told from an earlier one", quoted(twin)));
+        }
+        let outside = |text| format!("{} is not a label; use {}", quoted(text), listed(&self.labels, "or"));
+        if !known.contains(&self.text.normalise(reference)) {
+            Checked::broken(format!("the reference {}", outside(reference)))
+        } else if !known.contains(&self.text.normalise(answer)) {
+            Checked::fail(format!("expected {}, but {}", quoted(reference), outside(answer)))
+        } else {
+            self.text.compare_any(answer, reference)
+        }
+    }
+}
