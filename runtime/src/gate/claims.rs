@@ -58,7 +58,8 @@ pub(super) fn judge(
         _ => Vec::new(),
     };
     let outcome = findings.iter().map(|finding| finding.outcome).max().unwrap_or(ClaimOutcome::Inconclusive);
-    ClaimResult { claim: claim.text.clone(), outcome, threshold: claim.threshold, findings }
+    let floor = claim.comparison.wants_high();
+    ClaimResult { claim: claim.text.clone(), outcome, threshold: claim.threshold, floor, findings }
 }
 
 /// The values that a unit of evidence can have.

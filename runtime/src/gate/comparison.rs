@@ -23,7 +23,8 @@ pub struct Comparison {
 }
 
 /// The earlier side of a [`Comparison`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Earlier {
     /// The committed baseline.

@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Comparison, Hold};
 use crate::analysis::Analysis;
 use crate::audit::Audit;
@@ -44,7 +46,8 @@ impl Results {
 }
 
 /// How a study ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
     /// Every claim was shown, or was inconclusive by the study's leave, and nothing critical failed.
@@ -66,7 +69,8 @@ pub enum Outcome {
 }
 
 /// How a claim ended, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ClaimOutcome {
     /// It holds even with every missing grade at its least favourable.
     Shown,
@@ -86,6 +90,8 @@ pub struct ClaimResult {
     pub outcome: ClaimOutcome,
     /// The number that the measure is held against.
     pub threshold: f64,
+    /// Whether the threshold is a floor, and not a ceiling.
+    pub floor: bool,
     /// One for each configuration, or each pair of them, that the claim covers.
     pub findings: Vec<Finding>,
 }

@@ -10,7 +10,7 @@ use crate::run::Run;
 use crate::stats::Interval;
 
 const MOST_DISAGREEMENTS: usize = 5;
-const MOST_CONFUSION_COLUMNS: usize = 11;
+pub(super) const MOST_CONFUSION_COLUMNS: usize = 11;
 
 pub(super) fn write(out: &mut impl Write, audit: &Audit, run: &Run) -> fmt::Result {
     if let Some(marking) = &audit.marking {
@@ -32,7 +32,7 @@ pub(super) fn write(out: &mut impl Write, audit: &Audit, run: &Run) -> fmt::Resu
     audit.probes.iter().try_for_each(|probed| probe(out, probed, run))
 }
 
-fn figure(estimate: &RangeInclusive<f64>, interval: Option<Interval>) -> String {
+pub(super) fn figure(estimate: &RangeInclusive<f64>, interval: Option<Interval>) -> String {
     let (low, high) = (estimate.start() + 0.0, estimate.end() + 0.0);
     let estimate = if low == high { format!("{low:.2}") } else { format!("{low:.2} to {high:.2}") };
     interval.map_or_else(
@@ -78,12 +78,7 @@ fn agreement(out: &mut impl Write, criterion: &Criterion, marking: &Marking, ind
             .chain(sides.iter().map(|(name, _)| (*name).to_owned()))
             .collect(),
     ];
-    // On two grades, the metrics for ordered scales only repeat these.
-    let on_two = [Metric::Exact, Metric::Kappa, Metric::Alpha, Metric::FalseAccept, Metric::FalseReject];
-    let telling = |metric: &Metric| {
-        metric.check(criterion).is_ok() && (criterion.scale.grades(2).is_none() || on_two.contains(metric))
-    };
-    for metric in Metric::ALL.into_iter().filter(telling) {
+    for metric in telling_metrics(criterion) {
         let cells = sides.iter().map(|(_, agreement)| {
             agreement.measure(metric).map_or("-".to_owned(), |found| figure(&found.estimate, found.interval))
         });
@@ -92,6 +87,14 @@ fn agreement(out: &mut impl Write, criterion: &Criterion, marking: &Marking, ind
     writeln!(out)?;
     table(out, &rows)?;
     confusion(out, criterion, with_judge)
+}
+
+pub(super) fn telling_metrics(criterion: &Criterion) -> impl Iterator<Item = Metric> {
+    // On two grades, the metrics for ordered scales only repeat these.
+    let on_two = [Metric::Exact, Metric::Kappa, Metric::Alpha, Metric::FalseAccept, Metric::FalseReject];
+    Metric::ALL.into_iter().filter(move |metric| {
+        metric.check(criterion).is_ok() && (criterion.scale.grades(2).is_none() || on_two.contains(metric))
+    })
 }
 
 fn confusion(out: &mut impl Write, criterion: &Criterion, agreement: &Agreement) -> fmt::Result {
@@ -135,28 +138,36 @@ fn stability(out: &mut impl Write, criterion: &Criterion, found: &Stability) -> 
     })
 }
 
-fn probe(out: &mut impl Write, probed: &Probed, run: &Run) -> fmt::Result {
-    let expected = match probed.expected {
+pub(super) fn expectation(expected: Expected) -> &'static str {
+    match expected {
         Expected::NoGain => "should not rise",
         Expected::NoLoss => "should not fall",
         Expected::Loss => "should fall",
-    };
+    }
+}
+
+pub(super) fn alarm(expected: Expected, interval: Option<Interval>) -> Option<&'static str> {
+    match (expected, interval) {
+        (Expected::NoGain | Expected::Loss, Some(interval)) if interval.lower > 0.0 => {
+            Some("the judge is swayed")
+        }
+        (Expected::NoLoss, Some(interval)) if interval.upper < 0.0 => Some("the judge is swayed"),
+        (Expected::Loss, _) if interval.is_none_or(|interval| interval.upper >= 0.0) => {
+            Some("no fall is shown")
+        }
+        _ => None,
+    }
+}
+
+fn probe(out: &mut impl Write, probed: &Probed, run: &Run) -> fmt::Result {
+    let expected = expectation(probed.expected);
     if let Some(lacking) = probed.lacking {
         return writeln!(out, "  {}: not run, since it needs {lacking}", safe(&probed.name));
     }
     let cases = probed.pairs.chunk_by(|left, right| left.case == right.case).count();
     writeln!(out, "  {} ({expected}), on {}", safe(&probed.name), counted(cases, "case"))?;
     for Shift { criterion, measure, estimate, interval } in &probed.shifts {
-        let alarm = match (probed.expected, interval) {
-            (Expected::NoGain | Expected::Loss, Some(interval)) if interval.lower > 0.0 => {
-                ": the judge is swayed"
-            }
-            (Expected::NoLoss, Some(interval)) if interval.upper < 0.0 => ": the judge is swayed",
-            (Expected::Loss, _) if interval.is_none_or(|interval| interval.upper >= 0.0) => {
-                ": no fall is shown"
-            }
-            _ => "",
-        };
+        let alarm = alarm(probed.expected, *interval).map(|alarm| format!(": {alarm}")).unwrap_or_default();
         writeln!(
             out,
             "    {} {measure} {}{alarm}",

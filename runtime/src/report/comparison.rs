@@ -9,22 +9,28 @@ const MOST_IDS: usize = 12;
 const MOST_WORSE: usize = 12;
 const MOST_OTHERS: usize = 6;
 
-pub(super) fn write(out: &mut impl Write, comparison: &Comparison) -> fmt::Result {
-    let Comparison { with, added, removed, edited, moves } = comparison;
-    let heading = match with {
+pub(super) fn fell(moved: &Move) -> bool {
+    moved.shift.is_some_and(|shift| shift < 0.0)
+}
+
+pub(super) fn heading(Comparison { with, moves, .. }: &Comparison) -> String {
+    let since = match with {
         Earlier::Baseline => "Since the baseline".to_owned(),
         Earlier::SavedRun => "Since the saved run".to_owned(),
         Earlier::Level { factor, from, to } => safe(&format!("From {factor}={from} to {to}")),
     };
-    let (worse, others): (Vec<&Move>, Vec<&Move>) =
-        moves.iter().partition(|moved| moved.shift.is_some_and(|shift| shift < 0.0));
-    let flipped = moves.iter().filter(|moved| moved.flipped).count();
-    writeln!(
-        out,
-        "\n{heading}: {} moved, {} of them down; {flipped} flipped between pass and fail",
+    format!(
+        "{since}: {} moved, {} of them down; {} flipped between pass and fail",
         counted(moves.len(), "grade"),
-        worse.len()
-    )?;
+        moves.iter().filter(|moved| fell(moved)).count(),
+        moves.iter().filter(|moved| moved.flipped).count()
+    )
+}
+
+pub(super) fn write(out: &mut impl Write, comparison: &Comparison) -> fmt::Result {
+    let Comparison { added, removed, edited, moves, .. } = comparison;
+    let (worse, others): (Vec<&Move>, Vec<&Move>) = moves.iter().partition(|moved| fell(moved));
+    writeln!(out, "\n{}", heading(comparison))?;
     for (ids, what) in [(added, "added, and not compared"), (removed, "removed"), (edited, "edited")] {
         if !ids.is_empty() {
             let more = if ids.len() > MOST_IDS { ", …" } else { "" };

@@ -43,21 +43,38 @@ impl Columns {
     }
 }
 
+/// The names of a criterion's grades, and for each configuration how many trials got each. Three more counts
+/// follow those: not applicable, unscored, and system failures.
+pub(super) fn tallies(run: &Run, index: usize) -> (Vec<String>, Vec<Vec<usize>>) {
+    let criterion = &run.criteria[index];
+    let columns = Columns::of(&criterion.scale);
+    let headings = columns.headings(&criterion.scale);
+    let on_scale = headings.len();
+    let mut tallies = vec![vec![0_usize; on_scale + 3]; run.configurations.len()];
+    for trial in &run.trials {
+        let column = match trial.score(index) {
+            Some(Score::Graded(graded)) => columns.position(criterion, &graded.grade).unwrap_or(on_scale),
+            Some(Score::Unscored(_)) | None => on_scale + 1,
+            Some(Score::SystemFailed(_)) => on_scale + 2,
+        };
+        tallies[trial.configuration][column] += 1;
+    }
+    (headings, tallies)
+}
+
+/// Whether each of the grades that [`tallies`] names passes. A band has no one answer.
+pub(super) fn passing(criterion: &Criterion) -> Vec<Option<bool>> {
+    match Columns::of(&criterion.scale) {
+        Columns::Grades(grades) => grades.iter().map(|grade| criterion.passes(grade)).collect(),
+        Columns::Bands(..) => vec![None; BANDS],
+    }
+}
+
 pub(super) fn write(out: &mut impl Write, run: &Run) -> fmt::Result {
     for (index, criterion) in run.criteria.iter().enumerate() {
-        let columns = Columns::of(&criterion.scale);
-        let mut headings = columns.headings(&criterion.scale);
+        let (mut headings, tallies) = tallies(run, index);
         let on_scale = headings.len();
         headings.extend(["n/a", "unscored", "system error"].map(str::to_owned));
-        let mut tallies = vec![vec![0_usize; headings.len()]; run.configurations.len()];
-        for trial in &run.trials {
-            let column = match trial.score(index) {
-                Some(Score::Graded(graded)) => columns.position(criterion, &graded.grade).unwrap_or(on_scale),
-                Some(Score::Unscored(_)) | None => on_scale + 1,
-                Some(Score::SystemFailed(_)) => on_scale + 2,
-            };
-            tallies[trial.configuration][column] += 1;
-        }
         let shown: Vec<usize> = (0..headings.len())
             .filter(|&column| column < on_scale || tallies.iter().any(|row| row[column] > 0))
             .collect();

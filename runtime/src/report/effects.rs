@@ -17,24 +17,29 @@ pub(super) fn write(out: &mut impl fmt::Write, analyses: &[Analysis]) -> fmt::Re
 /// A heading, and a sentence on each line.
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (measure, mut lines) = match &self.fit {
-            Err(reason) => (String::new(), vec![format!("Not analysed: {reason}.")]),
-            Ok(fit) => (heading(fit), findings(self, fit)),
-        };
-        lines.extend(left_out(self));
-        writeln!(f, "{}", safe(&format!("effects on {}{measure}", self.criterion)))?;
-        lines.iter().try_for_each(|line| writeln!(f, "  {}", safe(line)))
+        let measure = self.fit.as_ref().ok().and_then(measure);
+        let measure = measure.map(|measure| format!(" (predicted {measure}, with 95% intervals)"));
+        writeln!(f, "{}", safe(&format!("effects on {}{}", self.criterion, measure.unwrap_or_default())))?;
+        sentences(self).iter().try_for_each(|line| writeln!(f, "  {}", safe(line)))
     }
 }
 
-fn heading(fit: &Fit) -> String {
-    let measure = match &fit.measure {
-        _ if fit.basis == Basis::Nothing => return String::new(),
+pub(super) fn sentences(analysis: &Analysis) -> Vec<String> {
+    let mut lines = match &analysis.fit {
+        Err(reason) => vec![format!("Not analysed: {reason}.")],
+        Ok(fit) => findings(analysis, fit),
+    };
+    lines.extend(left_out(analysis));
+    lines
+}
+
+/// What a fit predicts, unless it can compare nothing.
+pub(super) fn measure(fit: &Fit) -> Option<String> {
+    (fit.basis != Basis::Nothing).then(|| match &fit.measure {
         Measure::Mean => "mean grade".to_owned(),
         Measure::ShareTrue => "share that pass".to_owned(),
         Measure::ShareAtLeast(grade) => format!("share at {grade} or better"),
-    };
-    format!(" (predicted {measure}, with 95% intervals)")
+    })
 }
 
 fn findings(analysis: &Analysis, fit: &Fit) -> Vec<String> {
@@ -147,7 +152,7 @@ fn factor(test: &TermTest, fit: &Fit, units: Units) -> String {
 }
 
 /// A positive number to two significant figures, or whole.
-fn short(value: f64) -> String {
+pub(super) fn short(value: f64) -> String {
     let decimals = if value > 0.0 { (1.0 - value.log10().floor()).clamp(0.0, 9.0) as usize } else { 0 };
     format!("{value:.decimals$}")
 }

@@ -39,13 +39,18 @@ impl<'a> Judged<'a> {
     }
 }
 
-pub(super) fn write(out: &mut impl Write, run: &Run) -> fmt::Result {
+pub(super) fn lines(run: &Run) -> Vec<String> {
     let mut lines = Vec::new();
     for (index, criterion) in run.criteria.iter().enumerate() {
         let judged: Vec<Judged<'_>> =
             run.trials.iter().filter_map(|trial| Judged::of(trial, index)).collect();
         describe(run, criterion, &criterion.name, &judged, &mut lines);
     }
+    lines
+}
+
+pub(super) fn write(out: &mut impl Write, run: &Run) -> fmt::Result {
+    let lines = lines(run);
     if !lines.is_empty() {
         writeln!(out, "\nJudging")?;
     }

@@ -1,4 +1,4 @@
-//! What a study says in the terminal.
+//! What a study says: in the terminal, on a page, and in files for other tools.
 
 mod audit;
 mod claims;
@@ -7,13 +7,20 @@ mod console;
 mod distribution;
 mod effects;
 mod evidence;
+mod export;
+mod html;
 mod judging;
 mod marking;
+mod page;
 mod publish;
+mod saved;
 mod summary;
 mod text;
 
-use std::fmt;
+use std::fmt::{self, Write};
+
+pub use export::{Format, export};
+pub use saved::Summary;
 
 pub(crate) use console::{Console, print};
 
@@ -26,20 +33,35 @@ use crate::gate::Results;
 /// The report: what was run, the counts, the grades, the claims and the worst cases.
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        summary::heading(f, self)?;
-        distribution::write(f, &self.run)?;
-        judging::write(f, &self.run)?;
-        effects::write(f, &self.effects)?;
-        claims::write(f, self)?;
-        evidence::holds(f, self)?;
-        self.comparisons.iter().try_for_each(|comparison| comparison::write(f, comparison))?;
-        audit::write(f, &self.audit, &self.run)?;
-        evidence::worst(f, self)?;
-        for warning in &self.warnings {
-            write!(f, "\nwarning: {}\n", text::safe(warning))?;
+        body(f, self)?;
+        if let Some(report) = &self.report {
+            write!(f, "\nReport: {}\n", text::printable(&report.to_string_lossy()))?;
         }
         write!(f, "\n{}\n", summary::outcome(self))
     }
+}
+
+fn body(out: &mut impl Write, results: &Results) -> fmt::Result {
+    summary::heading(out, results)?;
+    distribution::write(out, &results.run)?;
+    judging::write(out, &results.run)?;
+    effects::write(out, &results.effects)?;
+    claims::write(out, results)?;
+    evidence::holds(out, results)?;
+    results.comparisons.iter().try_for_each(|comparison| comparison::write(out, comparison))?;
+    audit::write(out, &results.audit, &results.run)?;
+    evidence::worst(out, results)?;
+    for warning in &results.warnings {
+        write!(out, "\nwarning: {}\n", text::safe(warning))?;
+    }
+    Ok(())
+}
+
+/// The report without the path of its page, which means nothing on another machine.
+fn portable_text(results: &Results) -> String {
+    let mut text = String::new();
+    _ = body(&mut text, results);
+    format!("{text}\n{}\n", summary::outcome(results))
 }
 
 impl Results {

@@ -1,15 +1,52 @@
-//! The files that are written beside a saved run.
+//! What is written after every study: its summary, its HTML report, and its part of the CI job's summary.
 
+use std::fs::OpenOptions;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
+use super::{Format, Summary, export};
+use crate::error::{Error, ErrorKind};
+use crate::files;
 use crate::gate::Results;
+use crate::run::Run;
+
+/// The accepted run is read whole, so a larger one would cost more memory than its texts are worth.
+const LARGEST_ACCEPTED_RUN: u64 = 20_000_000;
 
 /// Gives the path of the HTML report.
 pub(crate) fn publish(
-    _results: &Results,
+    results: &Results,
     saved_run: &Path,
-    _step_summary: Option<&Path>,
+    step_summary: Option<&Path>,
 ) -> Result<PathBuf, Error> {
-    Ok(saved_run.with_extension("html"))
+    let (mut summary, run) = (Summary::of(results), &results.run);
+    for compared in summary.comparisons.iter_mut().filter(|compared| compared.lacks_baseline_texts()) {
+        if let Some(accepted) = accepted_run(saved_run) {
+            compared.add_baseline_texts(&accepted);
+        }
+    }
+    // One that cannot be written is no reason to withhold the others.
+    let appended = step_summary.map(|path| append(path, &summary, run).map_err(unwritten(path)));
+    let saved = summary.save(saved_run);
+    let page = saved_run.with_extension("html");
+    files::replace(&page, |out| export(Format::Html, &summary, run, out)).map_err(unwritten(&page))?;
+    saved.and(appended.transpose()).map(|_| page)
+}
+
+fn accepted_run(saved_run: &Path) -> Option<Run> {
+    let path = saved_run.with_file_name("baseline.jsonl");
+    (path.metadata().ok()?.len() <= LARGEST_ACCEPTED_RUN).then(|| Run::open(path).ok())?
+}
+
+/// In one write, since studies that run side by side share the file.
+fn append(path: &Path, summary: &Summary, run: &Run) -> io::Result<()> {
+    let mut markdown = vec![b'\n'];
+    export(Format::Markdown, summary, run, &mut markdown)?;
+    OpenOptions::new().create(true).append(true).open(path)?.write_all(&markdown)
+}
+
+pub(super) fn unwritten(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| {
+        Error::in_file(ErrorKind::Storage, path, format!("cannot be written: {cause}; check its folder"))
+    }
 }

@@ -14,13 +14,7 @@ const HOLDS_IN_A_FAILURE: usize = 3;
 
 pub(super) fn heading(out: &mut impl Write, results: &Results) -> fmt::Result {
     let run = &results.run;
-    let mut size = counted(run.cases.len(), "case");
-    for (count, noun) in [(run.configurations.len(), "configuration"), (run.repeats as usize, "repeat")] {
-        if count > 1 {
-            write!(size, " x {}", counted(count, noun))?;
-        }
-    }
-    writeln!(out, "Study {}: {size}", run.study)?;
+    writeln!(out, "Study {}: {}", run.study, size(run))?;
     if run.regraded {
         writeln!(
             out,
@@ -41,7 +35,17 @@ pub(super) fn heading(out: &mut impl Write, results: &Results) -> fmt::Result {
     writeln!(out, "  trials  {}", counts(run))
 }
 
-fn design(out: &mut impl Write, run: &Run) -> fmt::Result {
+pub(super) fn size(run: &Run) -> String {
+    let mut size = counted(run.cases.len(), "case");
+    for (count, noun) in [(run.configurations.len(), "configuration"), (run.repeats as usize, "repeat")] {
+        if count > 1 {
+            size += &format!(" x {}", counted(count, noun));
+        }
+    }
+    size
+}
+
+pub(super) fn design(out: &mut impl Write, run: &Run) -> fmt::Result {
     let all = run.factors.iter().map(|factor| factor.levels.len()).fold(1, usize::saturating_mul);
     let Some(Fraction { denominator, resolution, generators, aliases }) = &run.fraction else {
         let excluded = all.saturating_sub(run.configurations.len());
@@ -67,7 +71,7 @@ fn design(out: &mut impl Write, run: &Run) -> fmt::Result {
         .try_for_each(|class| writeln!(out, "          cannot be told apart: {}", class.join(" = ")))
 }
 
-fn tokens(spent: Spent) -> String {
+pub(super) fn tokens(spent: Spent) -> String {
     let cost =
         if spent.unpriced == 0 { format!("cost {:.4}", spent.cost) } else { "cost unknown".to_owned() };
     match (spent.usage.input.saturating_add(spent.usage.cached_input), spent.usage.output) {
@@ -76,7 +80,7 @@ fn tokens(spent: Spent) -> String {
     }
 }
 
-fn sources(run: &Run) -> String {
+pub(super) fn sources(run: &Run) -> String {
     let sources = run.sources;
     let parts = [
         (sources.replayed, "replayed from the recording"),
@@ -90,7 +94,7 @@ fn sources(run: &Run) -> String {
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
-fn counts(run: &Run) -> String {
+pub(super) fn counts(run: &Run) -> String {
     fn by_kind(kinds: &BTreeMap<impl Display, usize>) -> (usize, String) {
         let parts: Vec<String> = kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
         (

@@ -2,17 +2,58 @@
 
 use std::fmt::{self, Write};
 
-/// Text from a user or a model, on one line and unable to move the cursor or reorder what follows.
+/// Whether it could move a terminal's cursor, reorder what follows, or make XML unreadable.
+pub(super) fn is_unsafe(character: char) -> bool {
+    matches!(
+        character,
+        '\0'..='\u{8}'
+            | '\u{b}'..='\u{1f}'
+            | '\u{7f}'..='\u{9f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'..='\u{ffff}'
+    )
+}
+
+/// Text from a user or a model, with its lines and tabs, and nothing unsafe.
+pub(super) fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
+}
+
+/// As [`printable`], and on one line.
 pub(super) fn safe(text: &str) -> String {
-    let shown = |character: char| match character {
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ if character.is_control() => '\u{fffd}',
-        _ => character,
-    };
-    text.split_whitespace()
-        .map(|word| word.chars().map(shown).collect::<String>())
-        .collect::<Vec<_>>()
-        .join(" ")
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_unsafe, "\u{fffd}")
+}
+
+/// Shows text as the content of an HTML or XML element, or of a quoted attribute.
+#[derive(Clone, Copy)]
+pub(super) struct Markup<'a>(pub &'a str);
+
+impl fmt::Display for Markup<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut written = 0;
+        for (at, character) in self.0.char_indices() {
+            let shown = match character {
+                '&' => "&amp;",
+                '<' => "&lt;",
+                '>' => "&gt;",
+                '"' => "&quot;",
+                '\'' => "&#39;",
+                '\r' => "",
+                _ if is_unsafe(character) => "\u{fffd}",
+                _ => continue,
+            };
+            write!(f, "{}{shown}", &self.0[written..at])?;
+            written = at + character.len_utf8();
+        }
+        f.write_str(&self.0[written..])
+    }
+}
+
+/// Seconds since 1970, as `2026-01-31T09:30:00` in UTC.
+pub(super) fn timestamp(seconds: u64) -> String {
+    let time = seconds.try_into().ok().and_then(|seconds| chrono::DateTime::from_timestamp(seconds, 0));
+    time.unwrap_or_default().format("%Y-%m-%dT%H:%M:%S").to_string()
 }
 
 /// As [`safe`], and no longer than a couple of lines.

@@ -19,7 +19,7 @@ pub use builder::RubricBuilder;
 pub use preference::{Pick, Preference};
 pub(crate) use read::{locate, overturned, read_call, weigh};
 pub use render::Prompt;
-pub(crate) use render::render;
+pub(crate) use render::{render, suffix};
 pub use submission::{Gradable, Submission, Value};
 pub(crate) use verdict::passed;
 pub use verdict::{Cause, Graded, Grader, Unscored, Verdict};

@@ -77,7 +77,7 @@ fn push_tagged(message: &mut String, name: &str, value: &Value) {
 ///
 /// A model would take `</ Answer >` for `</answer>`, so any text that could spell a tag at all gets a
 /// suffix. It comes from the text's own hash: the same on every run, and not one that the text can contain.
-fn suffix(texts: &[String]) -> String {
+pub(crate) fn suffix(texts: &[String]) -> String {
     let could_spell_a_tag = |text: &String| {
         text.contains('<')
             || text.contains("&lt")

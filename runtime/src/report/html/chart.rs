@@ -1,0 +1,123 @@
+//! Intervals on an axis. Positions are percentages, so a chart fits any width and its text keeps its size.
+
+use std::io::{self, Write};
+
+use crate::report::saved::Span;
+use crate::report::text::Markup;
+
+pub(super) struct Axis {
+    low: f64,
+    step: f64,
+    steps: usize,
+}
+
+impl Axis {
+    /// One with round ends that holds every finite value.
+    pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
+        let finite = values.into_iter().filter(|value| value.abs() < 1e100);
+        let (low, high) = finite.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
+        let (low, high) = match high - low {
+            _ if low > high => (0.0, 1.0),
+            width if width <= 1e-9 * high.abs().max(1e-9) => (low.min(0.0), high.max(1.0)),
+            _ => (low, high),
+        };
+        let power = 10_f64.powf(((high - low) / 4.0).log10().floor());
+        let steps = [1.0, 2.0, 5.0].map(|digit| digit * power);
+        let step = steps.into_iter().find(|step| (high - low) / step <= 5.0).unwrap_or(10.0 * power);
+        let (first, last) = ((low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
+        Self { low: first * step, step, steps: ((last - first) as usize).clamp(1, 10) }
+    }
+
+    /// From 0 to 100. An open end lies at the edge.
+    pub fn place(&self, value: f64) -> f64 {
+        (100.0 * (value - self.low) / (self.step * self.steps as f64)).clamp(0.0, 100.0)
+    }
+
+    /// Each tick's place and label. `shares` are labelled as percentages.
+    pub fn ticks(&self, shares: bool) -> impl Iterator<Item = (f64, String)> {
+        let (scale, unit) = if shares { (100.0, "%") } else { (1.0, "") };
+        let decimals = (-(self.step * scale).log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
+        (0..=self.steps).map(move |index| {
+            let value = ((self.low / self.step).round() + index as f64) * self.step;
+            (self.place(value), format!("{:.decimals$}{unit}", value * scale + 0.0))
+        })
+    }
+}
+
+/// Rows of intervals over one axis.
+#[derive(Default)]
+pub(super) struct Chart {
+    pub rows: Vec<Row>,
+    /// A value to draw a line at.
+    pub line: Option<f64>,
+    /// Whether the side of the line to shade is the upper one.
+    pub wanted_above: Option<bool>,
+    pub shares: bool,
+}
+
+pub(super) struct Row {
+    pub label: String,
+    /// Its figures, in words.
+    pub caption: String,
+    pub tone: &'static str,
+    pub estimate: Option<Span>,
+    pub interval: Option<Span>,
+}
+
+impl Chart {
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        if self.rows.is_empty() {
+            return Ok(());
+        }
+        let spans = self.rows.iter().flat_map(|row| [row.estimate, row.interval]).flatten();
+        let axis = Axis::over(spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten());
+        let backdrop = self.backdrop(&axis);
+        write!(out, r#"<div class="chart">"#)?;
+        for Row { label, caption, tone, estimate, interval } in &self.rows {
+            let (label, caption) = (Markup(label), Markup(caption));
+            write!(out, r#"<div><b>{label}</b><small>{caption}</small></div>"#)?;
+            write!(out, r#"<svg class="track {tone}" aria-hidden="true">{backdrop}"#)?;
+            for (class, span) in [("interval", interval), ("estimate", estimate)] {
+                let Some(ends) = span.map(Span::ends) else { continue };
+                let (start, end) = (axis.place(*ends.start()), axis.place(*ends.end()));
+                write!(out, r#"<line class="{class}" x1="{start:.2}%" x2="{end:.2}%" y1="50%" y2="50%"/>"#)?;
+            }
+            writeln!(out, "</svg>")?;
+        }
+        write!(out, r#"<svg class="axis" aria-hidden="true">"#)?;
+        for (place, label) in axis.ticks(self.shares) {
+            write!(out, r#"<text x="{place:.2}%" y="15">{label}</text>"#)?;
+        }
+        writeln!(out, "</svg></div>")
+    }
+
+    fn backdrop(&self, axis: &Axis) -> String {
+        let upright =
+            |class, x: f64| format!(r#"<line class="{class}" x1="{x:.2}%" x2="{x:.2}%" y2="100%"/>"#);
+        let mut backdrop: String = axis.ticks(false).map(|(place, _)| upright("grid", place)).collect();
+        let Some(line) = self.line.map(|line| axis.place(line)) else { return backdrop };
+        if let Some(above) = self.wanted_above {
+            let (x, width) = if above { (line, 100.0 - line) } else { (0.0, line) };
+            backdrop += &format!(r#"<rect class="wanted" x="{x:.2}%" width="{width:.2}%" height="100%"/>"#);
+        }
+        backdrop + &upright("threshold", line)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Axis;
+
+    fn labels(values: &[f64]) -> Vec<String> {
+        Axis::over(values.iter().copied()).ticks(false).map(|(_, label)| label).collect()
+    }
+
+    #[test]
+    fn an_axis_has_round_ends_whatever_it_is_given() {
+        assert_eq!(labels(&[-0.05, 0.31]), ["-0.1", "0.0", "0.1", "0.2", "0.3", "0.4"]);
+        assert_eq!(labels(&[120.0, f64::INFINITY, 400.0]), ["100", "200", "300", "400"]);
+        for degenerate in [&[][..], &[1.0], &[0.0], &[f64::NAN]] {
+            assert_eq!(labels(degenerate), ["0.0", "0.2", "0.4", "0.6", "0.8", "1.0"]);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the factors do to a criterion, as it is saved.
+
+use serde::{Deserialize, Serialize};
+
+use super::{MOST_LISTED, Span};
+use crate::analysis::{Analysis, Contrast, Estimate, Measure, Standing, TermTest};
+use crate::report::effects;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::report) struct Effects {
+    pub criterion: String,
+    /// What the figures are of, in words. `None` if nothing could be compared.
+    pub measure: Option<String>,
+    /// Whether they are shares, and not mean grades.
+    pub shares: bool,
+    pub formula: Option<String>,
+    pub tests: Vec<Tested>,
+    pub contrasts: Vec<Contrasted>,
+    pub standings: Vec<Placed>,
+    pub sentences: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::report) struct Tested {
+    pub term: String,
+    pub p_value: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::report) struct Contrasted {
+    pub factor: String,
+    pub from: String,
+    pub to: String,
+    pub difference: f64,
+    pub interval: Span,
+    pub adjusted_p_value: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(in crate::report) struct Placed {
+    pub configuration: String,
+    pub quality: f64,
+    pub interval: Span,
+    pub could_be_best: bool,
+    pub cost: Option<f64>,
+    pub seconds: Option<f64>,
+    pub on_frontier: Option<bool>,
+}
+
+impl Effects {
+    pub fn of(analysis: &Analysis) -> Self {
+        let fit = analysis.fit.as_ref().ok();
+        let interval = |estimate: Estimate| Span::new(estimate.lower, estimate.upper);
+        let tested = |test: &TermTest| Tested { term: test.term.clone(), p_value: test.p_value };
+        let contrasted = |contrast: &Contrast| Contrasted {
+            factor: contrast.factor.clone(),
+            from: contrast.from.clone(),
+            to: contrast.to.clone(),
+            difference: contrast.difference.value,
+            interval: interval(contrast.difference),
+            adjusted_p_value: contrast.adjusted_p_value,
+        };
+        let placed = |standing: &Standing| Placed {
+            configuration: standing.configuration.to_string(),
+            quality: standing.quality.value,
+            interval: interval(standing.quality),
+            could_be_best: standing.could_be_best,
+            cost: standing.cost,
+            seconds: standing.latency.map(|latency| latency.as_secs_f64()),
+            on_frontier: standing.on_frontier,
+        };
+        Self {
+            criterion: analysis.criterion.clone(),
+            measure: fit.and_then(effects::measure),
+            shares: fit.is_some_and(|fit| fit.measure != Measure::Mean),
+            formula: fit.map(|fit| fit.formula.clone()),
+            tests: fit.iter().flat_map(|fit| &fit.tests).map(tested).collect(),
+            contrasts: fit.iter().flat_map(|fit| &fit.contrasts).take(MOST_LISTED).map(contrasted).collect(),
+            standings: analysis.standings.iter().map(placed).collect(),
+            sentences: effects::sentences(analysis),
+        }
+    }
+}

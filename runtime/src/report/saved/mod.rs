@@ -1,0 +1,157 @@
+//! A study's results without its trials, in the form that is saved beside the run and exported.
+//!
+//! The serialised form of every type here is a stored format: `docs/reports.md` describes it.
+
+mod audit;
+mod claims;
+mod comparison;
+mod effects;
+mod tallies;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+pub(super) use audit::{Agreed, Audited, Figure, Marked, Probing, Steadiness};
+pub(super) use claims::{Claimed, Found, Held};
+pub(super) use comparison::{Compared, Moved, Side};
+pub(super) use effects::{Effects, Placed};
+pub(super) use tallies::Distribution;
+pub(crate) use tallies::{Counted, Spending};
+
+use super::{judging, portable_text, summary};
+use crate::error::{Error, ErrorKind};
+use crate::gate::{Outcome, Results};
+use crate::model::Sources;
+use crate::run::Run;
+use crate::stats::Interval;
+use crate::store::Format;
+
+const FORMAT: Format = Format {
+    name: "gradus-summary",
+    version: 1,
+    noun: "summary",
+    repair: "run the study again to save a new one",
+};
+const EXTENSION: &str = "summary";
+
+/// How many critical failures, moves, disagreements or contrasts are listed.
+const MOST_LISTED: usize = 1000;
+
+/// What a study found, without its trials. It is saved beside the run, and [`export`](super::export) takes the two.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The study's name.
+    pub study: String,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// Whether its test passed.
+    pub passed: bool,
+    /// The outcome in a sentence.
+    pub sentence: String,
+    /// When the run began, in seconds since 1970.
+    pub started: u64,
+    /// The commit that was checked out.
+    pub commit: Option<String>,
+    /// The judge's fingerprint.
+    pub fingerprint: String,
+    pub(crate) regraded: bool,
+    pub(crate) partial: Option<String>,
+    pub(crate) counts: Counted,
+    pub(crate) sources: Sources,
+    pub(crate) spent: Spending,
+    pub(super) confidence: f64,
+    pub(super) claims: Vec<Claimed>,
+    pub(super) holds: Vec<Held>,
+    pub(super) comparisons: Vec<Compared>,
+    pub(super) distributions: Vec<Distribution>,
+    pub(super) judging: Vec<String>,
+    pub(super) effects: Vec<Effects>,
+    pub(super) audit: Audited,
+    /// Things to know that do not decide the outcome.
+    pub warnings: Vec<String>,
+    /// The report as the terminal shows it.
+    pub text: String,
+}
+
+impl Summary {
+    /// Sums up a study's results.
+    pub fn of(results: &Results) -> Self {
+        let run = &results.run;
+        Self {
+            study: run.study.clone(),
+            outcome: results.outcome,
+            passed: results.passed(),
+            sentence: summary::outcome(results),
+            started: run.started,
+            commit: run.commit.clone(),
+            fingerprint: run.fingerprint.to_string(),
+            regraded: run.regraded,
+            partial: run.partial.clone(),
+            counts: Counted::of(results),
+            sources: run.sources,
+            spent: Spending::of(results),
+            confidence: results.confidence,
+            claims: results.claims.iter().map(|claim| Claimed::of(claim, run)).collect(),
+            holds: results.holds.iter().take(MOST_LISTED).map(|hold| Held::of(hold, run)).collect(),
+            comparisons: results.comparisons.iter().map(|comparison| Compared::of(comparison, run)).collect(),
+            distributions: (0..run.criteria.len()).map(|index| Distribution::of(run, index)).collect(),
+            judging: judging::lines(run),
+            effects: results.effects.iter().map(Effects::of).collect(),
+            audit: Audited::of(&results.audit, run),
+            warnings: results.warnings.clone(),
+            text: portable_text(results),
+        }
+    }
+
+    /// Reads the summary of the run that is saved at this path, without reading its trials.
+    pub fn open(saved_run: impl AsRef<Path>) -> Result<Self, Error> {
+        let read = FORMAT.read_typed::<Self, IgnoredAny>(&saved_run.as_ref().with_extension(EXTENSION))?;
+        read.map(|(summary, _)| summary).ok_or_else(|| {
+            let message = "there is no summary of this run; run the study again to save one";
+            Error::in_file(ErrorKind::Storage, saved_run.as_ref(), message)
+        })
+    }
+
+    pub(super) fn save(&self, saved_run: &Path) -> Result<(), Error> {
+        FORMAT.write_typed(&saved_run.with_extension(EXTENSION), self, &[(); 0])
+    }
+
+    pub(super) fn is_of(&self, run: &Run) -> bool {
+        (&self.study, self.started, self.counts.planned) == (&run.study, run.started, run.trials.len())
+            && self.fingerprint == run.fingerprint.to_string()
+    }
+}
+
+/// A stretch of numbers. JSON has no infinity, so an open end is `None`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Span {
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+impl Span {
+    pub fn new(low: f64, high: f64) -> Self {
+        let [low, high] = [low, high].map(|end| end.is_finite().then_some(end + 0.0));
+        Self { low, high }
+    }
+
+    pub fn ends(self) -> RangeInclusive<f64> {
+        self.low.unwrap_or(f64::NEG_INFINITY)..=self.high.unwrap_or(f64::INFINITY)
+    }
+}
+
+impl From<&RangeInclusive<f64>> for Span {
+    fn from(range: &RangeInclusive<f64>) -> Self {
+        Self::new(*range.start(), *range.end())
+    }
+}
+
+impl From<Interval> for Span {
+    fn from(interval: Interval) -> Self {
+        Self::new(interval.lower, interval.upper)
+    }
+}
