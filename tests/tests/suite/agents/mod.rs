@@ -1,6 +1,7 @@
 //! The agent and its loops, with scripted models.
 
 mod loops;
+mod real;
 mod studies;
 mod turns;
 mod typed;
