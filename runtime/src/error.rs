@@ -36,6 +36,12 @@ pub enum ErrorKind {
     Baseline,
     /// The judge is suspended, or cannot be calibrated.
     Calibration,
+    /// The run reached its spending cap. What it paid for is cached.
+    Cap,
+    /// It was a dry run. The message says what a real one would do.
+    DryRun,
+    /// Shards are missing, repeated, or not of one run.
+    Shards,
 }
 
 impl Error {

@@ -53,5 +53,5 @@ pub use gate::{Outcome, Results};
 pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rating, Rule, Votes};
 pub use rubric::{Cause, Gradable, Grade, Graded, Rubric, Scale, Unscored, Verdict};
 pub use run::{SystemError, Trial};
-pub use settings::{Mode, Regrade, Settings};
+pub use settings::{Cap, Mode, Regrade, Settings, Shard};
 pub use study::{Cases, IntoCases, Output, Study};

@@ -1,7 +1,7 @@
 //! The rules for a study's factors and options.
 
-use crate::rubric::Criterion;
-use crate::wording::{check_name, first_repeat};
+use crate::rubric::{Criterion, Grade, Scale};
+use crate::wording::{check_name, first_repeat, suggestion};
 
 /// Something that a study varies, and the labels of its levels.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -89,6 +89,10 @@ pub fn check_confidence(confidence: f64) -> Result<(), String> {
 /// Refuses rubrics of one study that share a criterion's name, which a claim could not tell apart.
 pub fn check_distinct_criteria(criteria: &[Criterion]) -> Result<(), String> {
     match first_repeat(criteria, |left, right| left.name == right.name) {
+        Some(index) if criteria[index].check => Err(format!(
+            "this study already has a criterion named `{}`; rename the check, or to let code settle a rubric's criterion, use `cascade`",
+            criteria[index].name
+        )),
         Some(index) => Err(format!(
             "two rubrics of this study have a criterion named `{}`; rename one, so that claims can tell them apart",
             criteria[index].name
@@ -161,4 +165,58 @@ pub fn check_calibration(calibration: bool, marks: bool) -> Result<(), String> {
         return Err("a calibration is made from people's marks; add `marks: \"evals/marks.csv\"`".to_owned());
     }
     Ok(())
+}
+
+/// The name of the factor that a study's `outputs` make.
+pub const OUTPUT: &str = "output";
+
+/// Refuses outputs with nothing to compare, or that a fraction would split up.
+pub fn check_outputs(count: usize, fraction: bool) -> Result<(), String> {
+    match (count, fraction) {
+        (..2, _) => {
+            Err("`outputs` names two or more outputs to compare; for one, return it from the system"
+                .to_owned())
+        }
+        (_, true) => {
+            Err("a fraction would grade only some outputs of each run; use `exclude` instead".to_owned())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Refuses a criterion that a check cannot grade.
+pub fn check_criterion_of_code(criterion: &Criterion) -> Result<(), String> {
+    let Criterion { name, description, critical, check, .. } = criterion.clone();
+    check_name("a check", &name)?;
+    if *criterion == (Criterion { critical, check, ..Criterion::new(&name, description, Scale::Binary) }) {
+        return Ok(());
+    }
+    Err(format!("a check passes or fails, so `{name}` must be binary, with no option but `critical`"))
+}
+
+/// The position of the criterion that a rule of a cascade names, and its best or its worst grade.
+pub fn cascade_grade(criteria: &[Criterion], name: &str, best: bool) -> Result<(usize, Grade), String> {
+    let judged = || criteria.iter().take_while(|criterion| !criterion.check);
+    let Some((position, criterion)) = judged().enumerate().find(|(_, criterion)| criterion.name == name)
+    else {
+        return Err(match judged().next() {
+            None => "a cascade spares the judge, and this study has no rubric; use `checks`".to_owned(),
+            Some(_) => format!(
+                "no rubric of this study has a criterion `{name}`; {}",
+                suggestion(name, judged().map(|criterion| &criterion.name))
+            ),
+        });
+    };
+    let grade = match (&criterion.scale, criterion.scale.range()) {
+        (Scale::Binary, _) => Grade::Binary((criterion.passes(&Grade::Binary(true)) == Some(true)) == best),
+        (Scale::Nominal(_), _) | (_, None) => {
+            return Err(format!(
+                "`{name}` has no best or worst grade, so a cascade cannot settle it; remove this rule"
+            ));
+        }
+        (_, Some(range)) => {
+            criterion.place(&Grade::from(if best { *range.end() } else { *range.start() }))?
+        }
+    };
+    Ok((position, grade))
 }

@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, ExprClosure, Visibility};
 
+use super::checks::{Aim, WrittenCheck, WrittenOutput};
 use super::factors::WrittenFactor;
 use super::grade::WrittenGrade;
 use super::parse::{Heading, WrittenStudy};
@@ -43,13 +44,16 @@ pub fn body(
     });
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
-    let graders = graders(gradus, grade);
+    let answers = rest.answers.iter().map(|(kind, file)| quote!(.answers::<#kind>(#file)));
+    let outputs = rest.outputs.iter().map(|(_, written)| outputs(written));
+    let graders = grade.iter().map(|grade| graders(gradus, grade));
+    let checks = rest.checks.iter().map(|written| check(gradus, written));
     quote! {{
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
             #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
         #system
-        #study #graders
+        #study #(#answers)* #(#outputs)* #(#graders)* #(#checks)*
     }}
 }
 
@@ -163,4 +167,28 @@ fn graders(gradus: &TokenTree, WrittenGrade { closure, statements, literals }: &
         }
     };
     literals.iter().map(grader).collect()
+}
+
+fn check(gradus: &TokenTree, check: &WrittenCheck) -> TokenStream {
+    let (name, source, mut closure) = (plain(&check.name), check.source(), check.closure.clone());
+    if closure.inputs.len() == 1 {
+        closure.inputs.push(syn::parse_quote!(_));
+    }
+    let added = match &check.aim {
+        Aim::Criterion(criterion) => {
+            let (description, critical) =
+                (&criterion.description, criterion.critical.then(|| quote!(.critical())));
+            quote!(.check(#gradus::rubric::Criterion::new(#name, #description, #gradus::Scale::Binary) #critical, #closure))
+        }
+        Aim::Cascade { passes: true } => quote!(.pass_if(#name, #closure)),
+        Aim::Cascade { passes: false } => quote!(.fail_if(#name, #closure)),
+    };
+    quote!(#added.check_version(#source))
+}
+
+/// Each is made owned, so that a closure may give a field or a reference.
+fn outputs(outputs: &[WrittenOutput]) -> TokenStream {
+    let (whole, names) = (local("whole"), outputs.iter().map(|output| plain(&output.name)));
+    let parts = outputs.iter().map(|WrittenOutput { closure: ExprClosure { inputs, body, .. }, .. }| quote!({ let #inputs = #whole; (#body).to_owned() }));
+    quote!(.outputs([#(#names),*], |#whole| [#(#parts),*]))
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use gradus_core::rubric::Input;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Error, FieldValue, Member, Pat, Result, Stmt};
+use syn::{Error, ExprClosure, FieldValue, Member, Pat, Result, Stmt};
 
 use super::grade::WrittenGrade;
 use crate::attributes::plain;
@@ -45,6 +45,18 @@ pub fn check(grade: &WrittenGrade, rubrics: &[WrittenRubric]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub fn check_reads_output(check: &ExprClosure) -> Result<()> {
+    match check.inputs.iter().nth(1) {
+        Some(output) if bound(output).is_disjoint(&names(check.body.to_token_stream())) => {
+            Err(Error::new_spanned(
+                &check.body,
+                "this check never looks at the output, so it would give the same grade whatever the system did; use its second parameter",
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The variables that may hold some of the output after `statements`.

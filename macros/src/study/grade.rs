@@ -69,28 +69,6 @@ impl WrittenGrade {
         self.literals.iter().map(|literal| &literal.path).collect()
     }
 
-    /// A study that graded something other than the system's output would pass whatever the system did.
-    pub fn check_parameters(&self, system: bool) -> Result<()> {
-        let parameters = &self.closure.inputs;
-        let refuse = |tokens: &dyn ToTokens, message: &str| Err(Error::new_spanned(tokens, message));
-        match (parameters.len(), parameters.last()) {
-            (1, _) if !system => Ok(()),
-            (1, _) => refuse(
-                parameters,
-                "the system's output would never be graded; write `|case, output|`, and use `output`",
-            ),
-            (2, Some(output)) if !system => refuse(
-                output,
-                "this study has no `system`, so there is no output; write `|case|`, or add a `system`",
-            ),
-            (2, _) => Ok(()),
-            _ => refuse(
-                &self.closure.inputs_begin,
-                "`grade` takes `|case|`, or `|case, output|` in a study with a `system`",
-            ),
-        }
-    }
-
     pub fn check_inputs(&self, rubrics: &[WrittenRubric]) -> Result<()> {
         for (literal, rubric) in self.literals.iter().zip(rubrics) {
             let known: Vec<&str> = rubric.inputs.iter().map(|(_, input)| input.name.as_str()).collect();
@@ -117,5 +95,27 @@ impl WrittenGrade {
             }
         }
         Ok(())
+    }
+}
+
+/// A study that graded something other than the system's output would pass whatever the system did.
+pub fn check_parameters(closure: &ExprClosure, what: &str, has_output: bool) -> Result<()> {
+    let parameters = &closure.inputs;
+    let refuse = |tokens: &dyn ToTokens, message: &str| Err(Error::new_spanned(tokens, message));
+    match (parameters.len(), parameters.last()) {
+        (1, _) if !has_output => Ok(()),
+        (1, _) => refuse(
+            parameters,
+            "the system's output would never be graded; write `|case, output|`, and use `output`",
+        ),
+        (2, Some(output)) if !has_output => refuse(
+            output,
+            "this study has no `system`, so there is no output; write `|case|`, or add a `system`",
+        ),
+        (2, _) => Ok(()),
+        _ => refuse(
+            &closure.inputs_begin,
+            &format!("{what} takes `|case|`, or `|case, output|` in a study with a `system`"),
+        ),
     }
 }

@@ -1,5 +1,6 @@
 //! `study!`: parse, validate, expand.
 
+mod checks;
 mod claim_text;
 mod expand;
 mod factors;
@@ -38,7 +39,9 @@ pub fn expand(invocation: &Invocation) -> TokenStream {
 
 fn body(invocation: &Invocation, heading: &Heading) -> Result<TokenStream> {
     let study = WrittenStudy::parse(heading)?;
-    match invocation.look_up("rubric", &study.grade.rubrics()) {
+    match invocation
+        .look_up("rubric", &study.grade.as_ref().map(grade::WrittenGrade::rubrics).unwrap_or_default())
+    {
         Lookup::Ask(call) => return Ok(call),
         Lookup::WrongKind(error) => return Err(error),
         Lookup::Broken => {}

@@ -7,6 +7,7 @@ use syn::{
     Attribute, Error, Expr, ExprClosure, Result, Stmt, Token, Type, Visibility, braced, bracketed, token,
 };
 
+use super::checks::{self, WrittenCheck, WrittenOutput};
 use super::claim_text::ClaimText;
 use super::factors::{self, WrittenFactor};
 use super::grade::{WrittenGrade, bare, closure};
@@ -14,8 +15,10 @@ use super::probes::{self, WrittenProbe};
 use crate::attributes::{name, plain, separated};
 
 /// Keys whose value goes as it is to the builder's method of the same name.
-const PASSED_ON: [&str; 12] = [
+const PASSED_ON: [&str; 14] = [
     "judge",
+    "cap",
+    "review",
     "repeats",
     "fraction",
     "confidence",
@@ -30,8 +33,21 @@ const PASSED_ON: [&str; 12] = [
 ];
 /// Keys whose value is a closure over one case.
 const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
-const OTHERS: [&str; 9] =
-    ["cases", "factors", "exclude", "system", "grade", "require", "ship", "inconclusive", "probes"];
+const OTHERS: [&str; 13] = [
+    "cases",
+    "answers",
+    "outputs",
+    "checks",
+    "cascade",
+    "factors",
+    "exclude",
+    "system",
+    "grade",
+    "require",
+    "ship",
+    "inconclusive",
+    "probes",
+];
 /// What other tools call the keys.
 const SYNONYMS: [(&str, &str); 6] = [
     ("dataset", "cases"),
@@ -42,6 +58,8 @@ const SYNONYMS: [(&str, &str); 6] = [
     ("epochs", "repeats"),
 ];
 const CASES: &str = "cases: Ticket = \"evals/tickets.csv\"";
+
+const ANSWERS: &str = "answers: String = \"evals/answers.csv\"";
 
 pub struct Heading {
     pub attributes: Vec<Attribute>,
@@ -71,7 +89,8 @@ impl Heading {
 pub struct WrittenStudy {
     pub case: Type,
     pub cases: Expr,
-    pub grade: WrittenGrade,
+    /// `None` in a study of checks alone.
+    pub grade: Option<WrittenGrade>,
     pub rest: Optional,
 }
 
@@ -81,6 +100,11 @@ pub struct Optional {
     pub factors: Vec<WrittenFactor>,
     pub excluded: Vec<ClaimText>,
     pub system: Option<Expr>,
+    pub answers: Option<(Type, Expr)>,
+    /// With their key.
+    pub outputs: Option<(Ident, Vec<WrittenOutput>)>,
+    /// The checks, and the rules of the cascade.
+    pub checks: Vec<WrittenCheck>,
     pub claims: Vec<ClaimText>,
     pub ship: Option<ClaimText>,
     pub probes: Vec<WrittenProbe>,
@@ -111,8 +135,24 @@ impl WrittenStudy {
         let mut entry = |input: ParseStream<'_>| {
             let key = parse_key(input, &mut seen)?;
             match plain(&key).as_str() {
-                "cases" => cases = Some(parse_cases(input, &key)?),
+                "cases" => {
+                    cases = Some(parse_typed(
+                        input,
+                        &key,
+                        &format!("a case and where they are, as in `{CASES}`"),
+                    )?)
+                }
                 "grade" => grade = Some(WrittenGrade::parse(input)?),
+                "answers" => {
+                    rest.answers = Some(parse_typed(
+                        input,
+                        &key,
+                        &format!("an answer and their file, as in `{ANSWERS}`"),
+                    )?)
+                }
+                "outputs" => rest.outputs = Some((key, checks::parse_outputs(input)?)),
+                "checks" => rest.checks.extend(checks::parse_checks(input)?),
+                "cascade" => rest.checks.extend(checks::parse_cascade(input)?),
                 "factors" => rest.factors = factors::parse(input)?,
                 "exclude" => rest.excluded = parse_excluded(input)?,
                 "system" => rest.system = Some(parse_system(input)?),
@@ -130,7 +170,9 @@ impl WrittenStudy {
             Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"))
         };
         let (case, cases) = cases.ok_or_else(|| lacks("cases", CASES))?;
-        let grade = grade.ok_or_else(|| lacks("grade", "grade: |case| Support { … }"))?;
+        if grade.is_none() && (rest.value("judge").is_some() || rest.checks.is_empty()) {
+            return Err(lacks("grade", "grade: |case| Support { … }"));
+        }
         Ok(Self { case, cases, grade, rest })
     }
 }
@@ -165,11 +207,9 @@ fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
     Ok(key)
 }
 
-fn parse_cases(input: ParseStream<'_>, key: &Ident) -> Result<(Type, Expr)> {
+fn parse_typed(input: ParseStream<'_>, key: &Ident, what: &str) -> Result<(Type, Expr)> {
     let case = input.parse().and_then(|case| input.parse::<Token![=]>().map(|_| case));
-    let case = case.map_err(|_| {
-        Error::new_spanned(key, format!("give the type of a case and where they are, as in `{CASES}`"))
-    })?;
+    let case = case.map_err(|_| Error::new_spanned(key, format!("give the type of {what}")))?;
     Ok((case, input.parse()?))
 }
 

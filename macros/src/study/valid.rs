@@ -8,15 +8,16 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Error, Expr, Lit, LitStr, Pat, Result};
 
+use super::checks::Aim;
 use super::flow;
-use super::grade::bare;
+use super::grade::{bare, check_parameters};
 use super::parse::{Optional, WrittenStudy};
 use crate::attributes::plain;
 use crate::rubric::WrittenRubric;
 
 pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[WrittenRubric]) -> Result<()> {
     let system = rest.system.is_some();
-    let factors: Vec<Factor> = rest.factors.iter().map(|factor| factor.plain()).collect();
+    let mut factors: Vec<Factor> = rest.factors.iter().map(|factor| factor.plain()).collect();
     design::check_factors(&factors).map_err(|FactorMistake { factor, level, message }| {
         let factor = &rest.factors[factor];
         Error::new_spanned(
@@ -26,11 +27,38 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
     })?;
     on(rest.factors.first().map(|factor| &factor.name), design::check_varied(&factors, system))?;
     check_literals(rest, &factors)?;
-    grade.check_parameters(system)?;
-    grade.check_inputs(rubrics)?;
-    flow::check(grade, rubrics)?;
-    let criteria: Vec<Criterion> = rubrics.iter().flat_map(WrittenRubric::plain_criteria).collect();
-    on(grade.rubrics().last(), design::check_distinct_criteria(&criteria))?;
+    if let Some((_, file)) = rest.answers.as_ref().filter(|_| system) {
+        on(file, Err("the answers come from a `system` or from this file; remove one".to_owned()))?;
+    }
+    factors.extend(outputs(rest, &factors)?);
+    let has_output = system || rest.answers.is_some();
+    let mut criteria: Vec<Criterion> = rubrics.iter().flat_map(WrittenRubric::plain_criteria).collect();
+    if let Some(grade) = grade {
+        check_parameters(&grade.closure, "`grade`", has_output)?;
+        grade.check_inputs(rubrics)?;
+        flow::check(grade, rubrics)?;
+        on(grade.rubrics().last(), design::check_distinct_criteria(&criteria))?;
+    }
+    for check in &rest.checks {
+        check_parameters(&check.closure, "a check", has_output)?;
+        match &check.aim {
+            Aim::Criterion(criterion) => {
+                flow::check_reads_output(&check.closure)?;
+                criteria.extend(check.criterion());
+                on(
+                    &check.name,
+                    design::check_criterion_of_code(criterion)
+                        .and(design::check_distinct_criteria(&criteria)),
+                )?;
+            }
+            Aim::Cascade { passes } => {
+                if *passes {
+                    flow::check_reads_output(&check.closure)?;
+                }
+                on(&check.name, design::cascade_grade(&criteria, &plain(&check.name), *passes).map(drop))?;
+            }
+        }
+    }
     let key = |name: &str| rest.per_case.iter().map(|(key, _)| key).find(|key| *key == name);
     if let Some(key) = key("critical") {
         on(key, design::check_critical_cases(&criteria))?;
@@ -49,6 +77,23 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
     rest.claims.iter().try_for_each(|claim| {
         claim::parse(&claim.text, context).map(drop).map_err(|mistake| claim.error(mistake))
     })
+}
+
+/// The factor that the outputs make, after the declared `factors`.
+fn outputs(study: &Optional, factors: &[Factor]) -> Result<Option<Factor>> {
+    let Some((key, outputs)) = &study.outputs else { return Ok(None) };
+    if study.system.is_none() {
+        on(
+            key,
+            Err("`outputs` splits what a system gives, and this study has none; add a `system`".to_owned()),
+        )?;
+    }
+    on(key, design::check_outputs(outputs.len(), study.value("fraction").is_some()))?;
+    let factor = Factor::new(design::OUTPUT, outputs.iter().map(|output| plain(&output.name)));
+    design::check_factors(&[factors, std::slice::from_ref(&factor)].concat()).map_err(|mistake| {
+        Error::new_spanned(mistake.level.map_or(key, |level| &outputs[level].name), mistake.message)
+    })?;
+    Ok(Some(factor))
 }
 
 fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result<()> {

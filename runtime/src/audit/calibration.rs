@@ -222,6 +222,7 @@ impl Calibration {
         &mut self,
         marking: &Marking,
         run: &Run,
+        judge: &Fingerprint,
         passed: bool,
         rule: Option<Calibrated>,
     ) -> Result<String, Error> {
@@ -269,7 +270,7 @@ impl Calibration {
             .cloned()
             .collect();
         let head = Head {
-            judge: run.fingerprint.clone(),
+            judge: judge.clone(),
             rubric: self.rubric.clone(),
             made: unchanged
                 .map_or_else(|| httpdate::fmt_http_date(SystemTime::now()), |(old, _)| old.made.clone()),

@@ -90,7 +90,7 @@ impl Marking {
         let clusters: HashMap<&str, String> =
             run.cases.iter().map(|case| (case.id.as_str(), case.unit())).collect();
         let (mut with_judge, mut among_people, mut disagreements) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, criterion) in run.criteria.iter().enumerate() {
+        for (index, criterion) in run.judged().iter().enumerate() {
             let marked =
                 || judged.iter().filter(|judged| judged.answer.marks[index].iter().any(Option::is_some));
             let rated = |judged: &Judged| {
@@ -111,6 +111,8 @@ impl Marking {
             disagreements
                 .extend(marked().flat_map(|judged| differing(judged, index, criterion, &marks.raters)));
         }
+        with_judge.resize(run.criteria.len(), None);
+        among_people.resize(run.criteria.len(), None);
         let distance = |disagreement: &Disagreement| {
             let merit = |grade| run.criteria[disagreement.criterion].merit(grade);
             let judge = disagreement.judge.as_ref().ok().and_then(|graded| merit(&graded.grade));
@@ -144,6 +146,7 @@ async fn judge(answers: Vec<Answer>, run: &Run, judging: &mut Judging<'_>) -> Re
         .trials
         .iter()
         .rev()
+        .filter(|trial| trial.is_the_judges())
         .filter_map(|trial| Some((run.item(trial)?, trial.judgments.as_ref().ok()?)))
         .collect();
     let others = answers.iter().filter(|answer| !in_run.contains_key(&answer.item));

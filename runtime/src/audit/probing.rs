@@ -77,7 +77,7 @@ pub(crate) async fn run(
         let configurations =
             (0..run.configurations.len()).map(|step| (turn + step) % run.configurations.len());
         let mut trials = configurations.flat_map(|configuration| run.trials_of(case, configuration));
-        let Some(trial) = trials.find(|trial| trial.judgments.is_ok()) else { continue };
+        let Some(trial) = trials.find(|trial| trial.is_the_judges()) else { continue };
         let mut first_criterion = 0;
         for (submission, judgment) in
             judging.submissions(trial).into_iter().zip(trial.judgments.iter().flatten())
@@ -112,7 +112,7 @@ pub(crate) async fn run(
     };
     let pairs: Vec<ProbedPair> = planned.into_iter().filter_map(pair).collect();
     let shifts =
-        (0..run.criteria.len()).filter_map(|criterion| shift(&pairs, criterion, run, confidence)).collect();
+        (0..run.judged().len()).filter_map(|criterion| shift(&pairs, criterion, run, confidence)).collect();
     Ok(Probed {
         name: name.to_owned(),
         expected: probe.expected,

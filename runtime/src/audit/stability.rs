@@ -47,7 +47,7 @@ pub(crate) async fn measure(
         .trials
         .iter()
         .enumerate()
-        .filter(|(_, trial)| trial.repeat == 0 && trial.judgments.is_ok())
+        .filter(|(_, trial)| trial.repeat == 0 && trial.is_the_judges())
         .collect();
     let mut jobs = Vec::new();
     for (_, trial) in &trials {
@@ -63,10 +63,15 @@ pub(crate) async fn measure(
         .into_iter()
         .flat_map(|judgment| judgment.grades)
         .map(|graded| graded.ok().map(|graded| graded.grade));
-    let mut answers: Vec<Vec<(usize, Vec<Option<Grade>>)>> = vec![Vec::new(); run.criteria.len()];
+    let mut answers: Vec<Vec<(usize, Vec<Option<Grade>>)>> = vec![Vec::new(); run.judged().len()];
     for (position, trial) in trials {
-        let mut grades: Vec<Vec<Option<Grade>>> =
-            trial.plain_grades().into_iter().flatten().map(|grade| vec![grade.cloned()]).collect();
+        let mut grades: Vec<Vec<Option<Grade>>> = trial
+            .plain_grades()
+            .into_iter()
+            .flatten()
+            .take(answers.len())
+            .map(|grade| vec![grade.cloned()])
+            .collect();
         for _ in 1..times {
             grades.iter_mut().zip(again.by_ref()).for_each(|(grades, grade)| grades.push(grade));
         }

@@ -134,6 +134,24 @@ impl Gate {
         self.on_agreement().all(|claim| is_shown(claim, &results.claims))
     }
 
+    /// A shard's results. No claim is judged on a part, but a critical failure needs no other case to hold the study.
+    pub fn judge_shard(&self, run: Run) -> Results {
+        let mut holds = hold::find(&run, &[], &self.ship, &[]);
+        holds.retain(|hold| hold.reason == HoldReason::Failed);
+        Results {
+            outcome: if holds.is_empty() { Outcome::Shard } else { Outcome::Hold },
+            claims: Vec::new(),
+            holds,
+            comparisons: Vec::new(),
+            audit: Audit::default(),
+            effects: Vec::new(),
+            warnings: Vec::new(),
+            confidence: self.confidence,
+            report: None,
+            run,
+        }
+    }
+
     /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out.
     pub fn judge(&self, run: Run, audit: Audit, baseline: Option<&Baseline>, accepting: bool) -> Results {
         let judged = self.claims.iter().filter(|claim| !(accepting && claims::is_against_baseline(claim)));
@@ -152,7 +170,9 @@ impl Gate {
                     && matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks)))
             }
         };
-        let outcome = if !holds.is_empty() {
+        let outcome = if run.partial.is_some() {
+            Outcome::Partial
+        } else if !holds.is_empty() {
             Outcome::Hold
         } else if claims.iter().any(|claim| claim.outcome == ClaimOutcome::Refuted) {
             Outcome::Fail

@@ -26,7 +26,10 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
     }
     warnings.extend(claims.iter().filter_map(|claim| unpaired(run, claim)));
     warnings.extend(claims.iter().filter_map(|claim| vacuous(run, claim)));
-    warnings.extend(repeated_cases(run).filter(|_| claims.iter().any(|claim| !claim.observed)));
+    warnings.extend(
+        repeated_cases(run)
+            .filter(|_| !run.definitions.is_empty() && claims.iter().any(|claim| !claim.observed)),
+    );
     warnings.extend(claims.iter().filter_map(|claim| unvaried(run, claim)).take(1));
     let on_grades = |claim: &Claim| {
         !claim.measure.is_about_the_judge()
@@ -40,9 +43,11 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
     }
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
-        warnings.push(format!(
-            "`{name}` judges its own answers, and models tend to favour their own; try another judge"
-        ));
+        warnings.push(if run.steering.iter().any(|steering| steering.contains(name.as_str())) {
+format!("`{name}` steered the system and also scores it, so the answers may be fitted to its faults; score with another judge")
+} else {
+format!("`{name}` judges its own answers, and models tend to favour their own; try another judge")
+});
     }
     warnings
 }
@@ -50,8 +55,12 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
 /// Grades that pile up at the top in every configuration cannot tell the configurations apart.
 fn ceiling(run: &Run, index: usize) -> Option<String> {
     let criterion = &run.criteria[index];
-    // A critical criterion is meant to be at its top.
-    if criterion.critical || criterion.scale.range().is_none() || run.cases.len() < CEILING_LEAST_CASES {
+    // A critical criterion or a check is meant to be at its top.
+    if criterion.critical
+        || criterion.check
+        || criterion.scale.range().is_none()
+        || run.cases.len() < CEILING_LEAST_CASES
+    {
         return None;
     }
     let mut tallies = vec![(0_u32, 0_u32); run.configurations.len()];

@@ -91,8 +91,9 @@ fn hash(parts: impl IntoIterator<Item = String>) -> String {
 impl Fingerprint {
     /// Adds a criterion that code grades. `code` stands for that code, as far as it can be seen.
     pub(crate) fn add_check(&mut self, criterion: &Criterion, code: &str) {
-        let parts = criterion_parts(criterion).into_iter().chain([code.to_owned()]);
-        self.0.insert(format!("check `{}`", criterion.name), hash(parts));
+        let part = self.0.entry(format!("check `{}`", criterion.name)).or_default();
+        // A cascade may have several rules for one criterion.
+        *part = hash(criterion_parts(criterion).into_iter().chain([code.to_owned(), part.clone()]));
     }
 
     /// What changed between `earlier` and this, in words. Empty if nothing did.

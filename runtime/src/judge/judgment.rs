@@ -36,6 +36,11 @@ pub struct Judgment {
 }
 
 impl Judgment {
+    /// Grades that no judge was asked for.
+    pub(crate) fn of_code(inputs: Vec<Value>, grades: Vec<Result<Graded, Unscored>>) -> Self {
+        Self { inputs, grades, replies: Vec::new(), repairs: 0, orders: None, panel: None }
+    }
+
     pub(super) fn into_verdict(self, rubric: Rubric) -> Result<Verdict, Unscored> {
         let grades = self.grades.into_iter().collect::<Result<_, _>>()?;
         Ok(Verdict::new(rubric, grades, self.replies.join("\n"), self.repairs))

@@ -15,6 +15,7 @@
 //! ```
 
 mod api;
+mod budget;
 mod caller;
 mod client;
 mod contract;
@@ -25,6 +26,7 @@ mod logprobs;
 mod price;
 mod rate;
 mod recorder;
+mod rehearsal;
 mod request;
 mod response;
 mod scope;
@@ -45,7 +47,8 @@ pub(crate) use logprobs::Fork;
 pub use logprobs::Token;
 pub use price::Price;
 pub(crate) use rate::limit_model;
-pub(crate) use recorder::Recorder;
+pub(crate) use recorder::{Recorder, Terms};
+pub(crate) use rehearsal::Rehearsal;
 pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};
 pub(crate) use scope::Scope;

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
+use super::budget::Budget;
 use super::caller::{Caller, Options};
-use super::{CallError, Price, Role, Sources, lock};
+use super::{CallError, Price, Rehearsal, Role, Sources, lock};
 use crate::error::{Error, ErrorKind};
-use crate::settings::Mode;
+use crate::settings::{Cap, Mode};
 use crate::store::{Cache, Entry, Key, Recording};
 
 /// A call that can be cached and recorded.
@@ -34,6 +35,15 @@ pub(super) enum Subject<'a> {
 /// The stored form of a reply, once the one trial that fetches it has done so.
 type Flight = OnceCell<Result<Arc<str>, CallError>>;
 
+/// What a run may pay, and for what.
+#[derive(Default)]
+pub(crate) struct Terms {
+    /// A later price takes the place of an earlier one.
+    pub prices: Vec<(String, Price)>,
+    pub cap: Cap,
+    pub rehearsal: Option<Rehearsal>,
+}
+
 /// The calls of one run.
 pub(crate) struct Recorder {
     mode: Mode,
@@ -43,7 +53,10 @@ pub(crate) struct Recorder {
     code_endpoint: String,
     recording: Option<Recording>,
     halt: OnceLock<Error>,
-    prices: Mutex<HashMap<String, Price>>,
+    prices: HashMap<String, Price>,
+    budget: Budget,
+    /// Set in a dry run, which makes no call.
+    rehearsal: Option<Mutex<Rehearsal>>,
     callers: Mutex<HashMap<(String, Options), Arc<Caller>>>,
     flights: Mutex<HashMap<Key, Arc<Flight>>>,
     /// The cache key behind each key of the recording.
@@ -56,7 +69,12 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// Reads the recording, if the mode uses it. Nothing is created on disk.
-    pub(crate) fn open(mode: Mode, store_dir: &Path, recording: &Path) -> Result<Arc<Self>, Error> {
+    pub(crate) fn open(
+        mode: Mode,
+        store_dir: &Path,
+        recording: &Path,
+        terms: Terms,
+    ) -> Result<Arc<Self>, Error> {
         let from_root = store_dir.parent().and_then(|root| recording.strip_prefix(root).ok());
         Ok(Arc::new(Self {
             mode,
@@ -65,7 +83,9 @@ impl Recorder {
             code_endpoint: from_root.unwrap_or(recording).to_string_lossy().into_owned(),
             recording: if mode == Mode::Live { None } else { Recording::read(recording)? },
             halt: OnceLock::new(),
-            prices: Mutex::default(),
+            prices: terms.prices.into_iter().collect(),
+            budget: Budget::new(terms.cap),
+            rehearsal: terms.rehearsal.map(Mutex::new),
             callers: Mutex::default(),
             flights: Mutex::default(),
             claims: Mutex::default(),
@@ -88,12 +108,16 @@ impl Recorder {
         Recording::write(&self.path, &used)
     }
 
-    pub(crate) fn set_prices(&self, prices: Vec<(String, Price)>) {
-        lock(&self.prices).extend(prices);
+    pub(super) fn price(&self, model: &str) -> Option<Price> {
+        self.prices.get(model).copied()
     }
 
-    pub(super) fn price(&self, model: &str) -> Option<Price> {
-        lock(&self.prices).get(model).copied()
+    pub(super) fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    pub(crate) fn rehearsal(&self) -> Option<MutexGuard<'_, Rehearsal>> {
+        self.rehearsal.as_ref().map(lock)
     }
 
     pub(crate) fn sources(&self) -> Sources {
@@ -122,7 +146,12 @@ impl Recorder {
                 caller.name()
             )
         };
-        lock(&self.callers).values().filter(|caller| caller.dropped_temperature()).map(warning).collect()
+        lock(&self.callers)
+            .values()
+            .filter(|caller| caller.dropped_temperature())
+            .map(warning)
+            .chain(self.budget.warning())
+            .collect()
     }
 
     pub(super) fn halt(&self) -> &OnceLock<Error> {

@@ -102,6 +102,7 @@ impl Scope {
             if let Some(error) = recorder.halt().get() {
                 return Err(error.clone().into());
             }
+            recorder.budget().admit(None, None)?;
             let started = Instant::now();
             match future.await {
                 Ok(value) => Ok(stored_form(label, &Timed { value, latency: started.elapsed() })?),
@@ -148,6 +149,20 @@ impl Scope {
 
     async fn answer(&self, caller: &Caller, request: &Request) -> Result<Response, CallError> {
         let recorder = &self.0.recorder;
+        let rehearse = |key| {
+            recorder.rehearsal().iter_mut().for_each(|rehearsal| rehearsal.count(key, request));
+            CallError::Failed("a dry run makes no call".to_owned())
+        };
+        let stand_ins = recorder.rehearsal().map(|mut rehearsal| {
+            rehearsal.first.get_or_insert_with(|| (caller.name().to_owned(), request.clone()));
+            rehearsal.stand_ins
+        });
+        // The endpoint may be unknown for want of a key, and counting needs none.
+        if stand_ins
+            .is_some_and(|stand_ins| stand_ins || caller.endpoint().is_none_or(|endpoint| endpoint.is_err()))
+        {
+            return Err(rehearse(None));
+        }
         let Some(endpoint) = caller.endpoint() else {
             let response = caller.call(request, recorder.halt()).await?;
             recorder.count(|sources| &mut sources.local);
@@ -156,8 +171,15 @@ impl Scope {
         let call = to_raw_value(request)
             .and_then(|request| self.call(Subject::Model(caller.name()), &request, endpoint))
             .map_err(|cause| not_json("the request", &cause))?;
+        let rehearsed = stand_ins.map(|_| Key::of(&call.json));
         let make = async {
+            if rehearsed.is_some() {
+                return Err(rehearse(rehearsed));
+            }
+            let price = recorder.price(caller.name());
+            recorder.budget().admit(Some(caller.name()), price)?;
             let response = caller.call(request, recorder.halt()).await?;
+            recorder.budget().charge(caller.name(), price, response.usage);
             Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", &cause))?)
         };
         recorder.answer(call, make).await

@@ -64,3 +64,13 @@ impl AddAssign for Spent {
         self.unmetered = self.unmetered.saturating_add(other.unmetered);
     }
 }
+
+impl AddAssign for Sources {
+    fn add_assign(&mut self, other: Self) {
+        self.replayed = self.replayed.saturating_add(other.replayed);
+        self.cached = self.cached.saturating_add(other.cached);
+        self.called = self.called.saturating_add(other.called);
+        self.failed = self.failed.saturating_add(other.failed);
+        self.local = self.local.saturating_add(other.local);
+    }
+}

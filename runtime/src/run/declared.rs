@@ -4,10 +4,28 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::settings::Shard;
+
 /// Paths are from the crate's root.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declared {
+    pub claims: Vec<String>,
+    pub ship: Option<String>,
+    pub confidence: f64,
+    pub allow_inconclusive: bool,
     /// `None` if the study neither names a baseline nor makes a claim against one.
     pub baseline: Option<PathBuf>,
     pub marks: Option<PathBuf>,
+    /// Whether anything follows the trials that needs the study's code: an audit of the judge, or a review.
+    pub audited: bool,
+}
+
+/// A shard's place in its study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    pub shard: Shard,
+    /// How many cases the whole study has.
+    pub cases: usize,
+    /// A hash of them all.
+    pub digest: String,
 }

@@ -26,6 +26,13 @@ impl Configuration {
         &self.levels
     }
 
+    /// What the system is run with, and which of its `outputs` is graded.
+    pub(crate) fn split(&self, outputs: usize) -> (Self, usize) {
+        let mut own = self.clone();
+        let output = (outputs > 1).then(|| own.labels.pop().and(own.levels.pop())).flatten();
+        (own, output.unwrap_or(0))
+    }
+
     /// As it is shown, but without the factor at this position.
     pub(crate) fn label_without(&self, factor: Option<usize>) -> String {
         let kept = self.labels.iter().enumerate().filter(|(index, _)| Some(*index) != factor);

@@ -1,51 +1,16 @@
 //! Runs every trial of a study, a bounded number at a time.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
+use tracing::Instrument;
 
-use super::{Case, Configuration, Declared, Factor, Fraction, Run, SystemFailure, Trial, TrialRecord};
+use super::grading::grade;
+use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord};
 use crate::error::Error;
-use crate::judge::Judge;
-use crate::model::{Recorder, Role, Scope};
-use crate::rubric::{Criterion, Rubric, Submission};
-
-/// What one trial gives the judge.
-pub(crate) struct Produced {
-    pub output: Option<String>,
-    /// One for each rubric.
-    pub submissions: Vec<Submission>,
-}
-
-/// Runs the system and `grade`, for a case and a configuration given by position.
-pub(crate) type Produce = Box<
-    dyn Fn(usize, usize, Trial) -> BoxFuture<'static, Result<Result<Produced, SystemFailure>, Error>>
-        + Send
-        + Sync,
->;
-
-/// A study with its types erased and its parts checked.
-pub(crate) struct Plan {
-    pub study: String,
-    pub declared: Declared,
-    pub cases: Vec<Case>,
-    pub factors: Vec<Factor>,
-    pub configurations: Vec<Configuration>,
-    pub fraction: Option<Fraction>,
-    pub repeats: u32,
-    pub rubrics: Vec<Rubric>,
-    pub judge: Judge,
-    pub concurrency: usize,
-    pub produce: Produce,
-}
-
-impl Plan {
-    pub fn criteria(&self) -> Vec<Criterion> {
-        self.rubrics.iter().flat_map(Rubric::criteria).cloned().collect()
-    }
-}
+use crate::model::{Recorder, Role, Scope, Spent};
 
 /// Long calls must not leave a progress bar looking stuck.
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -61,36 +26,33 @@ pub(crate) struct Progress {
     pub system_failures: usize,
 }
 
-/// Does `work` for each position up to `progress.planned`, and gives the results in that order.
+/// Does `work` for each position below `jobs`, and hands each result to `keep` as it finishes.
 pub(super) async fn drive<T: Send, F: Future<Output = Result<T, Error>> + Send>(
     mut progress: Progress,
-    concurrency: usize,
+    (jobs, concurrency): (usize, usize),
     work: impl Fn(usize) -> F + Send,
-    count: impl Fn(&mut Progress, &T) + Send,
+    mut keep: impl FnMut(&mut Progress, usize, T) + Send,
     report: &mut (dyn FnMut(Progress) + Send),
-) -> Result<Vec<T>, Error> {
-    let mut results = Vec::with_capacity(progress.planned);
+) -> Result<(), Error> {
     let stop = OnceLock::new();
     // After a stop nothing new starts, but calls under way finish, since they are paid for.
-    let started = stream::iter(0..progress.planned).take_while(|_| std::future::ready(stop.get().is_none()));
+    let started = stream::iter(0..jobs).take_while(|_| std::future::ready(stop.get().is_none()));
     let mut finished = started
         .map(move |index| work(index).map(move |outcome| (index, outcome)))
         .buffer_unordered(concurrency);
+    let mut heartbeat = tokio::time::interval(HEARTBEAT);
     loop {
-        match tokio::time::timeout(HEARTBEAT, finished.next()).await {
-            Ok(None) => break,
-            Err(_) => report(progress),
-            Ok(Some((index, Ok(result)))) => {
-                progress.finished += 1;
-                count(&mut progress, &result);
-                results.push((index, result));
-                report(progress);
-            }
-            Ok(Some((_, Err(error)))) => _ = stop.set(error),
+        tokio::select! {
+            biased;
+            next = finished.next() => match next {
+                None => return stop.get().cloned().map_or(Ok(()), Err),
+                Some((index, Ok(result))) => keep(&mut progress, index, result),
+                Some((_, Err(error))) => _ = stop.set(error),
+            },
+            _ = heartbeat.tick() => {}
         }
+        report(progress);
     }
-    results.sort_unstable_by_key(|(index, _)| *index);
-    stop.get().cloned().map_or_else(|| Ok(results.into_iter().map(|(_, result)| result).collect()), Err)
 }
 
 pub(crate) async fn execute(
@@ -98,24 +60,39 @@ pub(crate) async fn execute(
     recorder: &Arc<Recorder>,
     report: &mut (dyn FnMut(Progress) + Send),
 ) -> Result<Run, Error> {
-    let planned = plan.cases.len() * plan.configurations.len() * plan.repeats as usize;
-    let count = |progress: &mut Progress, trial: &TrialRecord| {
-        progress.unscored += usize::from(trial.unscored().is_some());
-        progress.system_failures += usize::from(trial.judgments.is_err());
+    let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let (shared, repeats) = (&plan.shared(), plan.repeats as usize);
+    let planned = plan.cases.len() * plan.configurations.len() * repeats;
+    let mut trials = Vec::with_capacity(planned);
+    let work = |index: usize| {
+        let (cell, repeat) = (index / repeats, (index % repeats) as u32);
+        let (case, (configuration, sharing)) = (cell / shared.len(), &shared[cell % shared.len()]);
+        let span = tracing::info_span!("trial", case = plan.cases[case].id, %configuration, repeat);
+        run_trial(plan, recorder, (case, configuration, repeat), sharing.clone()).instrument(span)
+    };
+    let keep = |progress: &mut Progress, _, finished: Vec<TrialRecord>| {
+        for trial in finished {
+            progress.finished += 1;
+            progress.unscored += usize::from(trial.unscored().is_some());
+            progress.system_failures += usize::from(trial.judgments.is_err());
+            trials.push(trial);
+        }
     };
     let progress = Progress { noun: "trials", planned, ..Progress::default() };
-    let trials =
-        drive(progress, plan.concurrency, |index| run_trial(plan, recorder, index), count, report).await?;
+    drive(progress, (plan.cases.len() * shared.len() * repeats, plan.concurrency), work, keep, report)
+        .await?;
+    trials.sort_unstable_by_key(|trial| (trial.case, trial.configuration, trial.repeat));
     Ok(Run {
-        fingerprint: plan.judge.fingerprint(&plan.rubrics),
+        fingerprint: plan.fingerprint.clone(),
         definitions: plan.rubrics.iter().map(|rubric| rubric.definition().clone()).collect(),
-        outputs: 1,
-        started: 0,
+        outputs: plan.outputs,
+        started,
         commit: None,
         partial: None,
+        part: None,
         declared: plan.declared.clone(),
         steering: recorder.steering(),
-        criteria: plan.criteria(),
+        criteria: plan.criteria.clone(),
         study: plan.study.clone(),
         cases: plan.cases.clone(),
         factors: plan.factors.clone(),
@@ -129,39 +106,47 @@ pub(crate) async fn execute(
     })
 }
 
-async fn run_trial(plan: &Plan, recorder: &Arc<Recorder>, index: usize) -> Result<TrialRecord, Error> {
-    let (cell, repeat) = (index / plan.repeats as usize, (index % plan.repeats as usize) as u32);
-    let (case, configuration) = (cell / plan.configurations.len(), cell % plan.configurations.len());
-    let [system, judging] =
-        [Role::System, Role::Judge].map(|role| Scope::new(Arc::clone(recorder), role, repeat, 0));
-    let judge = plan.judge.within(&judging);
+/// Runs the system once, and gives a record for each configuration that shares that run.
+async fn run_trial(
+    plan: &Plan,
+    recorder: &Arc<Recorder>,
+    (case, configuration, repeat): (usize, &Configuration, u32),
+    sharing: Range<usize>,
+) -> Result<Vec<TrialRecord>, Error> {
+    let scope = |role| Scope::new(Arc::clone(recorder), role, repeat, 0);
+    let system = scope(Role::System);
     // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
     let Case { id, digest, .. } = &plan.cases[case];
-    let label = format!("case {id} ({digest}) [{}]", plan.configurations[configuration]);
+    let label = format!("case {id} ({digest}) [{configuration}]");
     let produced =
-        (plan.produce)(case, configuration, Trial { scope: system.clone(), label, repeat }).await?;
+        (plan.produce)(case, sharing.clone(), Trial { scope: system.clone(), label, repeat }).await?;
     if let Some(error) = system.stopped() {
         return Err(error);
     }
-    let (output, judgments) = match produced {
-        Err(failure) => (None, Err(failure)),
-        Ok(Produced { output, submissions }) => {
-            let mut judgments = Vec::with_capacity(submissions.len());
-            for submission in submissions {
-                judgments.push(judge.judge(submission).await?);
-            }
-            (output, Ok(judgments))
-        }
-    };
-    let (system_spent, judge_spent) = (system.spent(), judging.spent());
-    Ok(TrialRecord {
+    let record = |configuration, output, judgments, judge_spent| TrialRecord {
         case,
         configuration,
         repeat,
         output,
         judgments,
         outage: system.had_outage(),
-        system_spent,
+        system_spent: system.spent(),
         judge_spent,
-    })
+    };
+    let outputs = match produced {
+        Ok(outputs) => outputs,
+        Err(failure) => {
+            return Ok(sharing
+                .map(|position| record(position, None, Err(failure.clone()), Spent::default()))
+                .collect());
+        }
+    };
+    let mut records = Vec::with_capacity(outputs.len());
+    for (position, Produced { output, submissions, checked }) in sharing.zip(outputs) {
+        let judging = scope(Role::Judge);
+        let judge = plan.judge.as_ref().map(|judge| judge.within(&judging));
+        let judgments = grade(plan, judge.as_ref(), submissions, checked).await?;
+        records.push(record(position, output, Ok(judgments), judging.spent()));
+    }
+    Ok(records)
 }

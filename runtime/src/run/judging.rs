@@ -42,18 +42,23 @@ impl Judging<'_> {
     /// The judgments, in the jobs' order.
     pub async fn all(&mut self, jobs: Vec<Job>) -> Result<Vec<Judgment>, Error> {
         let (plan, recorder, jobs) = (self.plan, self.recorder, &jobs);
+        let Some(judge) = &plan.judge else { return Ok(Vec::new()) };
         let judge = |index: usize| async move {
             let Job { submission, judge_repeat } = &jobs[index];
             let scope = Scope::new(Arc::clone(recorder), Role::Judge, 0, *judge_repeat);
-            Ok((plan.judge.within(&scope).judge(submission.clone()).await?, scope.spent()))
+            Ok((judge.within(&scope).judge(submission.clone()).await?, scope.spent()))
         };
-        let count = |progress: &mut Progress, (judgment, _): &(Judgment, Spent)| {
+        let mut judged = Vec::with_capacity(jobs.len());
+        let keep = |progress: &mut Progress, index, (judgment, spent): (Judgment, Spent)| {
+            progress.finished += 1;
             progress.unscored += usize::from(judgment.grades.iter().any(Result::is_err));
+            judged.push((index, judgment, spent));
         };
         let progress =
             Progress { noun: "judgments of the audit", planned: jobs.len(), ..Progress::default() };
-        let judged = drive(progress, plan.concurrency, judge, count, self.report).await?;
-        judged.iter().for_each(|(_, spent)| self.spent += *spent);
-        Ok(judged.into_iter().map(|(judgment, _)| judgment).collect())
+        drive(progress, (jobs.len(), plan.concurrency), judge, keep, self.report).await?;
+        judged.sort_unstable_by_key(|(index, ..)| *index);
+        judged.iter().for_each(|(.., spent)| self.spent += *spent);
+        Ok(judged.into_iter().map(|(_, judgment, _)| judgment).collect())
     }
 }

@@ -7,10 +7,12 @@ use crate::error::Error;
 use gradus_core::rubric::Definition;
 use serde::{Deserialize, Serialize};
 
-use super::{Configuration, Declared, Factor, Fraction};
+use super::{Configuration, Declared, Factor, Fraction, Part};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
-use crate::rubric::{Cause, Criterion, Grade, Graded, Input, Rubric, RubricBuilder, Unscored, passed};
+use crate::rubric::{
+    Cause, Criterion, Grade, Graded, Grader, Input, Rubric, RubricBuilder, Unscored, passed,
+};
 
 /// Every trial of a study, with what is needed to read them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,7 @@ pub struct Run {
     pub commit: Option<String>,
     /// Why it holds only some of the study's cases, if it does.
     pub partial: Option<String>,
+    pub(crate) part: Option<Part>,
     pub(crate) declared: Declared,
     pub(crate) definitions: Vec<Definition>,
     /// The criteria of all the rubrics in declared order, and then the checks.
@@ -197,7 +200,17 @@ impl TrialRecord {
         }
     }
 
-    /// The first reason that it lacks a grade from the judge.
+    /// Whether the judge gave or withheld every grade under the rubrics, with none left to a cascade or a review.
+    pub(crate) fn is_the_judges(&self) -> bool {
+        let under_rubrics = self.judgments.iter().flatten().filter(|judgment| !judgment.inputs.is_empty());
+        let is_its = |grade: &Result<Graded, Unscored>| match grade {
+            Ok(graded) => graded.by == Grader::Judge,
+            Err(unscored) => unscored.cause() != Cause::CheckBroke,
+        };
+        self.judgments.is_ok() && under_rubrics.flat_map(|judgment| &judgment.grades).all(is_its)
+    }
+
+    /// The first reason that it lacks a grade.
     pub fn unscored(&self) -> Option<&Unscored> {
         self.grades().find_map(|grade| grade.as_ref().err())
     }
@@ -207,6 +220,11 @@ impl Run {
     /// The rubrics that the judge was given.
     pub fn rubrics(&self) -> Result<Vec<Rubric>, Error> {
         self.definitions.iter().map(|definition| RubricBuilder(definition.clone()).build()).collect()
+    }
+
+    /// The rubrics' criteria, without the checks.
+    pub(crate) fn judged(&self) -> &[Criterion] {
+        &self.criteria[..self.criteria.partition_point(|criterion| !criterion.check)]
     }
 
     /// The inputs of each rubric.
@@ -254,11 +272,15 @@ impl Run {
         trial.plain_grades().map_or(Some(false), |grades| passed(self.criteria.iter().zip(grades)))
     }
 
-    /// The texts that were under judgment in a trial.
+    /// The texts that were under judgment in a trial. In a study of checks alone, it is the output as JSON.
     pub fn graded_texts<'a>(&'a self, trial: &'a TrialRecord) -> impl Iterator<Item = &'a str> {
         let rubrics = self.inputs().zip(trial.judgments.iter().flatten());
         let values = rubrics.flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
-        values.filter(|(input, _)| input.graded).flat_map(|(_, value)| value.texts()).map(String::as_str)
+        values
+            .filter(|(input, _)| input.graded)
+            .flat_map(|(_, value)| value.texts())
+            .map(String::as_str)
+            .chain(trial.output.as_deref().filter(|_| self.definitions.is_empty()))
     }
 
     /// For a study without a system, makes each case's digest that of the inputs that are not under judgment.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::audit::{Audit, Calibrated, Calibration, Marking, Marks, Probe, Samples, probe, stability};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Gate, Outcome, Results};
+use crate::judge::Fingerprint;
 use crate::report::{marking_page, test_command};
 use crate::rubric::Rubric;
 use crate::run::{Judging, Plan, Run};
@@ -41,6 +42,7 @@ impl Asked {
 pub(super) struct Auditor {
     asked: Asked,
     marked: Option<Marked>,
+    judge: Fingerprint,
     confidence: f64,
     pub warnings: Vec<String>,
 }
@@ -62,7 +64,13 @@ impl Auditor {
         gate: &Gate,
         settings: &Settings,
     ) -> Result<Self, Error> {
-        let mut auditor = Self { asked, marked: None, confidence: gate.confidence(), warnings: Vec::new() };
+        let mut auditor = Self {
+            asked,
+            judge: plan.judge_fingerprint(),
+            marked: None,
+            confidence: gate.confidence(),
+            warnings: Vec::new(),
+        };
         let Some(path) = auditor.asked.marks.as_ref().map(|path| root.join(path)) else {
             auditor.warnings.extend(
                 settings.mark.map(|_| "nothing was drawn, since this study has no `marks` file".to_owned()),
@@ -97,9 +105,7 @@ impl Auditor {
         }
         // Drawing a sample and calibrating are how a suspension ends, so those runs go ahead.
         let rule = auditor.asked.calibration.filter(|_| !settings.calibrate && settings.mark.is_none());
-        if let Some(lapse) =
-            rule.and_then(|rule| calibration.lapse(&plan.judge.fingerprint(&plan.rubrics), rule))
-        {
+        if let Some(lapse) = rule.and_then(|rule| calibration.lapse(&auditor.judge, rule)) {
             return refuse(format!("the judge is suspended: {lapse}. Run `GRADUS_CALIBRATE=1 {test}`"));
         }
         auditor.marked = Some(Marked { path, marks, samples, calibration, gone });
@@ -125,7 +131,7 @@ impl Auditor {
             }
             let spent = calibration.tuned();
             let gaps =
-                (0..run.criteria.len()).map(|criterion| samples.gaps(marks, criterion, &spent)).collect();
+                (0..run.judged().len()).map(|criterion| samples.gaps(marks, criterion, &spent)).collect();
             let mut marking =
                 Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, self.confidence)
                     .await?;
@@ -167,16 +173,18 @@ impl Auditor {
             results.warnings.push(calibration.renew(
                 marking,
                 &results.run,
+                &self.judge,
                 passed,
                 self.asked.calibration,
             )?);
         }
-        let fingerprint = &results.run.fingerprint;
+        let fingerprint = &self.judge;
         results.audit.suspension = self.asked.calibration.and_then(|rule| {
             (calibration.lapse(fingerprint, rule).or_else(|| marking.refusal.clone()))
                 .or_else(|| calibration.drift(marking, rule))
         });
-        if results.audit.suspension.is_some() && results.outcome != Outcome::Hold {
+        if results.audit.suspension.is_some() && !matches!(results.outcome, Outcome::Hold | Outcome::Partial)
+        {
             results.outcome = Outcome::Suspended;
         }
         Ok(())

@@ -6,9 +6,10 @@ use gradus_core::listed;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Baseline, Gate};
+use crate::judge::Fingerprint;
 use crate::report::test_command;
-use crate::rubric::Cause;
-use crate::run::{Plan, Run, SavedRuns};
+use crate::rubric::{Cause, Criterion};
+use crate::run::{Configuration, Run, SavedRuns};
 use crate::settings::Settings;
 
 /// A study's baseline file, and what it can be compared with.
@@ -19,17 +20,35 @@ pub(super) struct BaselineFile {
     pub warning: Option<String>,
 }
 
+/// What grades the run that a baseline is to be compared with.
+#[derive(Clone, Copy)]
+pub(super) struct Graders<'a> {
+    pub study: &'a str,
+    pub fingerprint: &'a Fingerprint,
+    pub criteria: &'a [Criterion],
+}
+
 impl BaselineFile {
-    pub fn open(path: PathBuf, plan: &Plan, gate: &Gate, settings: &Settings) -> Result<Self, Error> {
-        let needed = gate.needs_baseline(&plan.configurations);
-        let baseline = Baseline::read(&path)?;
-        let refusal = refusal(baseline.as_ref(), &needed, plan);
+    pub fn open(
+        path: &Path,
+        graders: Graders<'_>,
+        configurations: &[Configuration],
+        gate: &Gate,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let needed: Vec<&Configuration> = gate
+            .needs_baseline(configurations)
+            .into_iter()
+            .map(|position| &configurations[position])
+            .collect();
+        let baseline = Baseline::read(path)?;
+        let refusal = refusal(baseline.as_ref(), &needed, graders);
         // Accepting replaces it, and regrading is how the effect of a new judge is previewed.
         let goes_on = settings.accept || settings.regrade.is_some() || needed.is_empty();
         match (baseline, refusal) {
-            (_, Some(refusal)) if !goes_on => Err(Error::in_file(ErrorKind::Baseline, &path, refusal)),
+            (_, Some(refusal)) if !goes_on => Err(Error::in_file(ErrorKind::Baseline, path, refusal)),
             (Some(baseline), None) => {
-                baseline.check_grades(&path, &plan.criteria())?;
+                baseline.check_grades(path, graders.criteria)?;
                 Ok(Self { usable: Some(baseline), warning: None })
             }
             (_, refusal) => {
@@ -76,12 +95,12 @@ fn unfit(run: &Run) -> Option<String> {
     }
 }
 
-fn refusal(baseline: Option<&Baseline>, needed: &[usize], plan: &Plan) -> Option<String> {
-    let test = test_command(&plan.study);
+fn refusal(baseline: Option<&Baseline>, needed: &[&Configuration], graders: Graders<'_>) -> Option<String> {
+    let test = test_command(graders.study);
     let Some(baseline) = baseline else {
         return Some(format!("there is no baseline yet; run `GRADUS_ACCEPT=1 {test}` and commit this file"));
     };
-    let changes = plan.judge.fingerprint(&plan.rubrics).changes_since(baseline.judge());
+    let changes = graders.fingerprint.changes_since(baseline.judge());
     if !changes.is_empty() {
         return Some(format!(
             "grades from different judges do not compare, and since this baseline {}. To have the new judge grade \
@@ -89,8 +108,7 @@ fn refusal(baseline: Option<&Baseline>, needed: &[usize], plan: &Plan) -> Option
             changes.join(", and ")
         ));
     }
-    let labels: std::collections::BTreeSet<String> =
-        needed.iter().map(|&index| plan.configurations[index].to_string()).collect();
+    let labels: std::collections::BTreeSet<String> = needed.iter().map(ToString::to_string).collect();
     let missing: Vec<&String> = labels.iter().filter(|label| !baseline.has_configuration(label)).collect();
     (!missing.is_empty()).then(|| {
         format!(

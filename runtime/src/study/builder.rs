@@ -6,16 +6,17 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
-use super::audit::Asked;
 use super::cases::{Cases, IntoCases};
+use super::checks::Check;
+use super::options::Options;
 use super::subject::{Grader, Output, Source};
 use crate::audit::{Calibrated, Probe};
 use crate::error::Error;
-use crate::judge::{IntoJudge, Judge};
+use crate::judge::IntoJudge;
 use crate::model::Price;
 use crate::rubric::{Rubric, Submission};
 use crate::run::{Configuration, Factor, SystemError, Trial};
-use crate::settings::Settings;
+use crate::settings::{Cap, Settings};
 
 /// A study over cases of type `C`, whose system returns `O`. `study!` makes one, or build it at run time.
 ///
@@ -26,6 +27,7 @@ pub struct Study<C, O = ()> {
     pub(super) traits: CaseTraits<C>,
     pub(super) source: Source<C, O>,
     pub(super) graders: Vec<Grader<C, O>>,
+    pub(super) checks: Vec<Check<C, O>>,
     pub(super) options: Options,
 }
 
@@ -38,28 +40,6 @@ pub(super) struct CaseTraits<C> {
     pub critical: Trait<C, bool>,
 }
 
-/// The parts of a study that do not depend on its types.
-pub(super) struct Options {
-    pub name: String,
-    pub root: Option<PathBuf>,
-    pub factors: Vec<Factor>,
-    pub excluded: Vec<String>,
-    pub fraction: Option<u32>,
-    pub prices: Vec<(String, Price)>,
-    pub baseline: Option<PathBuf>,
-    pub audit: Asked,
-    pub repeats: u32,
-    pub judge: Option<Result<Judge, Error>>,
-    pub claims: Vec<String>,
-    pub ship: Option<String>,
-    pub confidence: f64,
-    pub allow_inconclusive: bool,
-    pub timeout: Duration,
-    pub concurrency: Option<usize>,
-    pub recording: Option<PathBuf>,
-    pub settings: Option<Settings>,
-}
-
 impl<C: Send + Sync + 'static> Study<C> {
     /// Starts a study. Its name is also that of its files, so keep it unique in the crate.
     pub fn new(name: impl Into<String>, cases: impl IntoCases<C>) -> Self {
@@ -68,26 +48,8 @@ impl<C: Send + Sync + 'static> Study<C> {
             traits: CaseTraits { tags: None, cluster: None, critical: None },
             source: Source::Cases(|| ()),
             graders: Vec::new(),
-            options: Options {
-                name: name.into(),
-                root: None,
-                factors: Vec::new(),
-                excluded: Vec::new(),
-                fraction: None,
-                prices: Vec::new(),
-                baseline: None,
-                audit: Asked::default(),
-                repeats: 1,
-                judge: None,
-                claims: Vec::new(),
-                ship: None,
-                confidence: 0.95,
-                allow_inconclusive: false,
-                timeout: Duration::from_secs(600),
-                concurrency: None,
-                recording: None,
-                settings: None,
-            },
+            checks: Vec::new(),
+            options: Options::new(name.into()),
         }
     }
 
@@ -101,24 +63,56 @@ impl<C: Send + Sync + 'static> Study<C> {
         system: impl AsyncFn(&C, &Configuration, &Trial) -> Result<O, SystemError> + Send + Sync + 'static,
     ) -> Study<C, O> {
         let system = Arc::new(system);
-        let ignoring_output = |Grader { rubric, submit }: Grader<C, ()>| Grader {
-            rubric,
-            submit: Box::new(move |case: &C, _: &O| submit(case, &())),
-        };
-        Study {
-            cases: self.cases,
-            traits: self.traits,
-            source: Source::System(Box::new(move |case, configuration, trial| {
-                let system = Arc::clone(&system);
-                async move { system(case, configuration, trial).await }.boxed_local()
-            })),
-            graders: self.graders.into_iter().map(ignoring_output).collect(),
-            options: self.options,
-        }
+        self.giving(Source::System(Box::new(move |case, configuration, trial| {
+            let system = Arc::clone(&system);
+            async move { Ok(vec![system(case, configuration, trial).await?]) }.boxed_local()
+        })))
+    }
+
+    /// Grades answers that were submitted in a file, with a record for each case under its `id`.
+    pub fn answers<O: Output>(self, path: impl Into<PathBuf>) -> Study<C, O> {
+        self.giving(Source::Answers(path.into()))
     }
 }
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
+    fn giving<P>(mut self, source: Source<C, P>) -> Study<C, P> {
+        if !self.graders.is_empty() || !self.checks.is_empty() {
+            self.options.mistake.get_or_insert("`grade` and the checks would never see the output; call them after `system`, `answers` and `outputs`");
+        }
+        Study {
+            cases: self.cases,
+            traits: self.traits,
+            source,
+            graders: Vec::new(),
+            checks: Vec::new(),
+            options: self.options,
+        }
+    }
+
+    /// Grades several outputs of each run of the system, such as a draft and a final text. They become the levels of
+    /// a last factor, `output`, so that claims can compare them.
+    pub fn outputs<P: Output, const N: usize>(
+        mut self,
+        names: [&str; N],
+        split: impl Fn(&O) -> [P; N] + Send + Sync + 'static,
+    ) -> Study<C, P> {
+        let source = std::mem::replace(&mut self.source, Source::Answers(PathBuf::new()));
+        let earlier = self.options.outputs.replace(names.map(str::to_owned).into());
+        let (Source::System(system), None) = (source, earlier) else {
+            self.options
+                .mistake
+                .get_or_insert("`outputs` splits what a system gives; call it once, after `system`");
+            return self.giving(Source::Answers(PathBuf::new()));
+        };
+        let parts = Arc::new((system, split));
+        self.giving(Source::System(Box::new(move |case, configuration, trial| {
+            let parts = Arc::clone(&parts);
+            async move { Ok(parts.0(case, configuration, trial).await?.iter().flat_map(&parts.1).collect()) }
+                .boxed_local()
+        })))
+    }
+
     /// Adds a rubric, and says how a case and the system's output fill it in. Call it after [`system`](Study::system).
     pub fn grade(
         mut self,
@@ -167,6 +161,12 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         self
     }
 
+    /// The most that one run may spend.
+    pub fn cap(mut self, cap: Cap) -> Self {
+        self.options.cap = cap;
+        self
+    }
+
     /// Where the baseline is kept. The default is `evals/baselines/NAME.jsonl`.
     pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.baseline = Some(path.into());
@@ -209,6 +209,12 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         self
     }
 
+    /// The file in which people mark the answers that are left unscored. Their marks then stand as the grades.
+    pub fn review(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.review = Some(path.into());
+        self
+    }
+
     /// Suspends the judge unless it has a current calibration.
     pub fn calibration(mut self, rule: Calibrated) -> Self {
         self.options.audit.calibration = Some(rule);
@@ -245,7 +251,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         self
     }
 
-    /// How long the system may take in one trial. The default is ten minutes.
+    /// How long the system and the checks may take in one trial. The default is ten minutes.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.options.timeout = timeout;
         self

@@ -1,6 +1,7 @@
 //! Runs a study as a `#[test]`.
 
 use super::{Output, Study};
+use crate::gate::Outcome;
 use crate::report::print;
 use crate::run::block_on;
 
@@ -11,7 +12,10 @@ pub fn test<C: Send + Sync + 'static, O: Output>(study: impl FnOnce() -> Study<C
     match block_on(async { study().run().await }).and_then(|outcome| outcome) {
         Ok(results) => {
             print(&format!("\n{results}"));
-            results.assert_passed();
+            // A shard has done its part, and the merge passes or fails the study.
+            if results.outcome != Outcome::Shard {
+                results.assert_passed();
+            }
         }
         Err(error) => panic!("the study could not run: {error}"),
     }

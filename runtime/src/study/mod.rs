@@ -4,9 +4,15 @@ mod audit;
 mod baseline;
 mod builder;
 mod cases;
+mod checks;
+mod dry;
 mod harness;
+mod merge;
+mod options;
 mod prepare;
 mod regrade;
+mod review;
+mod select;
 mod subject;
 
 #[cfg(feature = "cli")]
@@ -15,14 +21,20 @@ pub(crate) use baseline::accept;
 pub use builder::Study;
 pub use cases::{Cases, IntoCases};
 pub use harness::test;
+#[cfg(feature = "cli")]
+pub(crate) use merge::merge;
 pub use subject::Output;
+
+use std::path::PathBuf;
+
+use tracing::Instrument;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
-use crate::model::Spent;
+use crate::model::{Sources, Spent};
 use crate::report::{Console, publish, test_command};
-use crate::run::{Judging, execute};
-use crate::settings::Mode;
+use crate::run::{Judging, Run, execute, save_shard};
+use crate::settings::{Mode, Settings};
 use prepare::Prepared;
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
@@ -35,12 +47,13 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             let message = "a study needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
             return Err(Error::new(ErrorKind::Setting, message));
         }
-        run(self.prepare()?).await
+        let span = tracing::info_span!("study", name = self.options.name);
+        run(self.prepare()?).instrument(span).await
     }
 }
 
-async fn run(
-    Prepared {
+async fn run(prepared: Prepared) -> Result<Results, Error> {
+    let Prepared {
         root,
         plan,
         gate,
@@ -50,12 +63,16 @@ async fn run(
         runs,
         baseline,
         regraded,
+        review,
+        selection,
         answers_in_cases,
-    }: Prepared,
-) -> Result<Results, Error> {
+    } = prepared;
     let mut console = Console::new(&plan.study);
-    for warning in gate.forecast(&plan.cases, &plan.criteria()) {
-        console.warn(&warning);
+    if selection.partial.is_none() {
+        gate.forecast(&plan.cases, &plan.criteria).iter().for_each(|warning| console.warn(warning));
+    }
+    if settings.dry_run {
+        return Err(dry::rehearse(&plan, &recorder).await);
     }
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
     let report = &mut |progress| console.progress(progress);
@@ -65,19 +82,39 @@ async fn run(
         }
         _ => error,
     };
-    let mut run = execute(&plan, &recorder, report).await.map_err(with_the_fix)?;
-    let judging = Judging { plan: &plan, recorder: &recorder, report, spent: Spent::default() };
-    let audit = auditor.run(&run, judging, &settings).await.map_err(with_the_fix)?;
-    recorder.finish()?;
-    run.sources = recorder.sources();
-    let moved = regraded.map(|saved| saved.complete(&mut run));
+    let mut run = match &settings.merge {
+        Some(folder) => merge::joined(&root, folder, &plan)?,
+        None => {
+            let commit = merge::commit(&root);
+            let run = execute(&plan, &recorder, report).await.map_err(with_the_fix)?;
+            Run { commit, partial: selection.partial, sources: Sources::default(), ..run }
+        }
+    };
     if answers_in_cases {
         run.digest_without_answers();
     }
-    // The grades are in hand, so a folder that cannot be written is no reason to withhold them.
+    if let Some(part) = selection.part {
+        recorder.finish()?;
+        (run.sources, run.part) = (recorder.sources(), Some(part.clone()));
+        let path = save_shard(&root.join(".gradus"), &mut run, &part)?;
+        let mut results = gate.judge_shard(run);
+        results.warnings.push(format!(
+            "no claim holds or fails until the shards are merged; this one is {}",
+            path.display()
+        ));
+        return Ok(results);
+    }
+    let judging = Judging { plan: &plan, recorder: &recorder, report, spent: Spent::default() };
+    let audit = auditor.run(&run, judging, &settings).await.map_err(with_the_fix)?;
+    recorder.finish()?;
+    run.sources += recorder.sources();
+    let mut warnings = Vec::from_iter(recorder.warnings());
+    if let Some(review) = review {
+        review.apply(&mut run);
+        warnings.extend(review.send(&run, &plan.rubrics, settings.ci)?);
+    }
+    let moved = regraded.map(|saved| saved.complete(&mut run));
     let saved = runs.save(&mut run);
-    let mut warnings = Vec::new();
-    warnings.extend(recorder.warnings());
     if let (Mode::Record, failed @ 1..) = (settings.mode, run.sources.failed) {
         warnings.push(format!(
             "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"
@@ -96,9 +133,14 @@ async fn run(
     results.comparisons.splice(..0, moved);
     results.warnings.extend(warnings.into_iter().chain(baseline.and_then(|file| file.warning)));
     auditor.conclude(&mut results, &gate, &settings)?;
+    Ok(published(results, saved, &settings))
+}
+
+/// The grades are in hand, so a folder that cannot be written is no reason to withhold them.
+fn published(mut results: Results, saved: Result<PathBuf, Error>, settings: &Settings) -> Results {
     match saved.and_then(|saved| publish(&results, &saved, settings.step_summary.as_deref())) {
         Ok(report) => results.report = Some(report),
         Err(error) => results.warnings.push(error.to_string()),
     }
-    Ok(results)
+    results
 }

@@ -1,6 +1,7 @@
 //! Grading a saved run's outputs again, without running the system.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,9 +12,7 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::{Baseline, Comparison};
 use crate::model::Role;
 use crate::rubric::Submission;
-use crate::run::{
-    Case, Configuration, Produce, Produced, Run, SavedRuns, SystemFailure, TrialRecord, caught,
-};
+use crate::run::{Case, Configuration, Produce, Production, Run, SavedRuns, TrialRecord};
 use crate::settings::Regrade;
 
 /// A saved run, and which of today's cases it holds.
@@ -75,42 +74,51 @@ impl Saved {
     }
 
     pub fn produce<C: Send + Sync + 'static, O: Output>(self: Arc<Self>, subject: Subject<C, O>) -> Produce {
-        Box::new(move |case, configuration, trial| {
-            let saved = self.trial(case, configuration, trial.repeat());
-            std::future::ready(self.resubmit(&subject, self.positions[case].0, saved)).boxed()
+        let subject = Arc::new(subject);
+        Box::new(move |case, sharing, trial| {
+            Arc::clone(&self).resubmit(Arc::clone(&subject), case, sharing, trial.repeat()).boxed()
         })
     }
 
-    fn resubmit<C: Send + Sync + 'static, O: Output>(
-        &self,
-        subject: &Subject<C, O>,
+    async fn resubmit<C: Send + Sync + 'static, O: Output>(
+        self: Arc<Self>,
+        subject: Arc<Subject<C, O>>,
         case: usize,
-        saved: &TrialRecord,
-    ) -> Result<Result<Produced, SystemFailure>, Error> {
-        if let Err(failure) = &saved.judgments {
-            return Ok(Err(failure.clone()));
+        sharing: Range<usize>,
+        repeat: u32,
+    ) -> Production {
+        let mut all = Vec::new();
+        for saved in sharing.map(|configuration| self.trial(case, configuration, repeat)) {
+            if let Err(failure) = &saved.judgments {
+                return Ok(Err(failure.clone()));
+            }
+            let unfit = |cause: &dyn std::fmt::Display| {
+                let message = format!(
+                    "the saved output of {} does not fit this study ({cause}); run it without GRADUS_REGRADE",
+                    self.run.label(saved)
+                );
+                Error::new(ErrorKind::Setting, message)
+            };
+            let json = match (&subject.source, &saved.output) {
+                (Source::Cases(_), None) if !subject.checks.is_empty() => {
+                    return Err(unfit(&"its checks read the cases, which may hold other answers by now"));
+                }
+                (Source::Cases(_), None) => "null".to_owned(),
+                (Source::System(_) | Source::Answers(_), Some(json)) => json.clone(),
+                _ => return Err(unfit(&"only one of the two has a system")),
+            };
+            serde_json::from_str::<O>(&json).map(drop).map_err(|cause| unfit(&cause))?;
+            let output = async move |_: &Subject<C, O>| Ok(vec![serde_json::from_str(&json)?]);
+            match Arc::clone(&subject).produce(self.positions[case].0, output).await? {
+                Ok(produced) => all.extend(produced),
+                failure => return Ok(failure),
+            }
+            if let Some(produced) = all.last_mut().filter(|_| saved.output.is_none()) {
+                self.restore_answers(&mut produced.submissions, saved)
+                    .ok_or_else(|| unfit(&"its rubrics graded other inputs"))?;
+            }
         }
-        let unfit = |cause: &dyn std::fmt::Display| {
-            let message = format!(
-                "the saved output of {} does not fit this study ({cause}); run it without GRADUS_REGRADE",
-                self.run.label(saved)
-            );
-            Error::new(ErrorKind::Setting, message)
-        };
-        let output = match (&subject.source, &saved.output) {
-            (Source::Cases(nothing), None) => nothing(),
-            (Source::System(_), Some(json)) => serde_json::from_str(json).map_err(|cause| unfit(&cause))?,
-            _ => return Err(unfit(&"only one of the two has a system")),
-        };
-        let mut submissions = match caught(|| subject.submissions(case, &output)) {
-            Ok(submissions) => submissions?,
-            Err(failure) => return Ok(Err(failure)),
-        };
-        if saved.output.is_none() {
-            self.restore_answers(&mut submissions, saved)
-                .ok_or_else(|| unfit(&"its rubrics graded other inputs"))?;
-        }
-        Ok(Ok(Produced { output: saved.output.clone(), submissions }))
+        Ok(Ok(all))
     }
 
     /// Without a system the answers are in the cases, which may hold newer ones by now.
@@ -129,6 +137,7 @@ impl Saved {
     /// Gives the regraded run what it inherits from the saved one, and says which grades moved.
     pub fn complete(&self, run: &mut Run) -> Comparison {
         run.regraded = true;
+        run.steering.clone_from(&self.run.steering);
         run.models.extend(self.run.models.iter().filter(|(role, _)| *role == Role::System).cloned());
         for trial in &mut run.trials {
             let saved = self.trial(trial.case, trial.configuration, trial.repeat);

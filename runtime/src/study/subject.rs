@@ -1,16 +1,22 @@
-//! The user's `system` and `grade`, with their types erased for the engine.
+//! The user's `system`, `grade` and checks, with their types erased for the engine.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tracing::Instrument;
 
+use super::checks::{Check, broken};
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Rubric, Submission};
-use crate::run::{Configuration, Produce, Produced, SystemError, Trial, caught, supervised};
+use crate::run::{
+    Configuration, Produce, Produced, Production, SystemError, SystemFailure, Trial, caught, supervised,
+};
 
 /// What a system can return: anything that can be saved with a run and read back, so that it can be regraded.
 #[diagnostic::on_unimplemented(
@@ -22,8 +28,9 @@ pub trait Output: Serialize + DeserializeOwned + 'static {}
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + DeserializeOwned + 'static> Output for T {}
 
+/// It gives each of the study's outputs.
 pub(super) type System<C, O> = Box<
-    dyn for<'a> Fn(&'a C, &'a Configuration, &'a Trial) -> LocalBoxFuture<'a, Result<O, SystemError>>
+    dyn for<'a> Fn(&'a C, &'a Configuration, &'a Trial) -> LocalBoxFuture<'a, Result<Vec<O>, SystemError>>
         + Send
         + Sync,
 >;
@@ -40,42 +47,125 @@ pub(super) struct Grader<C, O> {
 pub(super) enum Source<C, O> {
     /// It is in the cases, and this gives the empty output that stands in.
     Cases(fn() -> O),
+    /// It was submitted in this file.
+    Answers(PathBuf),
     System(System<C, O>),
 }
 
 pub(super) struct Subject<C, O> {
     pub cases: Vec<C>,
-    pub configurations: Vec<Configuration>,
+    /// Each case's submitted answer as JSON, if the source is a file of them.
+    pub answers: Vec<String>,
+    /// For each configuration, what the system is run with and which of its outputs is graded.
+    pub configurations: Vec<(Configuration, usize)>,
     pub source: Source<C, O>,
     pub graders: Vec<Grader<C, O>>,
+    pub checks: Vec<Check<C, O>>,
+    pub timeout: Duration,
+}
+
+/// What a trial's thread has made so far. If a check hangs, the rest still stands, and the system is not blamed.
+#[derive(Clone, Default)]
+struct SoFar(Arc<Mutex<Option<Result<Vec<Produced>, Error>>>>);
+
+impl SoFar {
+    fn with<T>(&self, change: impl FnOnce(&mut Option<Result<Vec<Produced>, Error>>) -> T) -> T {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
-    pub fn into_produce(self, timeout: Duration) -> Produce {
+    pub fn into_produce(self) -> Produce {
         let subject = Arc::new(self);
-        Box::new(move |case, configuration, trial| {
-            let subject = Arc::clone(&subject);
-            if let Source::Cases(nothing) = subject.source {
-                let produced =
-                    caught(|| subject.submissions(case, &nothing())).map(|submissions| (None, submissions));
-                return std::future::ready(gathered(produced)).boxed();
+        Box::new(move |case, sharing, trial| {
+            if let (Source::Cases(nothing), []) = (&subject.source, subject.checks.as_slice()) {
+                let produced = caught(|| subject.unchecked(case, &nothing())).and_then(|produced| produced);
+                let production = produced.map_or_else(
+                    |failure| Ok(Err(failure)),
+                    |produced| produced.map(|produced| Ok(vec![produced])),
+                );
+                return std::future::ready(production).boxed();
             }
-            let work = move || async move {
-                let output = subject.output(case, configuration, &trial).await?;
-                let saved = serde_json::to_string(&output).map_err(SystemError::from)?;
-                Ok((Some(saved), subject.submissions(case, &output)))
-            };
-            async move { gathered(supervised(timeout, work).await?) }.boxed()
+            Arc::clone(&subject)
+                .produce(case, async move |subject| subject.outputs(case, sharing, &trial).await)
+                .boxed()
         })
     }
 
-    async fn output(&self, case: usize, configuration: usize, trial: &Trial) -> Result<O, SystemError> {
-        match &self.source {
-            Source::Cases(nothing) => Ok(nothing()),
-            Source::System(system) => {
-                system(&self.cases[case], &self.configurations[configuration], trial).await
+    /// Gets the outputs on a thread of their own, fills in the rubrics, and runs the checks.
+    pub fn produce(
+        self: Arc<Self>,
+        case: usize,
+        outputs: impl AsyncFnOnce(&Self) -> Result<Vec<O>, SystemError> + Send + 'static,
+    ) -> impl Future<Output = Production> + Send {
+        let (made, timeout, checks) = (SoFar::default(), self.timeout, self.checks.len());
+        let (shared, span) = (made.clone(), tracing::Span::current());
+        let work = move || {
+            async move {
+                let outputs = outputs(&self).await?;
+                let produced =
+                    outputs.iter().map(|output| self.unchecked(case, output)).collect::<Result<_, _>>()?;
+                shared.with(|made| *made = Some(produced));
+                for (position, output) in outputs.iter().enumerate() {
+                    for check in &self.checks {
+                        let checked = check.run(&self.cases[case], output);
+                        shared.with(|made| {
+                            made.iter_mut()
+                                .flatten()
+                                .for_each(|made| made[position].checked.extend([checked.clone()]))
+                        });
+                    }
+                }
+                Ok(())
+            }
+            .instrument(span)
+        };
+        let ended = supervised(timeout, work);
+        async move {
+            let ended = ended.await?;
+            match (made.with(Option::take), ended) {
+                (Some(produced), _) => {
+                    let mut produced = produced?;
+                    let late = || {
+                        broken(format!("no result within {timeout:?}; the study's `timeout` sets this limit"))
+                    };
+                    produced.iter_mut().for_each(|produced| produced.checked.resize_with(checks, late));
+                    Ok(Ok(produced))
+                }
+                (None, ended) => Ok(ended.map(|()| Vec::new())),
             }
         }
+    }
+
+    async fn outputs(
+        &self,
+        case: usize,
+        sharing: Range<usize>,
+        trial: &Trial,
+    ) -> Result<Vec<O>, SystemError> {
+        match &self.source {
+            Source::Cases(nothing) => Ok(vec![nothing()]),
+            Source::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[case])?]),
+            Source::System(system) => {
+                let sharing = &self.configurations[sharing];
+                let all = system(&self.cases[case], &sharing[0].0, trial).await?.into_iter().enumerate();
+                let is_graded = |position| sharing.iter().any(|(_, output)| *output == position);
+                Ok(all.filter(|(position, _)| is_graded(*position)).map(|(_, output)| output).collect())
+            }
+        }
+    }
+
+    /// An error in `grade` stops the run, and a failure of the system does not.
+    fn unchecked(&self, case: usize, output: &O) -> Result<Result<Produced, Error>, SystemFailure> {
+        let saved = match self.source {
+            Source::Cases(_) => None,
+            _ => Some(serde_json::to_string(output).map_err(SystemError::from)?),
+        };
+        Ok(self.submissions(case, output).map(|submissions| Produced {
+            output: saved,
+            submissions,
+            checked: Vec::new(),
+        }))
     }
 
     pub fn submissions(&self, case: usize, output: &O) -> Result<Vec<Submission>, Error> {
@@ -91,15 +181,5 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
             )),
         };
         self.graders.iter().map(submit).collect()
-    }
-}
-
-type Submitted = (Option<String>, Result<Vec<Submission>, Error>);
-
-/// Lifts an error in `grade`, which stops the run, above a failure of the system, which does not.
-fn gathered<F>(outcome: Result<Submitted, F>) -> Result<Result<Produced, F>, Error> {
-    match outcome {
-        Ok((output, submissions)) => Ok(Ok(Produced { output, submissions: submissions? })),
-        Err(failure) => Ok(Err(failure)),
     }
 }

@@ -35,6 +35,24 @@ impl Parser<'_> {
             (None, "shift") => self.shift(&head)?,
             (None, _) => self.corrected(&head)?,
         };
+        let criterion = match &measure {
+            Measure::Agreement { criterion, .. } | Measure::Flips(criterion) => Some(*criterion),
+            Measure::Shift(statistic, _) => statistic.criterion(),
+            measure => measure.statistic().and_then(Statistic::criterion),
+        };
+        // Without a criterion it is `passed`, which every check has a part in.
+        let mut involved = self
+            .context
+            .criteria
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| criterion.is_none_or(|own| own == *position));
+        if let Some((_, check)) = involved.find(|(_, criterion)| criterion.check) {
+            return head.mistake(format!(
+                "`{}` is about the judge, and `{}` is a check; name a rubric's criterion",
+                head.text, check.name
+            ));
+        }
         self.tokens.expect(")")?;
         Ok(Some(measure))
     }

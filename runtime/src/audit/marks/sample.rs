@@ -93,8 +93,6 @@ impl Samples {
 
     /// Adds rows for a sample of `size` units to the marks file, and gives how many were new.
     pub fn draw(&mut self, run: &Run, rubrics: &[Rubric], size: usize, marks: &Path) -> Result<usize, Error> {
-        let mut sheet = Sheet::open(marks)?;
-        let columns = Columns::of(rubrics, &sheet)?;
         let population = population(run);
         let size = *self
             .head
@@ -102,21 +100,34 @@ impl Samples {
             .entry(population.clone())
             .and_modify(|drawn| *drawn = size.max(*drawn))
             .or_insert(size);
+        let drawn = draw(run, &population, size).into_iter().flat_map(|Drawn { case, .. }| {
+            (0..run.configurations.len())
+                .filter_map(move |configuration| run.trials_of(case, configuration).first())
+        });
+        self.list(run, rubrics, drawn, marks)
+    }
+
+    /// Adds a row to the file for each of these trials' answers that has none, and gives how many were new.
+    pub fn list<'a>(
+        &mut self,
+        run: &Run,
+        rubrics: &[Rubric],
+        trials: impl Iterator<Item = &'a TrialRecord>,
+        marks: &Path,
+    ) -> Result<usize, Error> {
+        let mut sheet = Sheet::open(marks)?;
+        let columns = Columns::of(rubrics, &sheet)?;
         let listed: HashSet<String> = sheet.rows().map(|row| row.cell(ITEM).trim().to_owned()).collect();
         let next = self.lines.values().map(|line| line.draw.saturating_add(1)).max().unwrap_or(0);
         // Ordered by their hashes, the rows give no hint of the configuration.
         let mut new: BTreeMap<String, &TrialRecord> = BTreeMap::new();
-        for Drawn { case, items } in draw(run, &population, size) {
-            for (configuration, item) in
-                items.into_iter().enumerate().filter_map(|(index, item)| Some((index, item?)))
-            {
-                self.lines.entry(item.clone()).or_insert(Line {
-                    item: item.clone(),
-                    case: run.cases[case].id.clone(),
-                    draw: next,
-                });
-                new.extend((!listed.contains(&item)).then(|| (item, &run.trials_of(case, configuration)[0])));
-            }
+        for (item, trial) in trials.filter_map(|trial| Some((run.item(trial)?, trial))) {
+            self.lines.entry(item.clone()).or_insert(Line {
+                item: item.clone(),
+                case: run.cases[trial.case].id.clone(),
+                draw: next,
+            });
+            new.extend((!listed.contains(&item)).then_some((item, trial)));
         }
         for (item, trial) in &new {
             let texts = columns

@@ -59,10 +59,11 @@ async fn damage_is_reported_with_its_line_and_left_as_it_is() {
     ];
     for (bytes, expected) in cases {
         let project = project_with(&bytes);
-        let error = match Recorder::open(Mode::Record, &project.store(), &project.recording()) {
-            Ok(recorder) => stop_of(Served::counting().client(&judging(&recorder)).ask("Łódź?").await),
-            Err(error) => error,
-        };
+        let error =
+            match Recorder::open(Mode::Record, &project.store(), &project.recording(), Default::default()) {
+                Ok(recorder) => stop_of(Served::counting().client(&judging(&recorder)).ask("Łódź?").await),
+                Err(error) => error,
+            };
         assert_eq!(error.kind(), ErrorKind::Storage);
         assert!(error.to_string().contains(&format!("support.jsonl: {expected}")), "{error}");
         assert_eq!(fs::read(project.recording()).unwrap(), bytes);
@@ -72,7 +73,9 @@ async fn damage_is_reported_with_its_line_and_left_as_it_is() {
 #[test]
 fn a_newer_recording_is_refused_by_name() {
     let project = project_with(RECORDING.replace("\"version\":1", "\"version\":2"));
-    let error = Recorder::open(Mode::Record, &project.store(), &project.recording()).err().unwrap();
+    let error = Recorder::open(Mode::Record, &project.store(), &project.recording(), Default::default())
+        .err()
+        .unwrap();
     assert_eq!(error.kind(), ErrorKind::NewerFormat);
     assert!(error.to_string().contains("version 2"), "{error}");
 }

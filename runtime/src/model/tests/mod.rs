@@ -36,7 +36,7 @@ impl Project {
     }
 
     fn open(&self, mode: Mode) -> Arc<Recorder> {
-        Recorder::open(mode, &self.store(), &self.recording()).unwrap()
+        Recorder::open(mode, &self.store(), &self.recording(), Default::default()).unwrap()
     }
 
     /// A whole run that asks each question in a trial of its own.

@@ -29,7 +29,13 @@ async fn a_hit_does_not_run_the_code() {
 async fn cases_keys_and_studies_do_not_share_results() {
     let project = Project::new();
     let one = project.open(Mode::Auto);
-    let other = Recorder::open(Mode::Auto, &project.store(), &project.0.path().join("other.jsonl")).unwrap();
+    let other = Recorder::open(
+        Mode::Auto,
+        &project.store(),
+        &project.0.path().join("other.jsonl"),
+        Default::default(),
+    )
+    .unwrap();
     let calls = [(&one, "a", "k"), (&one, "b", "k"), (&one, "a", "j"), (&other, "a", "k")];
     for (number, (recorder, label, key)) in calls.into_iter().enumerate() {
         assert_eq!(judging(recorder).record(label, key, give(number)).await.unwrap(), number);

@@ -1,0 +1,83 @@
+//! Holds a run's paid calls to its cap.
+
+use std::sync::Mutex;
+
+use super::{Price, Usage, lock};
+use crate::error::{Error, ErrorKind};
+use crate::settings::Cap;
+
+#[derive(Default)]
+pub(super) struct Budget {
+    cap: Cap,
+    paid: Mutex<Paid>,
+}
+
+#[derive(Default)]
+struct Paid {
+    calls: u64,
+    tokens: u64,
+    cost: f64,
+    /// A model that reported no tokens.
+    unmetered: Option<String>,
+    /// Calls of the user's own code, whose tokens cannot be seen.
+    unseen: u64,
+}
+
+impl Budget {
+    pub fn new(cap: Cap) -> Self {
+        Self { cap, paid: Mutex::default() }
+    }
+
+    fn needs_usage(&self) -> bool {
+        self.cap.tokens.is_some() || self.cap.cost.is_some()
+    }
+
+    /// Counts a call that is about to be made, or refuses it. `model` is `None` for the user's own code.
+    pub fn admit(&self, model: Option<&str>, price: Option<Price>) -> Result<(), Error> {
+        let mut paid = lock(&self.paid);
+        let refuse = |message: String| Err(Error::new(ErrorKind::Cap, message));
+        if let Some(model) = model.filter(|_| price.is_none() && self.cap.cost.is_some()) {
+            return refuse(format!(
+                "the price of `{model}` is unknown, so its cost cannot be capped; add it to `prices` or gradus.toml"
+            ));
+        }
+        if let Some(model) = paid.unmetered.as_ref().filter(|_| self.needs_usage()) {
+            return refuse(format!(
+                "`{model}` reported no tokens, so neither they nor their cost can be capped; cap the calls instead"
+            ));
+        }
+        let reached = [
+            self.cap.calls.filter(|most| paid.calls >= *most).map(|most| (format!("{most} calls"), "CALLS")),
+            self.cap
+                .tokens
+                .filter(|most| paid.tokens >= *most)
+                .map(|most| (format!("{most} tokens"), "TOKENS")),
+            self.cap.cost.filter(|most| paid.cost >= *most).map(|most| (format!("{most} in cost"), "COST")),
+        ];
+        if let Some((cap, variable)) = reached.into_iter().flatten().next() {
+            return refuse(format!(
+                "the run reached its cap of {cap}. What it paid for is cached, so run it again to go on, or raise the cap with GRADUS_CAP_{variable}"
+            ));
+        }
+        paid.calls += 1;
+        paid.unseen += u64::from(model.is_none());
+        Ok(())
+    }
+
+    pub fn charge(&self, model: &str, price: Option<Price>, usage: Usage) {
+        let mut paid = lock(&self.paid);
+        paid.tokens = [usage.input, usage.cached_input, usage.output]
+            .into_iter()
+            .fold(paid.tokens, u64::saturating_add);
+        paid.cost += price.map_or(0.0, |price| price.of(usage));
+        if usage == Usage::default() {
+            paid.unmetered.get_or_insert_with(|| model.to_owned());
+        }
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let unseen = lock(&self.paid).unseen;
+        (unseen > 0 && self.needs_usage())
+            .then(|| format!("the cap on tokens or cost did not cover {unseen} calls inside `trial.record`, whose tokens cannot be seen"))
+    }
+}

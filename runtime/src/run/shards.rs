@@ -1,0 +1,167 @@
+//! Saving the shards of a run, and joining them again.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use gradus_core::listed;
+
+use super::{Part, Run, SavedRuns};
+use crate::error::{Error, ErrorKind};
+
+const ENDING: &str = ".shard.jsonl";
+const MOST_NAMED: usize = 10;
+
+/// Saves a shard under `shards/` in the store, with a name that no other shard or study has.
+pub(crate) fn save_shard(store: &Path, run: &mut Run, Part { shard, .. }: &Part) -> Result<PathBuf, Error> {
+    let path =
+        store.join("shards").join(format!("{}.{}-of-{}{ENDING}", run.study, shard.number, shard.count));
+    SavedRuns::new(store, &run.study).save_as(&path, run).map(|()| path)
+}
+
+/// The shards that were found of one study.
+pub(crate) struct Shards(Vec<(PathBuf, Part, Run)>);
+
+impl Shards {
+    /// Reads these files, and the shards in these folders and below, by study.
+    pub fn find(paths: &[PathBuf]) -> Result<BTreeMap<String, Self>, Error> {
+        let mut found: BTreeMap<String, Self> = BTreeMap::new();
+        for path in
+            paths.iter().flat_map(|path| if path.is_dir() { shards_in(path) } else { vec![path.clone()] })
+        {
+            let mut run = Run::open(&path)?;
+            let Some(part) = run.part.take() else {
+                return Err(Error::in_file(
+                    ErrorKind::Shards,
+                    &path,
+                    "this run is not a shard; give the files from .gradus/shards/",
+                ));
+            };
+            found.entry(run.study.clone()).or_insert(Self(Vec::new())).0.push((path, part, run));
+        }
+        Ok(found)
+    }
+
+    /// The run that the shards make up, and the hash of its study's cases. `commit` is the one that is checked out.
+    pub fn join(mut self, commit: Option<&str>) -> Result<(Run, String), Error> {
+        self.0.sort_by_key(|(_, part, _)| part.shard.number);
+        self.check(commit)?;
+        let mut shards = self.0.into_iter();
+        let Some((_, Part { shard, digest, .. }, mut whole)) = shards.next() else {
+            return Err(Error::new(ErrorKind::Shards, "there are no shards to join"));
+        };
+        let mut cases = Vec::new();
+        let mut trials = Vec::new();
+        let mut take = |run: &mut Run, offset: usize| {
+            let place = |position: usize| position * shard.count + offset;
+            cases.extend(run.cases.drain(..).enumerate().map(|(position, case)| (place(position), case)));
+            run.trials.iter_mut().for_each(|trial| trial.case = place(trial.case));
+            trials.append(&mut run.trials);
+        };
+        take(&mut whole, 0);
+        for (offset, (_, _, mut run)) in (1..).zip(shards) {
+            take(&mut run, offset);
+            whole.started = whole.started.min(run.started);
+            whole.sources += run.sources;
+            whole.models.extend(run.models);
+            whole.steering.extend(run.steering);
+        }
+        cases.sort_by_key(|(position, _)| *position);
+        trials.sort_by_key(|trial| trial.case);
+        whole.models.sort();
+        whole.models.dedup();
+        whole.steering.sort();
+        whole.steering.dedup();
+        Ok((
+            Run { cases: cases.into_iter().map(|(_, case)| case).collect(), trials, partial: None, ..whole },
+            digest,
+        ))
+    }
+
+    fn check(&self, commit: Option<&str>) -> Result<(), Error> {
+        let Some((first_path, first_part, first)) = self.0.first() else { return Ok(()) };
+        let refuse = |path: &Path, message: String| Err(Error::in_file(ErrorKind::Shards, path, message));
+        for (path, part, run) in &self.0 {
+            let differences = [
+                (part.shard.count != first_part.shard.count, "the number of shards"),
+                ((part.cases, &part.digest) != (first_part.cases, &first_part.digest), "the cases"),
+                (run.commit != first.commit, "the commit"),
+                (
+                    run.fingerprint != first.fingerprint
+                        || run.criteria != first.criteria
+                        || run.definitions != first.definitions,
+                    "the judge, rubrics or checks",
+                ),
+                (
+                    (&run.factors, &run.configurations, run.repeats, run.outputs)
+                        != (&first.factors, &first.configurations, first.repeats, first.outputs),
+                    "the factors or repeats",
+                ),
+                (run.declared != first.declared, "what the study requires"),
+            ];
+            if let Some((_, what)) = differences.into_iter().find(|(differs, _)| *differs) {
+                return refuse(
+                    path,
+                    format!(
+                        "this shard and {} differ in {what}; run every shard from one checkout, with the same settings",
+                        first_path.display()
+                    ),
+                );
+            }
+            let (number, count) = (part.shard.number, part.shard.count);
+            if !(1..=count).contains(&number)
+                || run.cases.len() != part.cases.saturating_sub(number - 1).div_ceil(count)
+            {
+                return refuse(
+                    path,
+                    "this shard does not hold its share of the cases; run it again".to_owned(),
+                );
+            }
+            if let Some((ran, now)) = run.commit.as_deref().zip(commit).filter(|(ran, now)| ran != now) {
+                return refuse(
+                    path,
+                    format!(
+                        "this shard ran at commit {ran}, and {now} is checked out; check that out, or run the shards again"
+                    ),
+                );
+            }
+        }
+        if let Some([(earlier, ..), (path, part, _)]) =
+            self.0.array_windows().find(|[(_, one, _), (_, other, _)]| one.shard == other.shard)
+        {
+            return refuse(
+                path,
+                format!(
+                    "shard {} is given twice, here and in {}; give each once",
+                    part.shard,
+                    earlier.display()
+                ),
+            );
+        }
+        let count = first_part.shard.count;
+        let absent = (1..=count)
+            .filter(|number| self.0.binary_search_by_key(number, |(_, part, _)| part.shard.number).is_err());
+        let missing: Vec<String> =
+            absent.take(MOST_NAMED).map(|number| format!("{number}/{count}")).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "study `{}` lacks {} of its {count} shards ({}); run each with GRADUS_SHARD, and give all the files",
+            first.study,
+            count - self.0.len(),
+            listed(missing, "and")
+        );
+        Err(Error::new(ErrorKind::Shards, message))
+    }
+}
+
+/// CI systems put each job's files in a folder of its own.
+fn shards_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let found = |entry: std::fs::DirEntry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => shards_in(&entry.path()),
+        _ if entry.file_name().to_string_lossy().ends_with(ENDING) => vec![entry.path()],
+        _ => Vec::new(),
+    };
+    entries.flat_map(found).collect()
+}

@@ -1,0 +1,115 @@
+//! How to run a study: the `GRADUS_*` variables and `gradus.toml`.
+
+mod choices;
+mod file;
+mod variables;
+
+use std::path::PathBuf;
+
+pub use choices::{Cap, Mode, Regrade, Shard};
+pub(crate) use file::SettingsFile;
+pub(crate) use variables::variable;
+
+use crate::error::{Error, ErrorKind};
+
+/// How to run a study, as opposed to what the study is.
+///
+/// A study reads these from the environment unless it is handed its own.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// `GRADUS_MODE`. The default is `Replay` when `CI` is set, and otherwise `Auto`.
+    pub mode: Mode,
+    /// `GRADUS_JUDGE`: a `provider:model` that takes the place of the study's judge.
+    pub judge: Option<String>,
+    /// `GRADUS_CONCURRENCY`: how many trials may be under way at once.
+    pub concurrency: Option<usize>,
+    /// `GRADUS_CAP_CALLS`, `GRADUS_CAP_TOKENS` and `GRADUS_CAP_COST`.
+    pub cap: Cap,
+    /// `GRADUS_DRY_RUN`: whether to count the calls and show a prompt, in place of running.
+    pub dry_run: bool,
+    /// `GRADUS_LIMIT`: runs only this many cases.
+    pub limit: Option<usize>,
+    /// `GRADUS_CASES`: runs only the cases with these ids, if there are any.
+    pub cases: Vec<String>,
+    /// `GRADUS_FAILED`: runs only the cases that did not pass in the last run.
+    pub failed: bool,
+    /// `GRADUS_SHARD`: runs one part of the study, and saves it to be merged.
+    pub shard: Option<Shard>,
+    /// `GRADUS_MERGE`: a folder of shards, which are joined and judged in place of running the trials.
+    pub merge: Option<PathBuf>,
+    /// `GRADUS_ACCEPT`: whether this run becomes the baseline. It is refused in CI.
+    pub accept: bool,
+    /// `GRADUS_REGRADE`: a saved run whose outputs are graded in place of running the system. It is refused in CI.
+    pub regrade: Option<Regrade>,
+    /// `GRADUS_MARK`: how many cases to draw for people to mark. It is refused in CI.
+    pub mark: Option<usize>,
+    /// `GRADUS_CALIBRATE`: whether to write the calibration and the moderation sheet. It is refused in CI.
+    pub calibrate: bool,
+    /// Whether `CI` is set.
+    pub ci: bool,
+    /// `GITHUB_STEP_SUMMARY`: a file that each study adds its result to, as Markdown.
+    pub step_summary: Option<PathBuf>,
+}
+
+impl Settings {
+    /// The first variable that narrows the run to some of the cases, other than a shard.
+    pub(crate) fn filter(&self) -> Option<&'static str> {
+        first_set([
+            ("GRADUS_CASES", !self.cases.is_empty()),
+            ("GRADUS_FAILED", self.failed),
+            ("GRADUS_LIMIT", self.limit.is_some()),
+        ])
+    }
+
+    /// Refuses settings that would let a run pass without testing today's system, or would lose recorded calls.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let refuse = |refusal: String| Err(Error::new(ErrorKind::Setting, refusal));
+        let (shard, merge) =
+            (self.shard.map(|_| "GRADUS_SHARD"), self.merge.as_ref().map(|_| "GRADUS_MERGE"));
+        let (record, regrade) = (self.mode == Mode::Record, self.regrade.is_some());
+        let needs_all = first_set([
+            ("GRADUS_ACCEPT", self.accept),
+            ("GRADUS_MARK", self.mark.is_some()),
+            ("GRADUS_CALIBRATE", self.calibrate),
+            ("GRADUS_MODE=record", record),
+            ("GRADUS_MERGE", merge.is_some()),
+        ]);
+        if let Some((part, whole)) = self.filter().or(shard).zip(needs_all) {
+            return refuse(format!(
+                "{whole} needs the whole study, and {part} runs only a part of it; unset one"
+            ));
+        }
+        let apart = [
+            shard.zip(self.filter().or(regrade.then_some("GRADUS_REGRADE"))),
+            merge.zip(first_set([
+                ("GRADUS_REGRADE", regrade),
+                ("GRADUS_MODE=record", record),
+                ("GRADUS_DRY_RUN", self.dry_run),
+            ])),
+        ];
+        if let Some((one, other)) = apart.into_iter().flatten().next() {
+            return refuse(format!("{one} and {other} cannot be used together; unset one"));
+        }
+        let refusal = match self {
+            Self { ci: true, accept: true, .. } => {
+                "GRADUS_ACCEPT is refused in CI, where nobody reads the change; accept on your own machine and commit the baseline"
+            }
+            Self { ci: true, regrade: Some(_), .. } => {
+                "GRADUS_REGRADE is refused in CI, since it does not run the system; unset it"
+            }
+            Self { ci: true, calibrate: true, .. } | Self { ci: true, mark: Some(_), .. } => {
+                "GRADUS_CALIBRATE and GRADUS_MARK are refused in CI, since they write files for people to read; unset them"
+            }
+            Self { mode: Mode::Record, regrade: Some(_), .. } => {
+                "a recording made while regrading would lose the system's calls; regrade first, then record without GRADUS_REGRADE"
+            }
+            _ => return Ok(()),
+        };
+        refuse(refusal.to_owned())
+    }
+}
+
+fn first_set<const N: usize>(variables: [(&'static str, bool); N]) -> Option<&'static str> {
+    variables.into_iter().find(|(_, set)| *set).map(|(name, _)| name)
+}

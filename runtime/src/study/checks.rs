@@ -1,0 +1,121 @@
+//! A study's checks and the rules of its cascade.
+
+use gradus_core::design::{cascade_grade, check_criterion_of_code};
+
+use super::builder::Study;
+use super::subject::Output;
+use crate::check::{Checked, Decision};
+use crate::judge::Fingerprint;
+use crate::rubric::Criterion;
+use crate::run::{Purpose, caught};
+
+/// The user's code, and what its result is for.
+pub(super) struct Check<C, O> {
+    pub aim: Aim,
+    /// The code's text, where a macro saw it.
+    pub source: &'static str,
+    pub code: Code<C, O>,
+}
+
+type Code<C, O> = Box<dyn Fn(&C, &O) -> Checked + Send + Sync>;
+
+pub(super) enum Aim {
+    Criterion(Box<Criterion>),
+    Cascade { criterion: String, passes: bool },
+}
+
+impl<C, O> Check<C, O> {
+    pub fn run(&self, case: &C, output: &O) -> Checked {
+        caught(|| (self.code)(case, output))
+            .unwrap_or_else(|failure| broken(format!("the check panicked: {}", failure.message)))
+    }
+
+    pub fn criterion(&self) -> Option<Criterion> {
+        let Aim::Criterion(criterion) = &self.aim else { return None };
+        let mut criterion = Criterion::clone(criterion);
+        criterion.check = true;
+        Some(criterion)
+    }
+
+    /// What its result is for, among the study's `criteria`. It is added to `fingerprint`.
+    pub fn place(&self, criteria: &[Criterion], fingerprint: &mut Fingerprint) -> Result<Purpose, String> {
+        let (position, purpose) = match &self.aim {
+            Aim::Criterion(own) => {
+                check_criterion_of_code(own)?;
+                let position = criteria.iter().position(|known| known.name == own.name).unwrap_or_default();
+                (position, Purpose::Criterion(position))
+            }
+            Aim::Cascade { criterion, passes } => {
+                let (position, grade) = cascade_grade(criteria, criterion, *passes)?;
+                (position, Purpose::Cascade(position, grade))
+            }
+        };
+        let effect = match self.aim {
+            Aim::Criterion(_) => "is",
+            Aim::Cascade { passes, .. } => {
+                if passes {
+                    "passes if"
+                } else {
+                    "fails if"
+                }
+            }
+        };
+        fingerprint.add_check(&criteria[position], &format!("{effect} {}", self.source));
+        Ok(purpose)
+    }
+}
+
+pub(super) fn broken(explanation: String) -> Checked {
+    Checked { decision: Decision::Broken, explanation }
+}
+
+impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
+    /// Adds a binary criterion that code grades, with a `bool` or one of the [checks](crate::check).
+    pub fn check<R: Into<Checked>>(
+        self,
+        criterion: Criterion,
+        check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.with_check(Aim::Criterion(Box::new(criterion)), check)
+    }
+
+    /// Adds a rule to the cascade: where `check` passes, a rubric's criterion gets its best grade without the judge.
+    pub fn pass_if<R: Into<Checked>>(
+        self,
+        criterion: impl Into<String>,
+        check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.with_check(Aim::Cascade { criterion: criterion.into(), passes: true }, check)
+    }
+
+    /// Adds a rule to the cascade: where `check` passes, a rubric's criterion gets its worst grade without the judge.
+    pub fn fail_if<R: Into<Checked>>(
+        self,
+        criterion: impl Into<String>,
+        check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.with_check(Aim::Cascade { criterion: criterion.into(), passes: false }, check)
+    }
+
+    /// Stands for the code of the check or rule that was added last, in the fingerprint. `study!` gives the code's own text.
+    /// Change it when the code changes, so that a baseline graded by the old code is refused.
+    pub fn check_version(mut self, version: &'static str) -> Self {
+        if let Some(check) = self.checks.last_mut() {
+            check.source = version;
+        }
+        self
+    }
+
+    fn with_check<R: Into<Checked>>(
+        mut self,
+        aim: Aim,
+        check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
+    ) -> Self {
+        self.checks.push(Check {
+            aim,
+            source: "",
+            code: Box::new(move |case, output| check(case, output).into()),
+        });
+        self
+    }
+}

@@ -1,0 +1,78 @@
+//! A dry run: what a real one would pay for, and a prompt as the judge would get it.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use super::subject::{Output, Subject};
+use crate::error::{Error, ErrorKind};
+use crate::model::{Message, Recorder};
+use crate::rubric::{Input, Rubric, Submission, Value};
+use crate::run::{Plan, Produce, Produced, caught, execute};
+
+const OUTPUT: &str = "(the system's output)";
+
+impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
+    /// The system may pay for calls that cannot be seen, so a dry run never starts it.
+    pub fn into_stand_ins(self) -> Produce {
+        Box::new(move |case, sharing, _| {
+            let produced = |_| {
+                let output = serde_json::from_value::<O>(OUTPUT.into()).ok();
+                let filled = output.and_then(|output| caught(|| self.submissions(case, &output)).ok()?.ok());
+                let submissions = filled
+                    .unwrap_or_else(|| self.graders.iter().map(|grader| blank(&grader.rubric)).collect());
+                Produced { output: None, submissions, checked: Vec::new() }
+            };
+            std::future::ready(Ok(Ok(sharing.map(produced).collect()))).boxed()
+        })
+    }
+}
+
+fn blank(rubric: &Rubric) -> Submission {
+    let value = |input: &Input| {
+        let text = format!("(the {})", input.name);
+        if input.list { Value::List(vec![text]) } else { text.as_str().into() }
+    };
+    Submission { rubric: rubric.clone(), values: rubric.inputs().iter().map(value).collect() }
+}
+
+/// Goes through the trials without a call. It always ends in an error, since nothing was tested.
+pub(super) async fn rehearse(plan: &Plan, recorder: &Arc<Recorder>) -> Error {
+    let run = match execute(plan, recorder, &mut |_| {}).await {
+        Ok(run) => run,
+        Err(error) => return error,
+    };
+    let mut text = format!(
+        "this was a dry run of `{}`, which tests nothing; unset GRADUS_DRY_RUN to run it",
+        plan.study
+    );
+    let Some(rehearsal) = recorder.rehearsal() else { return Error::new(ErrorKind::DryRun, text) };
+    _ = write!(text, "\n  trials  {}", run.trials.len());
+    if rehearsal.stand_ins {
+        let runs = plan.cases.len() * plan.shared().len() * plan.repeats as usize;
+        _ = write!(text, "\n  system  {runs} runs, whose calls cannot be counted without making them");
+        _ = write!(
+            text,
+            "\n  judge   {} calls, less any that are recorded, cached or settled by a cascade",
+            rehearsal.calls
+        );
+    } else {
+        let at_hand = run.sources.replayed + run.sources.cached;
+        _ = write!(
+            text,
+            "\n  judge   {} calls to pay for, with {} characters of prompt; {at_hand} more are recorded or cached",
+            rehearsal.calls, rehearsal.characters
+        );
+    }
+    text += "\n          Not counted: calls that depend on a reply, such as repairs, and those of an audit.";
+    if let Some((model, request)) = &rehearsal.first {
+        _ = write!(text, "\n\nThe first request to `{model}`:");
+        for Message { role, text: message, .. } in &request.messages {
+            // Line breaks stay, and anything else that could drive a terminal goes.
+            let shown = message.replace(|character: char| character.is_control() && character != '\n', " ");
+            _ = write!(text, "\n--- {role:?}\n{shown}");
+        }
+    }
+    Error::new(ErrorKind::DryRun, text)
+}

@@ -1,0 +1,78 @@
+//! The last step of a cascade: people grade what neither code nor the judge could.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use crate::audit::{Marks, Samples};
+use crate::error::Error;
+use crate::report::marking_page;
+use crate::rubric::{Cause, Grade, Graded, Grader, Rubric, Unscored};
+use crate::run::{Run, TrialRecord};
+
+pub(super) struct Review {
+    path: PathBuf,
+    samples: Samples,
+    marks: Marks,
+}
+
+impl Review {
+    pub fn open(path: PathBuf, rubrics: &[Rubric]) -> Result<Self, Error> {
+        let samples = Samples::open(&path)?;
+        Ok(Self { marks: Marks::read(&path, rubrics, &samples)?, samples, path })
+    }
+
+    /// Gives each unscored criterion the mark that people gave that very answer, if they all gave the same.
+    pub fn apply(&self, run: &mut Run) {
+        let marked: HashMap<&String, _> =
+            self.marks.answers.iter().map(|answer| (&answer.item, &answer.marks)).collect();
+        for position in 0..run.trials.len() {
+            let trial = &run.trials[position];
+            let Some(marks) = trial.unscored().and_then(|_| marked.get(&run.item(trial)?)) else { continue };
+            let grades =
+                run.trials[position].judgments.iter_mut().flatten().flat_map(|judgment| &mut judgment.grades);
+            for (grade, marks) in grades.zip(*marks) {
+                let Err(unscored) = grade else { continue };
+                let given: Vec<&Grade> = marks.iter().flatten().collect();
+                match given.split_first() {
+                    Some((mark, others)) if others.iter().all(|other| other == mark) => {
+                        *grade = Ok(Graded::new(
+                            (*mark).clone(),
+                            format!("marked in review, since it was {unscored}"),
+                            Grader::Person,
+                        ));
+                    }
+                    Some(_) => {
+                        *unscored =
+                            Unscored::new(Cause::NoMajority, "its marks in review differ", unscored.raw())
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// Lists the answers that still lack a grade, unless `ci`, and says where they wait.
+    pub fn send(mut self, run: &Run, rubrics: &[Rubric], ci: bool) -> Result<Option<String>, Error> {
+        // A call that failed is cured by running again, which is cheaper than a person.
+        let waits = |trial: &&TrialRecord| {
+            let grades =
+                trial.judgments.iter().flatten().take(rubrics.len()).flat_map(|judgment| &judgment.grades);
+            grades.filter_map(|grade| grade.as_ref().err()).any(|unscored| unscored.cause() != Cause::Failed)
+        };
+        let (waiting, path) = (run.trials.iter().filter(waits).count(), self.path.display());
+        if waiting == 0 {
+            return Ok(None);
+        }
+        if ci {
+            return Ok(Some(format!(
+                "{waiting} answers wait for review; run the study outside CI to list them in {path}"
+            )));
+        }
+        self.samples.list(run, rubrics, run.trials.iter().filter(waits), &self.path)?;
+        let unmarked = Marks::read(&self.path, rubrics, &self.samples)?.waiting;
+        let page =
+            (!unmarked.is_empty()).then(|| marking_page(&self.path, rubrics, &unmarked)).transpose()?;
+        let page = page.map(|page| format!(", or on the page {}", page.display())).unwrap_or_default();
+        Ok(Some(format!("{waiting} answers wait for review; have people mark them in {path}{page}")))
+    }
+}

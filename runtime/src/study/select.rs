@@ -1,0 +1,74 @@
+//! Which of a study's cases a run takes: all, those that a filter lets through, or a shard.
+
+use std::collections::HashSet;
+
+use gradus_core::suggestion;
+
+use crate::error::{Error, ErrorKind};
+use crate::run::{Case, Part, Run, SavedRuns};
+use crate::settings::Settings;
+
+/// A list of ids in a message must stay readable.
+const MOST_SUGGESTED: usize = 20;
+
+pub(super) struct Selection {
+    /// For each case, whether it is run.
+    taken: Vec<bool>,
+    /// Why the run is not the whole study.
+    pub partial: Option<String>,
+    pub part: Option<Part>,
+}
+
+impl Selection {
+    pub fn new(settings: &Settings, cases: &[Case], runs: &SavedRuns) -> Result<Self, Error> {
+        let refuse = |message: String| Err(Error::new(ErrorKind::Setting, message));
+        if let Some(id) = settings.cases.iter().find(|id| !cases.iter().any(|case| case.id == **id)) {
+            let known = cases.iter().map(|case| &case.id).take(MOST_SUGGESTED);
+            return refuse(format!("GRADUS_CASES: no case has the id `{id}`; {}", suggestion(id, known)));
+        }
+        let failed = settings.failed.then(|| Run::open(runs.last()).map(|run| failed(&run))).transpose()?;
+        let mut room = settings.limit.unwrap_or(usize::MAX);
+        let mut takes = |(position, case): (usize, &Case)| {
+            let taken = room > 0
+                && (settings.cases.is_empty() || settings.cases.contains(&case.id))
+                && failed.as_ref().is_none_or(|failed| failed.contains(&case.id))
+                && settings.shard.is_none_or(|shard| shard.holds(position));
+            room -= usize::from(taken);
+            taken
+        };
+        let taken: Vec<bool> = cases.iter().enumerate().map(&mut takes).collect();
+        let count = taken.iter().filter(|taken| **taken).count();
+        let by = match (settings.filter(), settings.shard) {
+            (Some(variable), _) if count == 0 => {
+                return refuse(format!("{variable} leaves no case to run; unset it"));
+            }
+            (Some(variable), _) => Some(variable.to_owned()),
+            (None, shard) => shard.map(|shard| format!("shard {shard}")),
+        };
+        Ok(Self {
+            partial: by.map(|by| format!("{by} ran {count} of {} cases", cases.len())),
+            part: settings.shard.map(|shard| Part { shard, cases: cases.len(), digest: digest(cases) }),
+            taken,
+        })
+    }
+
+    /// Drops the items, one for each case, whose case is not run.
+    pub fn narrow<T>(&self, items: &mut Vec<T>) {
+        let mut taken = self.taken.iter();
+        items.retain(|_| taken.next() == Some(&true));
+    }
+}
+
+/// The ids of the cases with a trial that did not pass.
+fn failed(run: &Run) -> HashSet<String> {
+    let trials = run.trials.iter().filter(|trial| run.passed(trial) != Some(true));
+    trials.map(|trial| run.cases[trial.case].id.clone()).collect()
+}
+
+pub(super) fn digest(cases: &[Case]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for case in cases {
+        hasher.update(&serde_json::to_vec(case).unwrap_or_default());
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
+}
