@@ -25,6 +25,7 @@ pages! {
     reports: "docs/reports.md",
     command: "docs/command.md",
     running: "docs/running.md",
+ci: "docs/ci.md",
     faults: "docs/faults.md",
     providers: "docs/providers.md",
     files: "docs/files.md",

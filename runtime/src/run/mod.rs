@@ -23,7 +23,7 @@ pub(crate) use judging::{Job, Judging};
 pub(crate) use plan::{Plan, Produce, Produced, Production};
 pub use record::{Case, Counts, FailureKind, Run, Score, SystemFailure, TrialRecord};
 pub(crate) use saved::SavedRuns;
-pub(crate) use shards::{Shards, save_shard};
+pub(crate) use shards::{Shards, shard_path};
 pub use system::SystemError;
 pub(crate) use system::{block_on, caught, supervised};
 pub use trial::Trial;

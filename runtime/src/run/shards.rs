@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use gradus_core::listed;
 
-use super::{Part, Run, SavedRuns};
+use super::{Part, Run};
 use crate::error::{Error, ErrorKind};
+use crate::settings::Shard;
 
 const ENDING: &str = ".shard.jsonl";
 const MOST_NAMED: usize = 10;
 
-/// Saves a shard under `shards/` in the store, with a name that no other shard or study has.
-pub(crate) fn save_shard(store: &Path, run: &mut Run, Part { shard, .. }: &Part) -> Result<PathBuf, Error> {
-    let path =
-        store.join("shards").join(format!("{}.{}-of-{}{ENDING}", run.study, shard.number, shard.count));
-    SavedRuns::new(store, &run.study).save_as(&path, run).map(|()| path)
+/// Where a shard is saved: under `shards/` in the store, with a name that no other shard or study has.
+pub(crate) fn shard_path(store: &Path, study: &str, shard: Shard) -> PathBuf {
+    store.join("shards").join(format!("{study}.{}-of-{}{ENDING}", shard.number, shard.count))
 }
 
 /// The shards that were found of one study.
@@ -28,6 +27,13 @@ impl Shards {
         for path in
             paths.iter().flat_map(|path| if path.is_dir() { shards_in(path) } else { vec![path.clone()] })
         {
+            if !path.exists() {
+                return Err(Error::in_file(
+                    ErrorKind::Shards,
+                    &path,
+                    "there is no shard here, nor any file or folder; check the path",
+                ));
+            }
             let mut run = Run::open(&path)?;
             let Some(part) = run.part.take() else {
                 return Err(Error::in_file(

@@ -33,7 +33,7 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
 use crate::model::{Sources, Spent};
 use crate::report::{Console, publish, test_command};
-use crate::run::{Judging, Run, execute, save_shard};
+use crate::run::{Judging, Run, execute, shard_path};
 use crate::settings::{Mode, Settings};
 use prepare::Prepared;
 
@@ -74,6 +74,9 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if settings.dry_run {
         return Err(dry::rehearse(&plan, &recorder).await);
     }
+    let shard_file = settings.shard.map(|shard| shard_path(&root.join(".gradus"), &plan.study, shard));
+    // If this run stops, an older shard must not stand in for it.
+    shard_file.iter().for_each(|path| _ = std::fs::remove_file(path));
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
     let report = &mut |progress| console.progress(progress);
     let with_the_fix = |error: Error| match error.kind() {
@@ -93,10 +96,10 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if answers_in_cases {
         run.digest_without_answers();
     }
-    if let Some(part) = selection.part {
+    if let Some(path) = shard_file {
         recorder.finish()?;
-        (run.sources, run.part) = (recorder.sources(), Some(part.clone()));
-        let path = save_shard(&root.join(".gradus"), &mut run, &part)?;
+        (run.sources, run.part) = (recorder.sources(), selection.part);
+        runs.save_as(&path, &mut run)?;
         let mut results = gate.judge_shard(run);
         results.warnings.push(format!(
             "no claim holds or fails until the shards are merged; this one is {}",
