@@ -20,7 +20,7 @@ type Given = Result<Graded, Unscored>;
 /// The grade that code gave each criterion, if it gave one. In a cascade the first rule that settles one counts.
 fn by_code(plan: &Plan, checked: Vec<Checked>) -> Vec<Option<Given>> {
     let mut given = vec![None; plan.criteria.len()];
-    for (purpose, Checked { decision, explanation }) in plan.checks.iter().zip(checked) {
+    for (purpose, Checked { decision, explanation, .. }) in plan.checks.iter().zip(checked) {
         let (Purpose::Criterion(position) | Purpose::Cascade(position, _)) = purpose;
         let grade = match (decision, purpose) {
             (Decision::Broken, _) => Err(Unscored::new(Cause::CheckBroke, explanation, "")),

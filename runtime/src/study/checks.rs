@@ -4,7 +4,7 @@ use gradus_core::design::{cascade_grade, check_criterion_of_code};
 
 use super::builder::Study;
 use super::subject::Output;
-use crate::check::{Checked, Decision};
+use crate::check::Checked;
 use crate::judge::Fingerprint;
 use crate::rubric::Criterion;
 use crate::run::{Purpose, caught};
@@ -27,7 +27,7 @@ pub(super) enum Aim {
 impl<C, O> Check<C, O> {
     pub fn run(&self, case: &C, output: &O) -> Checked {
         caught(|| (self.code)(case, output))
-            .unwrap_or_else(|failure| broken(format!("the check panicked: {}", failure.message)))
+            .unwrap_or_else(|failure| Checked::broken(format!("the check panicked: {}", failure.message)))
     }
 
     pub fn criterion(&self) -> Option<Criterion> {
@@ -63,10 +63,6 @@ impl<C, O> Check<C, O> {
         fingerprint.add_check(&criteria[position], &format!("{effect} {}", self.source));
         Ok(purpose)
     }
-}
-
-pub(super) fn broken(explanation: String) -> Checked {
-    Checked { decision: Decision::Broken, explanation }
 }
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {

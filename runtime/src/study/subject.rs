@@ -11,7 +11,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracing::Instrument;
 
-use super::checks::{Check, broken};
+use super::checks::Check;
+use crate::check::Checked;
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Rubric, Submission};
 use crate::run::{
