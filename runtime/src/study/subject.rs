@@ -128,7 +128,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                 (Some(produced), _) => {
                     let mut produced = produced?;
                     let late = || {
-                        broken(format!("no result within {timeout:?}; the study's `timeout` sets this limit"))
+                        Checked::broken(format!(
+                            "no result within {timeout:?}; the study's `timeout` sets this limit"
+                        ))
                     };
                     produced.iter_mut().for_each(|produced| produced.checked.resize_with(checks, late));
                     Ok(Ok(produced))
