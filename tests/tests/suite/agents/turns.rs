@@ -109,7 +109,7 @@ async fn an_answer_at_the_last_step_counts_and_an_outage_gives_no_transcript() {
 #[tokio::test]
 async fn a_cancelled_tool_was_still_called() {
     let (agent, _) = scripted([find("a")]);
-    let mut agent = agent.tool("find", async |_: Find| Ok(std::future::pending::<()>().await));
+    let mut agent = agent.tool("find", async |_: Find| Ok(std::future::pending::<String>().await));
     assert!(tokio::time::timeout(std::time::Duration::ZERO, agent.ask("Go.")).await.is_err());
     let transcript = agent.transcript();
     assert_eq!(
