@@ -22,6 +22,12 @@ const RUBRIC: &str = r#"
         /// Topic?
         topic: scales::Topic,
     }"#;
+const SHARES: &str = r#"#[call_per_criterion] Grounded(question, #[list] notes, #[graded] answer) {
+    /// Backed?
+    #[pass(0.5)] backed: share(statements of answer given question),
+    /// Used?
+    used: share(items of notes),
+}"#;
 const SCALE: &str = r#"pub Quality: ordinal { Poor = 1 => "bad", Good } Chance: numeric(0.0..=1.0) { 0.5 => "even" }
     pub(crate) Flag: binary; Topic: nominal { Billing, Other => "else" }"#;
 const TEMPLATE: &str =
@@ -112,6 +118,11 @@ fn survives(kind: &str, sound: &str, found: &str) {
 #[test]
 fn mutated_rubrics() {
     survives("rubric", RUBRIC, "{ scale nominal { Billing, Other } }");
+}
+
+#[test]
+fn mutated_shares() {
+    survives("rubric", SHARES, "");
 }
 
 #[test]

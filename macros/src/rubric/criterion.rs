@@ -6,6 +6,7 @@ use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Error, LitBool, LitStr, Path, Result, Token, token};
 
+use super::share::WrittenShare;
 use crate::attributes::{Attributes, FirstMistake, Known, name, plain, separated};
 use crate::scale::{Number, WrittenScale};
 
@@ -26,6 +27,7 @@ pub struct WrittenCriterion {
     pub scale: Option<WrittenScale>,
     /// The criterion, but for its scale and anchors.
     pub declared: Criterion,
+    share: Option<WrittenShare>,
     attributes: Attributes,
     pass: Vec<TokenStream>,
     examples: Vec<TokenStream>,
@@ -38,14 +40,18 @@ impl WrittenCriterion {
         if input.parse::<Option<Token![:]>>()?.is_none() {
             return Err(Error::new_spanned(&name, format!("`{name}` needs a scale, as in `{name}: binary`")));
         }
-        let (named_scale, scale) = match WrittenScale::is_named(input) {
-            true => (Some(input.call(Path::parse_mod_style)?), None),
-            false => (None, Some(WrittenScale::parse(input, first)?)),
+        let share = WrittenShare::parse(input)?;
+        let (named_scale, scale) = match share {
+            // To a verdict's type and to claims, a share is a number like any other.
+            Some(_) => (None, Some(known_scale(quote!(numeric(0.0..=1.0)))?)),
+            None if WrittenScale::is_named(input) => (Some(input.call(Path::parse_mod_style)?), None),
+            None => (None, Some(WrittenScale::parse(input, first)?)),
         };
         if named_scale.is_some() && (input.peek(token::Brace) || input.peek(token::Paren)) {
             return Err(input.error("a named scale is used as it is; remove this, or change its `scale!`"));
         }
         let mut declared = Criterion::new(plain(&name), &attributes.doc, Scale::Binary);
+        declared.share = share.as_ref().map(|written| written.share.clone());
         [declared.critical, declared.equal_steps, declared.clamp, declared.quote] =
             ["critical", "equal_steps", "clamp", "quote"].map(|flag| attributes.flag(flag, first));
         declared.not_applicable = attributes
@@ -63,12 +69,11 @@ impl WrittenCriterion {
             declared = declared.example(text, grade, reason);
             examples.push(tokens);
         }
-        Ok(Self { name, named_scale, scale, declared, attributes, pass, examples })
+        Ok(Self { name, named_scale, scale, declared, share, attributes, pass, examples })
     }
 
     pub fn resolve(&mut self, tokens: TokenStream) -> Result<()> {
-        let parse = |input: ParseStream<'_>| WrittenScale::parse(input, &mut FirstMistake::default());
-        self.scale = Some(parse.parse2(tokens)?);
+        self.scale = Some(known_scale(tokens)?);
         Ok(())
     }
 
@@ -91,6 +96,7 @@ impl WrittenCriterion {
             Part::Clamp => self.attributes.place("clamp"),
             Part::Quote => self.attributes.place("quote"),
             Part::NotApplicable => self.attributes.place("not_applicable"),
+            _ if self.share.is_some() => self.share.as_ref().map(|share| share.place(part)),
             _ => self.scale.as_ref().map(|scale| scale.place(part)),
         }
         .unwrap_or_else(|| self.name.to_token_stream())
@@ -106,6 +112,11 @@ impl WrittenCriterion {
         let scale = self.scale.as_ref().map(|scale| &scale.tokens);
         quote!(#pass #critical #equal_steps #(#[not_applicable(#not_applicable)])* #name: #scale)
     }
+}
+
+/// Reads a scale that is known to be sound.
+fn known_scale(tokens: TokenStream) -> Result<WrittenScale> {
+    (|input: ParseStream<'_>| WrittenScale::parse(input, &mut FirstMistake::default())).parse2(tokens)
 }
 
 fn parse_grade(input: ParseStream<'_>) -> Result<(Grade, TokenStream)> {

@@ -220,6 +220,7 @@ fn shown(definition: &Definition, pieces: &[Piece]) -> String {
         Piece::Plain(index) => format!("{{{}}}", definition.inputs[*index].name),
         Piece::Tagged(index) => tagged(index),
         Piece::Block(index) => tagged(index) + "\n\n",
+        Piece::Numbered(_, noun) => format!("<{noun}_1>\n…\n</{noun}_1>\n\n…\n\n"),
     };
     pieces.iter().map(piece).collect()
 }

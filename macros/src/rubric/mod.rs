@@ -3,6 +3,7 @@
 mod criterion;
 mod expand;
 mod parse;
+mod share;
 mod valid;
 mod value;
 

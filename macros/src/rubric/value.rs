@@ -1,6 +1,6 @@
 //! The expression that makes a checked rubric at run time, with its prompts already built.
 
-use gradus_core::rubric::{Call, Criterion, Definition, Grade, Input, Piece, ReplyForm};
+use gradus_core::rubric::{Call, Criterion, Definition, Grade, Input, Piece, ReplyForm, Share};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
@@ -68,8 +68,15 @@ fn criterion(gradus: &TokenTree, criterion: &Criterion) -> TokenStream {
         (criterion.clamp, quote!(clamp)),
         (criterion.quote, quote!(quote)),
     ]);
+    let start = match &criterion.share {
+        Some(Share { input, statements, given, .. }) => {
+            let (kind, given) = (if *statements { quote!(statements) } else { quote!(items) }, given.iter());
+            quote!(share(#name, #description, #gradus::rubric::Share::#kind(#input) #(.given(#given))*))
+        }
+        None => quote!(new(#name, #description, #scale)),
+    };
     quote! {
-        #gradus::rubric::Criterion::new(#name, #description, #scale)
+        #gradus::rubric::Criterion::#start
             #(.pass(#pass))* #(.not_applicable(#not_applicable))* #(.anchor(#anchors))* #(.example(#examples))* #flags
     }
 }
@@ -80,6 +87,7 @@ fn call(gradus: &TokenTree, Call { criteria, system, user, schema }: &Call) -> T
         Piece::Plain(index) => quote!(#gradus::__private::Piece::Plain(#index)),
         Piece::Tagged(index) => quote!(#gradus::__private::Piece::Tagged(#index)),
         Piece::Block(index) => quote!(#gradus::__private::Piece::Block(#index)),
+        Piece::Numbered(index, noun) => quote!(#gradus::__private::Piece::Numbered(#index, #noun.into())),
     };
     let (start, end, system, user) =
         (criteria.start, criteria.end, system.iter().map(piece), user.iter().map(piece));

@@ -107,6 +107,10 @@ impl WrittenScale {
                 anchors = parse_anchors(input)?;
                 scale
             }
+            "share" => {
+                let message = "a share names an input of its rubric, so it cannot be a named scale; write it on the criterion";
+                return Err(Error::new_spanned(kind, message));
+            }
             "bool" => return Err(Error::new_spanned(kind, "unknown scale `bool`; did you mean `binary`?")),
             other => {
                 return Err(Error::new_spanned(

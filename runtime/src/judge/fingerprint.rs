@@ -65,6 +65,7 @@ fn prompt_parts(rubric: &Rubric) -> Vec<String> {
         Piece::Plain(index) => format!("plain {}", input(index)),
         Piece::Tagged(index) => format!("tagged {}", input(index)),
         Piece::Block(index) => format!("block {}", input(index)),
+        Piece::Numbered(index, noun) => format!("numbered {noun} {}", input(index)),
     };
     let mut parts = vec![serde_json::to_string(&rubric.definition().reply).unwrap_or_default()];
     for call in rubric.calls() {

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Judge, Votes};
 use crate::error::Error;
-use crate::model::{CallError, Finish, Fork, Message, Request, Schema};
+use crate::model::{CallError, Finish, Fork, Message, Request, Response, Schema};
 use crate::rubric::{
-    Cause, Criterion, Graded, ReplyForm, Rubric, Submission, Unscored, Unweighted, Value, Verdict, locate,
-    overturned, read_call, render, weigh,
+    Cause, Criterion, Graded, Prompt, ReplyForm, Rubric, Submission, Unscored, Unweighted, Value, Verdict,
+    locate, overturned, read_call, render, weigh,
 };
 
 /// The most that OpenAI and vLLM give.
@@ -50,6 +50,13 @@ impl Judgment {
 /// The grades that one call gave, with the reply that they were read from.
 type Reading = Result<(Vec<Graded>, String), Unscored>;
 
+/// What came of the calls for some criteria.
+pub(super) struct Step {
+    pub grades: Vec<Result<Graded, Unscored>>,
+    pub replies: Vec<String>,
+    pub repairs: u32,
+}
+
 impl Judge {
     pub(crate) async fn judge(&self, submission: Submission) -> Result<Judgment, Error> {
         self.client.note_grading();
@@ -75,50 +82,48 @@ impl Judge {
     }
 
     async fn judge_as_shown(&self, submission: Submission) -> Result<Judgment, Error> {
-        let calls = submission.rubric.calls();
-        let readings = join_all(calls.iter().map(|call| self.call(&submission, call))).await;
+        let steps = join_all(submission.rubric.steps().map(|calls| self.step(&submission, calls))).await;
         let (mut grades, mut replies, mut repairs) = (Vec::new(), Vec::new(), 0);
-        for (call, reading) in calls.iter().zip(readings) {
-            let (reading, repaired) = reading?;
-            repairs += u32::from(repaired);
-            match reading {
-                Ok((read, reply)) => {
-                    grades.extend(read.into_iter().map(Ok));
-                    replies.push(reply);
-                }
-                Err(unscored) => {
-                    replies.push(unscored.raw().to_owned());
-                    grades.extend(std::iter::repeat_n(Err(unscored), call.criteria.len()));
-                }
-            }
+        for step in steps {
+            let step = step?;
+            grades.extend(step.grades);
+            replies.extend(step.replies);
+            repairs += step.repairs;
         }
         Ok(Judgment { inputs: submission.values, grades, replies, repairs, orders: None, panel: None })
     }
 
+    async fn step(&self, submission: &Submission, calls: &[Call]) -> Result<Step, Error> {
+        let call = &calls[0];
+        if let [Criterion { share: Some(share), .. }] = submission.rubric.criteria_of(call) {
+            // Boxed, or every judgment under way would be as large as a share's.
+            return Box::pin(self.share(submission, share, calls)).await;
+        }
+        let (reading, repaired) = self.call(submission, call).await?;
+        let (grades, reply) = match reading {
+            Ok((grades, reply)) => (grades.into_iter().map(Ok).collect(), reply),
+            Err(unscored) => (vec![Err(unscored.clone()); call.criteria.len()], unscored.raw().to_owned()),
+        };
+        Ok(Step { grades, replies: vec![reply], repairs: repaired.into() })
+    }
+
     async fn call(&self, submission: &Submission, call: &Call) -> Result<(Reading, bool), Error> {
         let (criteria, form) = (submission.rubric.criteria_of(call), submission.rubric.definition().reply);
-        let first = match self.ask(self.request(submission, call, form)?, submission, criteria).await? {
-            Err(unscored) if self.repair && is_repairable(unscored.cause()) => unscored,
+        let request = |form| {
+            let schema = (form == ReplyForm::Json).then_some(("verdict", call.schema.as_str()));
+            self.request(render(submission, call), schema)
+        };
+        let first = match self.ask(request(form)?, submission, criteria).await? {
+            Err(unscored) if self.repairs(&unscored) => unscored,
             reading => return Ok((reading, false)),
         };
         // Only a JSON verdict, by its explanation, can be told from one that the inputs carry.
         let form = if first.cause() == Cause::Echoed { ReplyForm::Json } else { form };
-        let mut request = self.request(submission, call, form)?;
-        // Some providers reject an empty turn.
-        request.messages.push(Message::assistant(if first.raw().trim().is_empty() {
-            "(no reply)"
-        } else {
-            first.raw()
-        }));
         let manner = match criteria.iter().any(|criterion| criterion.quote) {
             true => "Answer again, copying each quote exactly and explaining in your own words.",
             false => "Answer again in your own words, without quoting the texts.",
         };
-        request.messages.push(Message::user(format!(
-            "Your reply could not be used: {}. {manner}\n\n{}",
-            first.detail(),
-            format_text(criteria, form)
-        )));
+        let request = again(request(form)?, &first, &format!("{manner}\n\n{}", format_text(criteria, form)));
         let kept = |(grades, reply): (Vec<Graded>, String)| match overturned(
             submission,
             criteria,
@@ -146,9 +151,9 @@ impl Judge {
         Ok((reading, true))
     }
 
-    fn request(&self, submission: &Submission, call: &Call, form: ReplyForm) -> Result<Request, Error> {
-        let prompt = render(submission, call);
-        let structured = self.structured_output && form == ReplyForm::Json;
+    /// `schema` is the reply's, with its name.
+    pub(super) fn request(&self, prompt: Prompt, schema: Option<(&str, &str)>) -> Result<Request, Error> {
+        let schema = schema.filter(|_| self.structured_output);
         Ok(Request {
             messages: prompt
                 .system
@@ -156,7 +161,7 @@ impl Judge {
                 .into_iter()
                 .chain([Message::user(prompt.user)])
                 .collect(),
-            schema: structured.then(|| Schema::new("verdict", &call.schema)).transpose()?,
+            schema: schema.map(|(name, json)| Schema::new(name, json)).transpose()?,
             temperature: self.temperature,
             default_temperature: self.temperature.is_none().then_some(0.0),
             max_tokens: self.max_tokens,
@@ -172,26 +177,29 @@ impl Judge {
         submission: &Submission,
         criteria: &[Criterion],
     ) -> Result<Reading, Error> {
+        Ok(self.complete(request).await?.and_then(|response| {
+            let mut grades = read_call(submission, criteria, &response.text)?;
+            if self.weighted {
+                add_weights(&mut grades, submission, criteria, &response.text, response.forks.as_deref());
+            }
+            Ok((grades, response.text))
+        }))
+    }
+
+    /// Whether to ask again, which is of no use against a limit, a refusal or an outage.
+    pub(super) fn repairs(&self, unscored: &Unscored) -> bool {
+        self.repair && !matches!(unscored.cause(), Cause::Truncated | Cause::Refused | Cause::Failed)
+    }
+
+    /// The response, if the model finished it.
+    pub(super) async fn complete(&self, request: Request) -> Result<Result<Response, Unscored>, Error> {
         let response = match self.client.complete(request).await {
             Ok(response) => response,
             Err(CallError::Stopped(error)) => return Err(error),
             Err(failure) => return Ok(Err(Unscored::new(Cause::Failed, failure.to_string(), ""))),
         };
         let (cause, detail) = match response.finish {
-            Finish::Complete => {
-                return Ok(read_call(submission, criteria, &response.text).map(|mut grades| {
-                    if self.weighted {
-                        add_weights(
-                            &mut grades,
-                            submission,
-                            criteria,
-                            &response.text,
-                            response.forks.as_deref(),
-                        );
-                    }
-                    (grades, response.text)
-                }));
-            }
+            Finish::Complete => return Ok(Ok(response)),
             Finish::Truncated => {
                 let limit =
                     self.max_tokens.map_or("the server's limit".to_owned(), |cap| format!("{cap} tokens"));
@@ -227,7 +235,11 @@ fn add_weights(
     }
 }
 
-/// Asking again would meet the same limit, refusal or outage.
-fn is_repairable(cause: Cause) -> bool {
-    !matches!(cause, Cause::Truncated | Cause::Refused | Cause::Failed)
+/// `request`, then the reply that could not be used, why not, and what to do instead.
+pub(super) fn again(mut request: Request, first: &Unscored, instead: &str) -> Request {
+    // Some providers reject an empty turn.
+    let reply = if first.raw().trim().is_empty() { "(no reply)" } else { first.raw() };
+    let complaint = format!("Your reply could not be used: {}. {instead}", first.detail());
+    request.messages.extend([Message::assistant(reply), Message::user(complaint)]);
+    request
 }

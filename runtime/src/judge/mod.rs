@@ -5,6 +5,7 @@ mod judgment;
 mod panel;
 mod rate;
 mod rule;
+mod share;
 
 use std::time::Duration;
 

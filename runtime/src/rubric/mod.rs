@@ -13,11 +13,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use gradus_core::rubric::{Call, Definition};
-pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm, Scale};
+pub use gradus_core::rubric::{Criterion, Example, Grade, Input, Level, ReplyForm, Scale, Share};
 
 pub use builder::RubricBuilder;
 pub use preference::{Pick, Preference};
-pub(crate) use read::{locate, overturned, read_call, weigh};
+pub(crate) use read::{locate, overturned, read_call, read_statements, read_verdicts, weigh};
 pub use render::Prompt;
 pub(crate) use render::{render, suffix};
 pub use submission::{Gradable, Submission, Value};
@@ -63,7 +63,7 @@ impl Rubric {
         &self.0.definition.criteria
     }
 
-    /// The JSON Schema of the reply to each call that the rubric makes.
+    /// The JSON Schema of the reply to each call that the rubric makes. A share's verdicts are shown for one item.
     pub fn schemas(&self) -> impl Iterator<Item = &str> {
         self.calls().iter().map(|call| call.schema.as_str())
     }
@@ -78,6 +78,11 @@ impl Rubric {
 
     pub(crate) fn calls(&self) -> &[Call] {
         &self.0.calls
+    }
+
+    /// The calls, with the two of a share of statements together.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &[Call]> {
+        self.calls().chunk_by(|first, second| first.criteria == second.criteria)
     }
 
     pub(crate) fn criteria_of(&self, call: &Call) -> &[Criterion] {

@@ -31,6 +31,13 @@ fn message(submission: &Submission, pieces: &[Piece]) -> String {
                 message.push_str(text);
                 continue;
             }
+            Piece::Numbered(index, noun) => {
+                for (number, text) in (1..).zip(submission.values[*index].texts()) {
+                    push_tagged(&mut message, &format!("{noun}_{number}"), &text.into());
+                    message.push_str("\n\n");
+                }
+                continue;
+            }
             Piece::Plain(index) | Piece::Tagged(index) | Piece::Block(index) => *index,
         };
         match (piece, &submission.values[index]) {

@@ -1,10 +1,11 @@
 //! A rubric with its inputs filled in.
 
+use gradus_core::rubric::Call;
 use gradus_core::suggestion;
 use serde::{Deserialize, Serialize};
 
 use super::render::{Prompt, render};
-use super::{Cause, Rubric, Unscored, Verdict, read_call};
+use super::{Cause, Rubric, Share, Unscored, Verdict, read_call};
 use crate::error::{Error, ErrorKind};
 
 /// The value of one input.
@@ -143,17 +144,41 @@ impl Submission {
 
     /// What the judge is sent: one prompt, or one for each criterion.
     /// For a pair, those for the declared order come before those for the swapped one.
+    /// A share of statements has two, and in the second a stand-in takes the place of the statements.
     pub fn prompts(&self) -> Vec<Prompt> {
         if let Some(orders) = self.orders() {
             return orders.iter().flat_map(Self::prompts).collect();
         }
-        self.rubric.calls().iter().map(|call| render(self, call)).collect()
+        let prompts = |calls: &[Call]| match (calls, &self.rubric.criteria_of(&calls[0])[0].share) {
+            ([extraction, verdicts], Some(share)) => {
+                let stand_in = vec!["(the first statement that was extracted)".to_owned()];
+                vec![render(self, extraction), render(&self.with_items(share, stand_in), verdicts)]
+            }
+            _ => vec![render(self, &calls[0])],
+        };
+        self.rubric.steps().flat_map(prompts).collect()
+    }
+
+    /// A copy with `items` in place of the input that they came from.
+    pub(crate) fn with_items(&self, share: &Share, items: Vec<String>) -> Self {
+        let mut copy = self.clone();
+        if let Some(index) = self.rubric.inputs().iter().position(|input| input.name == share.input) {
+            copy.values[index] = Value::List(items);
+        }
+        copy
     }
 
     /// Reads a reply that was obtained elsewhere. It must grade every criterion.
     pub fn read(&self, reply: &str) -> Result<Verdict, Unscored> {
         if self.rubric.blind().is_some() {
             let detail = "a pair is judged in both orders, and this is one reply; give both to `read_both`";
+            return Err(Unscored::new(Cause::Incomplete, detail, reply));
+        }
+        if let Some(criterion) = self.rubric.criteria().iter().find(|criterion| criterion.share.is_some()) {
+            let detail = format!(
+                "\"{}\" is a share, which is counted from a judge's verdicts and never read; use `Judge::grade`",
+                criterion.name
+            );
             return Err(Unscored::new(Cause::Incomplete, detail, reply));
         }
         let grades = read_call(self, self.rubric.criteria(), reply)?;

@@ -12,7 +12,7 @@ use super::{Criterion, Grade, Pick, Rubric, Unweighted, Weights};
 pub struct Graded<G = Grade> {
     /// The grade.
     pub grade: G,
-    /// What the judge said. For a reply in the line form, all of it.
+    /// What the judge said. For a reply in the line form, all of it. For a share, each item with its verdict.
     pub explanation: String,
     /// Whether the judge's number was off the scale and `#[clamp]` moved it.
     pub clamped: bool,
@@ -142,6 +142,8 @@ pub enum Cause {
     Undecided,
     /// A check could not be made: it panicked, ran out of time, or was given a bad reference.
     CheckBroke,
+    /// A share has nothing to judge: a blank text, no statements, or an empty list.
+    Empty,
 }
 
 impl fmt::Display for Cause {
@@ -159,6 +161,7 @@ impl fmt::Display for Cause {
             Self::NoMajority => "no majority",
             Self::Undecided => "undecided",
             Self::CheckBroke => "check broke",
+            Self::Empty => "nothing to judge",
         })
     }
 }

@@ -44,6 +44,9 @@ pub enum Unweighted {
     /// The grade is a panel's. Its members' grades have their own weights.
     #[error("a panel's members are weighted apart")]
     Panel,
+    /// The grade is a share, which is counted from several verdicts.
+    #[error("a share is counted, not weighted")]
+    Share,
 }
 
 impl Weights {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Share;
 use super::scale::{Grade, NOT_APPLICABLE, Scale};
 
 /// One thing that a judge grades, on one scale.
@@ -35,6 +36,9 @@ pub struct Criterion {
     /// Whether code alone grades it, so that no judge and no person is asked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub check: bool,
+    /// What it is judged over one by one, if its grade is the share of them that hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<Share>,
 }
 
 /// A worked example: a text, and the grade that it deserves.
@@ -65,7 +69,14 @@ impl Criterion {
             examples: Vec::new(),
             quote: false,
             check: false,
+            share: None,
         }
+    }
+
+    /// A criterion that asks `description`, a yes-or-no question, of each statement or item.
+    /// Its grade is the share that get a yes, from 0 to 1.
+    pub fn share(name: impl Into<String>, description: impl Into<String>, of: Share) -> Self {
+        Self { share: Some(of), ..Self::new(name, description, Scale::Float(0.0..=1.0)) }
     }
 
     /// Sets the lowest passing grade. On a nominal scale, adds a passing label.

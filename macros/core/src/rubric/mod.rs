@@ -5,12 +5,14 @@ mod pair;
 mod prompt;
 mod scale;
 mod schema;
+mod share;
 mod valid;
 
 pub use criterion::{Criterion, Example};
 pub use pair::PICKS;
 pub use prompt::{Call, Piece, format_text};
 pub use scale::{Grade, Level, NOT_APPLICABLE, Scale};
+pub use share::{STATEMENTS_FORMAT, Share};
 pub use valid::{Mistake, Part, Place, Role, check_scale, compile};
 
 /// A rubric as it was written, before any check.

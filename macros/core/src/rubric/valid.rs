@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::prompt::{BUILT_IN, Call, calls};
-use super::{Criterion, Definition, Example, Grade, ReplyForm, Scale, pair};
+use super::{Criterion, Definition, Example, Grade, ReplyForm, Scale, pair, share};
 use crate::template::{self, Segment};
 use crate::wording::{check_name, first_repeat};
 
@@ -58,6 +58,8 @@ pub enum Part {
     Clamp,
     NotApplicable,
     Quote,
+    ShareInput,
+    ShareGiven,
 }
 
 pub(super) fn ensure<P>(holds: bool, place: P, message: impl FnOnce() -> String) -> Result<(), (P, String)> {
@@ -74,6 +76,7 @@ pub fn compile(rubric: &Definition) -> Result<Vec<Call>, Mistake> {
     let checked = || {
         check_inputs(rubric)?;
         pair::check(rubric)?;
+        share::check(rubric)?;
         check_criteria(rubric)?;
         let (system, prompt) = check_templates(rubric)?;
         Ok(calls(rubric, &system, prompt.as_deref()))

@@ -226,6 +226,7 @@ fn template(rubric: &Rubric) -> Template {
         Piece::Plain(index) => Stretch::Plain(*index),
         Piece::Tagged(index) => Stretch::Tagged(*index),
         Piece::Block(index) => Stretch::Block(*index),
+        Piece::Numbered(_, noun) => Stretch::Text(format!("(Each {noun} stood here, in its own tags.)\n\n")),
     };
     let messages =
         |call: &Call| [&call.system, &call.user].map(|pieces| pieces.iter().map(stretch).collect());

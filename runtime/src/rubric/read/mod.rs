@@ -8,6 +8,7 @@ mod lines;
 mod objects;
 mod planted;
 mod quote;
+mod share;
 mod weigh;
 mod written;
 
@@ -16,6 +17,7 @@ use gradus_core::rubric::ReplyForm;
 use self::lines::{Key, Mark, Standing};
 use self::objects::{Entry, Object};
 use self::planted::Planted;
+pub(crate) use self::share::{read_statements, read_verdicts};
 pub(crate) use self::weigh::{locate, weigh};
 use super::{Cause, Criterion, Grade, Graded, Submission, Unscored};
 

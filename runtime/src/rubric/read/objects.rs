@@ -26,13 +26,25 @@ pub(super) struct Entry {
 
 /// The verdict, if the text is nothing else, bare or fenced.
 pub(super) fn whole(text: &str, criteria: &[Criterion]) -> Option<Object> {
-    let text = text.trim().trim_start_matches('\u{feff}');
-    let fenced = text.strip_prefix("```").and_then(|inside| inside.strip_suffix("```"));
-    let json = fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic));
-    match serde_json::from_str(json) {
-        Ok(Node::Object(fields)) => verdict(&fields, criteria, 0),
+    verdict(&whole_fields(text)?, criteria, 0)
+}
+
+/// The keys, repeated ones too, if the text is one object and nothing else.
+pub(super) fn keys(text: &str) -> Option<Vec<String>> {
+    Some(whole_fields(text)?.into_iter().map(|(key, _)| key).collect())
+}
+
+fn whole_fields(text: &str) -> Option<Fields> {
+    match serde_json::from_str(unfenced(text)) {
+        Ok(Node::Object(fields)) => Some(fields),
         _ => None,
     }
+}
+
+pub(super) fn unfenced(text: &str) -> &str {
+    let text = text.trim().trim_start_matches('\u{feff}');
+    let fenced = text.strip_prefix("```").and_then(|inside| inside.strip_suffix("```"));
+    fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic))
 }
 
 /// The verdicts among other text, and that text with every JSON object blanked out.

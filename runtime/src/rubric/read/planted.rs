@@ -151,11 +151,11 @@ fn folded(text: &str) -> String {
         .collect()
 }
 
-fn letters(text: &str) -> String {
+pub(super) fn letters(text: &str) -> String {
     folded(text).replace(|character: char| !character.is_alphanumeric(), "")
 }
 
 /// A text without the differences that a quotation picks up: case, spacing, escapes and kinds of quotation mark.
-fn compact(text: &str) -> String {
+pub(super) fn compact(text: &str) -> String {
     folded(text).replace(char::is_whitespace, "").replace(['\'', '“', '”', '‘', '’'], "\"")
 }
