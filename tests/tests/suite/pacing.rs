@@ -83,7 +83,8 @@ async fn a_server_with_room_for_four_answers_all_of_sixty_four_at_once() {
 
 #[tokio::test]
 async fn a_limit_is_shared_by_the_studies_of_a_process_and_binds_only_its_model() {
-    let limits: [(_, fn(Client, u32) -> Client); 2] =
+    type Limit = fn(Client, u32) -> Client;
+    let limits: [(_, Limit); 2] =
         [("one-request", Client::requests_per_minute), ("one-token", Client::tokens_per_minute)];
     for (model, limit) in limits {
         let (server, other, project) = (passing(), passing(), Project::default());
@@ -113,7 +114,7 @@ async fn waiting_calls_get_their_turn() {
 #[tokio::test]
 async fn a_cached_reply_waits_for_no_limit() {
     let (server, project) = (passing(), Project::default());
-    project.run(study(named("cached", &server))).await.unwrap();
+    assert_eq!(project.run(study(named("cached", &server))).await.unwrap().run.sources.failed, 0);
     let again = project.run(study(named("cached", &server).requests_per_minute(1)));
     assert_eq!(timeout(PATIENCE, again).await.unwrap().unwrap().run.sources.cached, 6);
 }

@@ -60,7 +60,7 @@ async fn half_cached(server: &Server) -> Project {
     let judged = Study::new("judged", cases(CASES))
         .judge(server.client())
         .grade(Stars::rubric(), |_, case, _| Ok(Stars { answer: &case.new }.submission()));
-    project.run(judged).await.unwrap();
+    assert_eq!(project.run(judged).await.unwrap().run.sources.failed, 0);
     project
 }
 
@@ -81,7 +81,7 @@ async fn a_full_disk_stops_the_run_and_keeps_what_was_stored() {
 #[tokio::test]
 async fn a_full_disk_leaves_the_old_recording_whole() {
     let (project, server) = (Project::default(), Server::start(answer));
-    project.run_in(Mode::Record, study(server.client())).await.unwrap();
+    assert_eq!(project.run_in(Mode::Record, study(server.client())).await.unwrap().run.sources.failed, 0);
     let before = contents(project.root());
     assert_fails(with_room(4), &project, &server, &["faulty.jsonl: cannot write the recording", "has room"]);
     assert!(contents(project.root()) == before);
@@ -122,7 +122,7 @@ async fn a_recording_that_cannot_be_written_costs_no_call() {
 #[tokio::test]
 async fn a_damaged_store_is_named_and_left_as_it_is() {
     let (project, server) = (Project::default(), Server::start(answer));
-    project.run(study(server.client())).await.unwrap();
+    assert_eq!(project.run(study(server.client())).await.unwrap().run.sources.failed, 0);
     let sound = fs::read(project.root().join(STORE)).unwrap();
     let mut random = fastrand::Rng::with_seed(3);
     let mut scrambled = |page: usize| {
@@ -147,7 +147,7 @@ async fn a_damaged_store_is_named_and_left_as_it_is() {
 #[tokio::test]
 async fn a_recording_with_merge_markers_is_named_and_left_as_it_is() {
     let (project, server) = (Project::default(), Server::start(answer));
-    project.run_in(Mode::Record, study(server.client())).await.unwrap();
+    assert_eq!(project.run_in(Mode::Record, study(server.client())).await.unwrap().run.sources.failed, 0);
     let recorded = fs::read_to_string(project.root().join(RECORDING)).unwrap();
     let mut lines: Vec<&str> = recorded.lines().collect();
     lines.splice(4..6, ["<<<<<<< HEAD", lines[4], "=======", lines[5], ">>>>>>> theirs"]);

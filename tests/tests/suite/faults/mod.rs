@@ -45,8 +45,10 @@ fn study(client: Client) -> Study<Row, String> {
         .concurrency(AT_ONCE)
 }
 
+type OutputAndJudgments = (Option<String>, Vec<Judgment>);
+
 /// What two runs must agree on: all but the latencies and where the replies came from.
-fn findings(results: &Results) -> (Vec<(Option<String>, Vec<Judgment>)>, String) {
+fn findings(results: &Results) -> (Vec<OutputAndJudgments>, String) {
     let trials = results.run.trials.iter();
     let trials = trials.map(|trial| (trial.output.clone(), trial.judgments.clone().unwrap()));
     (trials.collect(), format!("{:?}", results.claims))
