@@ -26,6 +26,11 @@ pub enum Provider {
 }
 
 impl Provider {
+    /// Every provider.
+    pub fn all() -> impl Iterator<Item = Self> {
+        PREFIXES.into_iter().map(|(_, provider)| provider)
+    }
+
     /// What stands before the colon in a name.
     pub fn prefix(self) -> &'static str {
         PREFIXES.iter().find(|(_, provider)| *provider == self).map_or("", |(prefix, _)| prefix)

@@ -135,7 +135,7 @@ impl Comparison {
     }
 
     /// `criteria` are those that the baseline was graded by.
-    pub(super) fn with_baseline(run: &Run, baseline: &Baseline, criteria: &[Criterion]) -> Self {
+    pub(crate) fn with_baseline(run: &Run, baseline: &Baseline, criteria: &[Criterion]) -> Self {
         let (mut removed, mut edited, mut moves) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for (position, configuration) in run.configurations.iter().enumerate() {
             for (line, case) in baseline.matched(&configuration.to_string(), &run.cases) {

@@ -40,6 +40,8 @@ mod window;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[cfg(feature = "cli")]
+pub(crate) use api::Access;
 pub use client::{Client, IntoClient};
 pub use contract::{CallError, Model};
 pub use local::{Scripted, from_fn};

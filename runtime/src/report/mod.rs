@@ -15,7 +15,7 @@ mod page;
 mod publish;
 mod saved;
 mod summary;
-mod text;
+pub(crate) mod text;
 
 use std::fmt::{self, Write};
 

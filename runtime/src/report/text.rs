@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 /// Whether it could move a terminal's cursor, reorder what follows, or make XML unreadable.
-pub(super) fn is_unsafe(character: char) -> bool {
+pub(crate) fn is_unsafe(character: char) -> bool {
     matches!(
         character,
         '\0'..='\u{8}'
@@ -16,12 +16,12 @@ pub(super) fn is_unsafe(character: char) -> bool {
 }
 
 /// Text from a user or a model, with its lines and tabs, and nothing unsafe.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
 }
 
 /// As [`printable`], and on one line.
-pub(super) fn safe(text: &str) -> String {
+pub(crate) fn safe(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_unsafe, "\u{fffd}")
 }
 
@@ -51,13 +51,13 @@ impl fmt::Display for Markup<'_> {
 }
 
 /// Seconds since 1970, as `2026-01-31T09:30:00` in UTC.
-pub(super) fn timestamp(seconds: u64) -> String {
+pub(crate) fn timestamp(seconds: u64) -> String {
     let time = seconds.try_into().ok().and_then(|seconds| chrono::DateTime::from_timestamp(seconds, 0));
     time.unwrap_or_default().format("%Y-%m-%dT%H:%M:%S").to_string()
 }
 
 /// As [`safe`], and no longer than a couple of lines.
-pub(super) fn brief(text: &str) -> String {
+pub(crate) fn brief(text: &str) -> String {
     const LONGEST: usize = 200;
     match text.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{}…", safe(&text[..end])),
@@ -66,7 +66,7 @@ pub(super) fn brief(text: &str) -> String {
     }
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -81,7 +81,7 @@ pub(super) fn figure(value: f64, threshold: f64) -> String {
 }
 
 /// Rows in aligned columns: the first to the left, and the rest to the right.
-pub(super) fn table(out: &mut impl Write, rows: &[Vec<String>]) -> fmt::Result {
+pub(crate) fn table(out: &mut impl Write, rows: &[Vec<String>]) -> fmt::Result {
     let width =
         |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
     let widths: Vec<usize> = (0..).map_while(width).collect();

@@ -15,6 +15,8 @@ use reqwest::header::HeaderMap;
 
 use self::chat::LengthField;
 use self::complaint::Complaint;
+#[cfg(feature = "cli")]
+pub(crate) use self::profile::Access;
 use self::profile::{Dialect, Profile};
 use super::http::{Fault, Reply, Transport};
 use super::secrets::Secrets;

@@ -210,6 +210,35 @@ impl Profile {
     }
 }
 
+/// What the variables say of a provider, with nothing that could be a secret.
+#[cfg(feature = "cli")]
+pub(crate) struct Access {
+    /// The one that holds the key.
+    pub key_variable: Option<&'static str>,
+    pub url_variable: &'static str,
+    /// The scheme, the host and the port.
+    pub origin: String,
+}
+
+#[cfg(feature = "cli")]
+impl Access {
+    /// `None` if none of the provider's variables is set.
+    pub fn if_set(provider: Provider) -> Result<Option<Self>, Error> {
+        let profile = Profile::of(provider);
+        let credential = profile.credential(None)?;
+        if credential.key.is_none() && variable(profile.url_variable)?.is_none() {
+            return Ok(None);
+        }
+        let url = profile.url("MODEL", None)?;
+        profile.headers("MODEL", &url, &credential)?;
+        Ok(Some(Self {
+            key_variable: credential.key.map(|_| credential.variable),
+            url_variable: profile.url_variable,
+            origin: url.origin().ascii_serialization(),
+        }))
+    }
+}
+
 /// `OLLAMA_HOST` is usually a bare host, a host and a port, or a port alone. Ollama ignores quotes around it.
 fn ollama_host(value: &str) -> Option<Url> {
     let value = value.trim_matches(['"', '\'', ' ']);

@@ -148,6 +148,15 @@ impl Ratings {
         Ok(fit)
     }
 
+    /// The columns that a formula names, with the grade's first.
+    #[cfg(feature = "cli")]
+    pub(crate) fn columns_of(formula: &str) -> Result<Vec<String>, Error> {
+        let Formula { grade, factors, groups, .. } = Formula::parse(formula)?;
+        let mut seen = std::collections::HashSet::new();
+        let names = [grade].into_iter().chain(factors).chain(groups.into_iter().flatten());
+        Ok(names.filter(|name| seen.insert(name.clone())).collect())
+    }
+
     /// The position, among the grades that occur, of the lowest that counts towards the share.
     fn cut(&self, formula: &Formula, frame: &Frame, options: &Options) -> Result<usize, Error> {
         let mut asked = None;

@@ -1,0 +1,62 @@
+//! `gradus accept`: a saved run becomes its study's baseline.
+
+use std::fmt;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::find::Which;
+use super::refuse_in_ci;
+use crate::cli::output::{Answer, write_notes};
+use crate::cli::root::shown;
+use crate::error::Error;
+use crate::report::Summary;
+use crate::report::text::{counted, safe, timestamp};
+use crate::run::Run;
+use crate::study::accept;
+
+/// Make a saved run its study's baseline
+///
+/// It is refused in CI, for a run in which calls failed, and for a partial run or a shard. A study's first baseline
+/// comes from `GRADUS_ACCEPT=1 cargo test`, since a claim against a missing one stops the run.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  gradus accept support_bot
+  gradus accept support_bot~1")]
+pub(in crate::cli) struct Command {
+    #[command(flatten)]
+    which: Which,
+}
+
+#[derive(Serialize)]
+struct Accepted {
+    study: String,
+    started: u64,
+    cases: usize,
+    baseline: String,
+    notes: Vec<String>,
+}
+
+impl Command {
+    pub fn run(&self) -> Result<impl Answer, Error> {
+        refuse_in_ci("accept", "where nobody reads the change")?;
+        let path = self.which.path()?;
+        let mut run = Run::open(&path)?;
+        let baseline = shown(&accept(&self.which.root.find()?, &mut run)?);
+        let failed = Summary::open(&path).ok().filter(|summary| !summary.passed);
+        let notes =
+            Vec::from_iter(failed.map(|summary| format!("That run did not pass. {}", summary.sentence)));
+        Ok(Accepted { cases: run.cases.len(), study: run.study, started: run.started, baseline, notes })
+    }
+}
+
+impl Answer for Accepted {}
+
+impl fmt::Display for Accepted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (time, cases) = (timestamp(self.started), counted(self.cases, "case"));
+        writeln!(f, "The run of {time} UTC, with {cases}, is now the baseline of {}.", safe(&self.study))?;
+        writeln!(f, "Commit {}.", safe(&self.baseline))?;
+        write_notes(f, &self.notes)
+    }
+}

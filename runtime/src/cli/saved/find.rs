@@ -1,0 +1,90 @@
+//! From a run's name to its file.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use gradus_core::{listed, suggestion};
+
+use crate::cli::root::{Root, entries, store};
+use crate::error::{Error, ErrorKind};
+use crate::run::SavedRuns;
+
+#[derive(Args)]
+pub(super) struct Which {
+    /// STUDY for its latest run, STUDY~1 for the one before, or a saved run's file [default: the only study]
+    run: Option<String>,
+    #[command(flatten)]
+    pub root: Root,
+}
+
+impl Which {
+    pub fn path(&self) -> Result<PathBuf, Error> {
+        path(self.run.as_deref(), &self.root)
+    }
+}
+
+pub(in crate::cli) struct Study {
+    pub name: String,
+    /// Newest first, and never empty.
+    pub runs: Vec<PathBuf>,
+}
+
+impl Study {
+    /// Those that have a saved run, in the order of their names.
+    pub fn all(root: &Path) -> Vec<Self> {
+        let store = store(root);
+        let study = |folder: PathBuf| {
+            let name = folder.file_name()?.to_str()?.to_owned();
+            let runs: Vec<PathBuf> = SavedRuns::new(&store, &name).history().into_iter().rev().collect();
+            (!runs.is_empty()).then_some(Self { name, runs })
+        };
+        entries(&store.join("runs")).into_iter().filter_map(study).collect()
+    }
+
+    /// The one with this name, with or without its modules' in front. An empty name means the only one.
+    pub fn named(root: &Path, name: &str) -> Result<Self, Error> {
+        let (mut studies, name) = (Self::all(root), name.replace("::", "."));
+        if studies.is_empty() {
+            return Err(Error::in_file(ErrorKind::Storage, root, NONE));
+        }
+        if let Some(exact) = studies.iter().position(|study| study.name == name) {
+            return Ok(studies.swap_remove(exact));
+        }
+        let known: Vec<String> = studies.iter().map(|study| study.name.clone()).collect();
+        studies.retain(|study| name.is_empty() || study.name.ends_with(&format!(".{name}")));
+        let message = match studies.len() {
+            1 => return Ok(studies.remove(0)),
+            0 => format!("no study `{name}` has a saved run; {}", suggestion(&name, known)),
+            _ => format!(
+                "several studies could be meant; name {}",
+                listed(studies.iter().map(|it| &it.name), "or")
+            ),
+        };
+        Err(Error::new(ErrorKind::Setting, message))
+    }
+
+    /// What names the run that is so many before the latest.
+    pub fn run_name(&self, age: usize) -> String {
+        if age == 0 { self.name.clone() } else { format!("{}~{age}", self.name) }
+    }
+}
+
+pub(super) const NONE: &str = "no run is saved in this crate; run a study with `cargo test`, or in a workspace, go to the member that has it";
+
+pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
+    let run = run.unwrap_or_default();
+    if run.ends_with(".jsonl") || run.contains(std::path::is_separator) {
+        return Ok(run.into());
+    }
+    let refuse = |message: String| Error::new(ErrorKind::Setting, message);
+    let (name, age) = run.split_once('~').unwrap_or((run, "0"));
+    let age: usize =
+        age.parse().map_err(|_| refuse(format!("`{run}` names no run; write `{name}~1`, say")))?;
+    let study = Study::named(&root.find()?, name)?;
+    let oldest = study.run_name(study.runs.len() - 1);
+    study
+        .runs
+        .get(age)
+        .cloned()
+        .ok_or_else(|| refuse(format!("there is no run `{run}`; the oldest is `{oldest}`")))
+}

@@ -1,0 +1,98 @@
+//! `gradus runs`: the saved runs, newest first.
+
+use std::fmt;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::find::{NONE, Study};
+use crate::cli::output::{Answer, write_notes};
+use crate::cli::root::{Root, shown};
+use crate::error::Error;
+use crate::gate::Outcome;
+use crate::report::Summary;
+use crate::report::text::{safe, table, timestamp};
+
+/// List the runs that this crate's studies have saved
+#[derive(Args)]
+#[command(after_help = "Examples:
+  gradus runs
+  gradus runs support_bot --json")]
+pub(in crate::cli) struct Command {
+    /// Only this study's
+    study: Option<String>,
+    #[command(flatten)]
+    root: Root,
+}
+
+#[derive(Default, Serialize)]
+struct Runs {
+    runs: Vec<Listed>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    run: String,
+    path: String,
+    study: String,
+    started: u64,
+    outcome: Outcome,
+    passed: bool,
+    trials: usize,
+    scored: usize,
+    commit: Option<String>,
+    fingerprint: String,
+}
+
+impl Command {
+    pub fn run(&self) -> Result<impl Answer, Error> {
+        let root = self.root.find()?;
+        let studies = match &self.study {
+            Some(name) => vec![Study::named(&root, name)?],
+            None => Study::all(&root),
+        };
+        let mut runs = Runs::default();
+        for study in &studies {
+            for (age, path) in study.runs.iter().enumerate() {
+                match Summary::open(path) {
+                    Ok(summary) => runs.runs.push(Listed::new(study.run_name(age), shown(path), summary)),
+                    Err(error) => {
+                        runs.notes.push(format!("`{}` is not listed: {error}", study.run_name(age)))
+                    }
+                }
+            }
+        }
+        runs.notes.extend(studies.is_empty().then(|| NONE.to_owned()));
+        Ok(runs)
+    }
+}
+
+impl Listed {
+    fn new(run: String, path: String, summary: Summary) -> Self {
+        let Summary { study, started, outcome, passed, commit, fingerprint, counts, .. } = summary;
+        let (trials, scored) = (counts.planned, counts.scored);
+        Self { run, path, study, started, outcome, passed, trials, scored, commit, fingerprint }
+    }
+}
+
+impl Answer for Runs {}
+
+impl fmt::Display for Runs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let short = |hash: &str| safe(&hash.chars().take(8).collect::<String>());
+        let mut rows = vec![
+            ["run", "started (UTC)", "outcome", "scored", "judge", "commit"].map(str::to_owned).to_vec(),
+        ];
+        rows.extend(self.runs.iter().map(|it| {
+            let (outcome, scored) =
+                (format!("{:?}", it.outcome).to_uppercase(), format!("{}/{}", it.scored, it.trials));
+            let commit = it.commit.as_deref().map(short).unwrap_or_default();
+            vec![safe(&it.run), timestamp(it.started), outcome, scored, short(&it.fingerprint), commit]
+        }));
+        if rows.len() > 1 {
+            table(f, &rows)?;
+        }
+        write_notes(f, &self.notes)
+    }
+}

@@ -1,0 +1,66 @@
+//! `gradus show`: a run's results, or one of its cases.
+
+use std::fmt;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::case::Shown;
+use super::find::Which;
+use crate::cli::output::{Answer, Exit, Output};
+use crate::cli::root::shown;
+use crate::error::Error;
+use crate::report::Summary;
+use crate::report::text::timestamp;
+use crate::run::Run;
+
+/// Show a saved run's results, or all that happened to one case
+///
+/// Without `--case`, the exit code is 1 unless the run passed.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  gradus show
+  gradus show support_bot~1
+  gradus show support_bot --case late-fee")]
+pub(in crate::cli) struct Command {
+    #[command(flatten)]
+    which: Which,
+    /// The id of a case: its texts, outputs, grades, explanations and raw replies
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    case: Option<String>,
+}
+
+impl Command {
+    pub fn run(&self, output: Output) -> Result<Exit, Error> {
+        let path = self.which.path()?;
+        match &self.case {
+            Some(case) => output.answer(&Shown::new(&Run::open(&path)?, case)?),
+            None => output.answer(&Summed { summary: Summary::open(&path)?, path: shown(&path) }),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Summed {
+    path: String,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+impl Answer for Summed {
+    fn exit(&self) -> Exit {
+        if self.summary.passed { Exit::Fine } else { Exit::QualityFailed }
+    }
+}
+
+impl fmt::Display for Summed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "The run of {} UTC, saved as {}\n\n{}",
+            timestamp(self.summary.started),
+            self.path,
+            self.summary.text
+        )
+    }
+}

@@ -1,0 +1,114 @@
+//! `gradus fit`, against R's fits.
+
+use std::path::{Path, PathBuf};
+
+use gradus_tests::{Project, public_folder};
+use serde_json::Value;
+
+use super::{answer, assert_near, find, gradus};
+
+fn data() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("data/mixed")
+}
+
+fn fits(path: PathBuf) -> Value {
+    serde_json::from_slice::<Value>(&std::fs::read(path).unwrap()).unwrap()["fits"].take()
+}
+
+#[track_caller]
+fn assert_as_in_r(fit: &Value, r: &Value) {
+    assert_eq!(fit["ratings"], r["n"]);
+    for (name, estimate) in r["estimate"].as_object().unwrap() {
+        assert_near(&find(&fit["coefficients"], "name", name)["estimate"], estimate.as_f64().unwrap(), 2e-3);
+    }
+    for (name, sd) in r["sd"].as_object().unwrap() {
+        assert_near(&find(&fit["deviations"], "group", name)["sd"], sd.as_f64().unwrap(), 2e-3);
+    }
+}
+
+#[test]
+fn simulated_tables_are_fitted_as_r_fits_them() {
+    for r in fits(data().join("fits.json")).as_object().unwrap().values() {
+        let [file, formula, scale] = ["file", "formula", "family"].map(|key| r[key].as_str().unwrap());
+        assert_as_in_r(
+            &answer(&data(), &format!("fit {file} '{formula}' --scale {scale} --quadrature {}", r["nodes"])),
+            r,
+        );
+    }
+}
+
+/// `crossed.csv`, with names for its ordinal and binary grades.
+fn named() -> Project {
+    let project = Project::default();
+    let rename = |line: &str| {
+        let mut cells: Vec<&str> = line.split(',').collect();
+        if let (Ok(ordinal), Ok(binary)) = (cells[3].parse::<usize>(), cells[4].parse::<usize>()) {
+            (cells[3], cells[4]) = (["", "poor", "fair", "good", "best"][ordinal], ["yes", "no"][binary]);
+        }
+        cells.join(",") + "\n"
+    };
+    let text = std::fs::read_to_string(data().join("crossed.csv")).unwrap();
+    project.write("r.csv", text.lines().map(rename).collect::<String>());
+    project
+}
+
+#[test]
+fn named_grades_take_the_order_that_is_given() {
+    let (project, r) = (named(), fits(data().join("fits.json")));
+    for (scale, levels) in [("ordinal", "poor,fair,good,best"), ("binary", "yes,no")] {
+        let r = &r[format!("crossed {scale} 1")];
+        let line =
+            format!("fit r.csv '{}' --scale {scale} --levels {levels}", r["formula"].as_str().unwrap());
+        let effect = r["estimate"]["aq"].as_f64().unwrap();
+        assert_near(
+            &find(&answer(project.root(), &line)["coefficients"], "name", "aq")["estimate"],
+            effect,
+            2e-3,
+        );
+    }
+    gradus(project.root(), "fit r.csv 'ordinal ~ a + (1|case)' --scale ordinal")
+        .says(2, &["r.csv: line 2, column `ordinal`: `fair`", "--levels"]);
+}
+
+#[test]
+fn the_reference_level_and_the_share_can_be_chosen() {
+    let line = "fit nested.csv 'ordinal ~ a + (1|case)' --scale ordinal";
+    let effect = find(&answer(&data(), line)["coefficients"], "name", "aq")["estimate"].as_f64().unwrap();
+    let turned = answer(&data(), &format!("{line} --order a=q,p --at-least 4"));
+    assert_near(&find(&turned["coefficients"], "name", "ap")["estimate"], -effect, 1e-3);
+    assert_eq!(turned["measure"]["share_at_least"], "4");
+    gradus(&data(), &format!("{line} --order a=q,r")).says(2, &["line 2, column `a`", "not in `--order`"]);
+    gradus(&data(), line).says(0, &["240 ratings", "a: p -> q", "random term"]);
+}
+
+#[test]
+fn mistakes_are_named() {
+    gradus(&data(), "fit nested.csv 'ordnal ~ a' --scale ordinal").says(2, &["did you mean `ordinal`?"]);
+    gradus(&data(), "fit nested.csv 'ordinal ~ a + (b|case)' --scale ordinal")
+        .says(2, &["the formula, at character"]);
+    gradus(&data(), "fit nested.csv 'ordinal ~ a' --scale nominal").says(2, &["ordinal, binary, numeric"]);
+    gradus(&data(), "fit absent.csv 'ordinal ~ a' --scale ordinal").says(2, &["absent.csv: cannot be read"]);
+}
+
+#[test]
+#[ignore = "needs GRADUS_TEST_DATA"]
+fn public_data_is_fitted_as_r_fits_it() {
+    let r = fits(public_folder().join("../reference/models.json"));
+    for (name, line) in [
+        (
+            "ordinal_one_term",
+            "summeval/human_ratings.csv 'coherence ~ system + (1|doc_id)' --scale ordinal --where rater_kind=expert",
+        ),
+        (
+            "ordinal_crossed",
+            "llm-rubric/synth_human_ratings.csv 'Q0 ~ system + (1|topic_id) + (1|annotator_id)' --scale ordinal --missing 0",
+        ),
+        ("binary_laplace", "evouna/nq_answers.csv 'human_correct ~ system + (1|question_id)' --scale binary"),
+        (
+            "numeric_factorial",
+            "hanna/llm_ratings.csv 'relevance ~ judge * eval_prompt + (1|story_id)' --scale numeric",
+        ),
+    ] {
+        assert_as_in_r(&answer(&public_folder(), &format!("fit {line}")), &r[name]);
+    }
+}
