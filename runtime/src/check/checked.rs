@@ -94,16 +94,6 @@ impl Checked {
         any([self, other.into()])
     }
 
-    /// Trusts only a pass, and leaves a fail to the judge of a cascade.
-    pub fn undecided_if_failed(self) -> Self {
-        if self.failed() { self.into_undecided() } else { self }
-    }
-
-    /// Trusts only a fail, and leaves a pass to the judge of a cascade.
-    pub fn undecided_if_passed(self) -> Self {
-        if self.passed() { self.into_undecided() } else { self }
-    }
-
     fn into_undecided(self) -> Self {
         Self { decision: Decision::Undecided, doubted: true, ..self }
     }
@@ -155,5 +145,5 @@ fn combine(
     }
     let doubted = checks.iter().any(|check| check.doubted);
     let combined = Checked { doubted, ..Checked::new(decision.clone(), &reasons.to_string()) };
-    if doubted { combined.undecided_if_passed() } else { combined }
+    if doubted && combined.passed() { combined.into_undecided() } else { combined }
 }

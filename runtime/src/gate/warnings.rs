@@ -115,8 +115,9 @@ fn repeated_cases(run: &Run) -> Option<String> {
         for trial in
             (0..run.configurations.len()).flat_map(|configuration| run.trials_of(case, configuration))
         {
-            let values = trial.judgments.as_ref().ok()?.iter().flat_map(|judgment| &judgment.inputs);
-            values.for_each(|value| value.texts().hash(&mut hasher));
+            for judgment in trial.judgments.as_ref().ok()? {
+                judgment.inputs.peek().iter().for_each(|value| value.texts().hash(&mut hasher));
+            }
         }
         Some(hasher.finish())
     };

@@ -11,6 +11,7 @@ use crate::rubric::{
     Cause, Criterion, Graded, Prompt, ReplyForm, Rubric, Submission, Unscored, Unweighted, Value, Verdict,
     locate, overturned, read_call, render, weigh,
 };
+use crate::store::Kept;
 
 /// The most that OpenAI and vLLM give.
 const ALTERNATIVES: u8 = 20;
@@ -20,11 +21,11 @@ const ALTERNATIVES: u8 = 20;
 #[non_exhaustive]
 pub struct Judgment {
     /// The rubric's inputs, in declared order.
-    pub inputs: Vec<Value>,
+    pub inputs: Kept<Vec<Value>>,
     /// A grade for each criterion, or the reason that it has none.
     pub grades: Vec<Result<Graded, Unscored>>,
     /// The last reply to each call.
-    pub replies: Vec<String>,
+    pub replies: Kept<Vec<String>>,
     /// How many calls were made again because the first reply could not be read.
     pub repairs: u32,
     /// For a pair, what the judge wrote (`A`, `B` or `Tie`) with the texts in their declared order, and swapped.
@@ -38,7 +39,14 @@ pub struct Judgment {
 impl Judgment {
     /// Grades that no judge was asked for.
     pub(crate) fn of_code(inputs: Vec<Value>, grades: Vec<Result<Graded, Unscored>>) -> Self {
-        Self { inputs, grades, replies: Vec::new(), repairs: 0, orders: None, panel: None }
+        Self {
+            inputs: inputs.into(),
+            grades,
+            replies: Vec::new().into(),
+            repairs: 0,
+            orders: None,
+            panel: None,
+        }
     }
 
     pub(super) fn into_verdict(self, rubric: Rubric) -> Result<Verdict, Unscored> {
@@ -73,8 +81,8 @@ impl Judge {
             grades: both
                 .map(|(forward, backward)| submission.combined([forward.clone(), backward.clone()]))
                 .collect(),
-            inputs: submission.values,
-            replies: [forward.replies, backward.replies].concat(),
+            inputs: submission.values.into(),
+            replies: [&forward.replies[..], &backward.replies].concat().into(),
             repairs: forward.repairs + backward.repairs,
             orders: Some([forward.grades, backward.grades]),
             panel: None,
@@ -90,7 +98,16 @@ impl Judge {
             replies.extend(step.replies);
             repairs += step.repairs;
         }
-        Ok(Judgment { inputs: submission.values, grades, replies, repairs, orders: None, panel: None })
+        // A large run holds these for every trial.
+        grades.shrink_to_fit();
+        Ok(Judgment {
+            inputs: submission.values.into(),
+            grades,
+            replies: replies.into(),
+            repairs,
+            orders: None,
+            panel: None,
+        })
     }
 
     async fn step(&self, submission: &Submission, calls: &[Call]) -> Result<Step, Error> {

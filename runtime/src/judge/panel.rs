@@ -68,7 +68,7 @@ impl Panel {
             let asked = join_all(self.members.iter().map(|member| member.judge(submission.clone()))).await;
             let mut members = Vec::with_capacity(asked.len());
             for (member, judgment) in self.members.iter().zip(asked) {
-                members.push((member.name().to_owned(), Judgment { inputs: Vec::new(), ..judgment? }));
+                members.push((member.name().to_owned(), Judgment { inputs: Vec::new().into(), ..judgment? }));
             }
             let grades = submission.rubric.criteria().iter().enumerate().map(|(index, criterion)| {
                 let votes: Vec<_> =
@@ -77,8 +77,8 @@ impl Panel {
             });
             Ok(Judgment {
                 grades: grades.collect(),
-                inputs: submission.values,
-                replies: members.iter().flat_map(|(_, own)| own.replies.clone()).collect(),
+                inputs: submission.values.into(),
+                replies: members.iter().flat_map(|(_, own)| own.replies.to_vec()).collect::<Vec<_>>().into(),
                 repairs: members.iter().map(|(_, own)| own.repairs).sum(),
                 orders: None,
                 panel: Some(Votes { rule: self.rule, members }),

@@ -218,7 +218,9 @@ impl Recorder {
         let mut called = false;
         let fetch = async {
             let outcome = self.fetch(key, make, &mut called).await;
-            if outcome.is_err() {
+            // A later trial finds the reply in the cache. A live run does not look there, and another process
+            // could replace it, which a recording must not show.
+            if outcome.is_err() || self.mode == Mode::Auto {
                 lock(&self.flights).remove(&key);
             }
             outcome

@@ -1,7 +1,7 @@
 //! The calls that one trial makes in one role.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -32,6 +32,8 @@ struct State {
     spent: Mutex<Spent>,
     stopped: OnceLock<Error>,
     failed: AtomicBool,
+    /// Calls that began and have not ended, or were abandoned.
+    unfinished: AtomicUsize,
 }
 
 /// The `call` of a recording's line. It is hashed into the key, so any change voids every recording.
@@ -67,6 +69,7 @@ impl Scope {
             spent: Mutex::default(),
             stopped: OnceLock::new(),
             failed: AtomicBool::new(false),
+            unfinished: AtomicUsize::new(0),
         }))
     }
 
@@ -129,6 +132,10 @@ impl Scope {
         self.0.failed.load(Ordering::Relaxed)
     }
 
+    pub(crate) fn was_left_waiting(&self) -> bool {
+        self.0.unfinished.load(Ordering::Relaxed) > 0
+    }
+
     /// The first error here that must stop the run, even if the system swallowed it.
     pub(crate) fn stopped(&self) -> Option<Error> {
         self.0.stopped.get().cloned()
@@ -139,7 +146,9 @@ impl Scope {
         caller: &Arc<Caller>,
         request: &Request,
     ) -> Result<Response, CallError> {
+        self.0.unfinished.fetch_add(1, Ordering::Relaxed);
         let outcome = self.answer(&self.0.recorder.enlist(self.0.role, caller), request).await;
+        self.0.unfinished.fetch_sub(1, Ordering::Relaxed);
         self.settle(
             self.0.recorder.price(caller.name()),
             outcome.as_ref().map(|response| (response.usage, response.latency)),

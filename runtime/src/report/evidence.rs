@@ -112,5 +112,5 @@ fn details(out: &mut impl Write, run: &Run, trial: &TrialRecord, only: Option<us
 
 /// The system's output, without its JSON quoting if it is a text.
 pub(super) fn output(trial: &TrialRecord) -> Option<String> {
-    trial.output.as_ref().map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.clone()))
+    trial.output.as_ref().map(|json| serde_json::from_str(json).unwrap_or_else(|_| json.to_string()))
 }

@@ -8,12 +8,16 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tracing::Instrument;
 
 use super::grading::grade;
-use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord};
+use super::{Case, Configuration, FailureKind, Plan, Produced, Run, Trial, TrialRecord};
 use crate::error::Error;
 use crate::model::{Recorder, Role, Scope, Spent};
+use crate::store::Shelf;
 
 /// Long calls must not leave a progress bar looking stuck.
 const HEARTBEAT: Duration = Duration::from_millis(500);
+
+/// Texts beyond this many bytes wait in a temporary file.
+const TEXTS_IN_MEMORY: usize = 8 << 20;
 
 /// Sent as each trial finishes, and at each heartbeat.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,8 +74,14 @@ pub(crate) async fn execute(
         let span = tracing::info_span!("trial", case = plan.cases[case].id, %configuration, repeat);
         run_trial(plan, recorder, (case, configuration, repeat), sharing.clone()).instrument(span)
     };
+    let (mut bytes, shelf) = (0, OnceLock::new());
     let keep = |progress: &mut Progress, _, finished: Vec<TrialRecord>| {
-        for trial in finished {
+        for mut trial in finished {
+            if bytes < TEXTS_IN_MEMORY {
+                bytes += trial.bytes();
+            } else if let Some(shelf) = shelf.get_or_init(|| Shelf::new(&plan.store)) {
+                trial.shelve(shelf);
+            }
             progress.finished += 1;
             progress.unscored += usize::from(trial.unscored().is_some());
             progress.system_failures += usize::from(trial.judgments.is_err());
@@ -123,13 +133,16 @@ async fn run_trial(
     if let Some(error) = system.stopped() {
         return Err(error);
     }
+    // Time that ran out in a queue, under a rate limit or at a slow server says nothing of how good the system is.
+    let timed_out = produced.as_ref().is_err_and(|failure| failure.kind == FailureKind::TimedOut);
+    let outage = system.had_outage() || (timed_out && system.was_left_waiting());
     let record = |configuration, output, judgments, judge_spent| TrialRecord {
         case,
         configuration,
         repeat,
         output,
         judgments,
-        outage: system.had_outage(),
+        outage,
         system_spent: system.spent(),
         judge_spent,
     };
@@ -146,7 +159,7 @@ async fn run_trial(
         let judging = scope(Role::Judge);
         let judge = plan.judge.as_ref().map(|judge| judge.within(&judging));
         let judgments = grade(plan, judge.as_ref(), submissions, checked).await?;
-        records.push(record(position, output, Ok(judgments), judging.spent()));
+        records.push(record(position, output.map(Into::into), Ok(judgments), judging.spent()));
     }
     Ok(records)
 }

@@ -35,7 +35,7 @@ impl Judging<'_> {
     pub fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
         let judged = self.plan.rubrics.iter().zip(trial.judgments.iter().flatten());
         judged
-            .map(|(rubric, judgment)| Submission { rubric: rubric.clone(), values: judgment.inputs.clone() })
+            .map(|(rubric, judgment)| Submission { rubric: rubric.clone(), values: judgment.inputs.to_vec() })
             .collect()
     }
 

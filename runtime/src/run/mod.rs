@@ -13,6 +13,7 @@ mod shards;
 mod system;
 mod trial;
 
+pub use crate::store::Kept;
 pub(crate) use declared::{Declared, Part};
 pub use design::{Configuration, Factor};
 pub(crate) use design::{Design, configurations, pairs};

@@ -1,6 +1,7 @@
 //! A study with its types erased and its parts checked.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use futures_util::future::BoxFuture;
 
@@ -28,6 +29,8 @@ pub(crate) type Produce =
 
 pub(crate) struct Plan {
     pub study: String,
+    /// The folder `.gradus`.
+    pub store: PathBuf,
     pub declared: Declared,
     pub cases: Vec<Case>,
     pub factors: Vec<Factor>,

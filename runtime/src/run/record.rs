@@ -7,12 +7,15 @@ use crate::error::Error;
 use gradus_core::rubric::Definition;
 use serde::{Deserialize, Serialize};
 
-use super::{Configuration, Declared, Factor, Fraction, Part};
+use super::{Configuration, Declared, Factor, Fraction, Kept, Part};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
+use crate::rubric::Value;
 use crate::rubric::{
     Cause, Criterion, Grade, Graded, Grader, Input, Rubric, RubricBuilder, Unscored, passed,
 };
+use crate::store::Shelf;
+use std::sync::Arc;
 
 /// Every trial of a study, with what is needed to read them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,7 +96,7 @@ pub struct TrialRecord {
     /// Which repeat it is, from 0.
     pub repeat: u32,
     /// The system's output, as JSON. `None` if there is no system, or it failed.
-    pub output: Option<String>,
+    pub output: Option<Kept<String>>,
     /// A judgment under each rubric and then one without inputs for all the checks, or why there was nothing to judge.
     pub judgments: Result<Vec<Judgment>, SystemFailure>,
     /// Whether one of the system's own calls failed, so that the trial may not show the system as it is.
@@ -125,6 +128,8 @@ pub enum FailureKind {
     Panicked,
     /// It ran past the study's `timeout`.
     TimedOut,
+    /// Its agent reached the step limit without an answer.
+    StepLimit,
 }
 
 impl fmt::Display for FailureKind {
@@ -133,6 +138,7 @@ impl fmt::Display for FailureKind {
             Self::Errored => "errored",
             Self::Panicked => "panicked",
             Self::TimedOut => "timed out",
+            Self::StepLimit => "ran out of steps",
         })
     }
 }
@@ -200,9 +206,26 @@ impl TrialRecord {
         }
     }
 
+    /// The length of its texts.
+    pub(super) fn bytes(&self) -> usize {
+        let judgments = self.judgments.iter().flatten();
+        let texts = judgments
+            .flat_map(|judgment| judgment.inputs.iter().flat_map(Value::texts).chain(&judgment.replies));
+        texts.chain(self.output.as_deref()).map(String::len).sum()
+    }
+
+    pub(super) fn shelve(&mut self, shelf: &Arc<Shelf>) {
+        self.output.iter_mut().for_each(|output| output.shelve(shelf));
+        for judgment in self.judgments.iter_mut().flatten() {
+            judgment.inputs.shelve(shelf);
+            judgment.replies.shelve(shelf);
+        }
+    }
+
     /// Whether the judge gave or withheld every grade under the rubrics, with none left to a cascade or a review.
     pub(crate) fn is_the_judges(&self) -> bool {
-        let under_rubrics = self.judgments.iter().flatten().filter(|judgment| !judgment.inputs.is_empty());
+        let under_rubrics =
+            self.judgments.iter().flatten().filter(|judgment| !judgment.inputs.peek().is_empty());
         let is_its = |grade: &Result<Graded, Unscored>| match grade {
             Ok(graded) => graded.by == Grader::Judge,
             Err(unscored) => unscored.cause() != Cause::CheckBroke,
@@ -280,7 +303,7 @@ impl Run {
             .filter(|(input, _)| input.graded)
             .flat_map(|(_, value)| value.texts())
             .map(String::as_str)
-            .chain(trial.output.as_deref().filter(|_| self.definitions.is_empty()))
+            .chain(trial.output.as_deref().map(String::as_str).filter(|_| self.definitions.is_empty()))
     }
 
     /// For a study without a system, makes each case's digest that of the inputs that are not under judgment.
@@ -288,15 +311,13 @@ impl Run {
     pub(crate) fn digest_without_answers(&mut self) {
         for trial in self.trials.iter().filter(|trial| trial.repeat == 0) {
             let Ok(judgments) = &trial.judgments else { continue };
-            let values = self
-                .definitions
-                .iter()
-                .map(|definition| &definition.inputs)
-                .zip(judgments)
-                .flat_map(|(inputs, judgment)| inputs.iter().zip(&judgment.inputs));
             let mut hasher = blake3::Hasher::new();
-            for text in values.filter(|(input, _)| !input.graded).flat_map(|(_, value)| value.texts()) {
-                hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
+            for (definition, judgment) in self.definitions.iter().zip(judgments) {
+                let values = judgment.inputs.peek();
+                let given = definition.inputs.iter().zip(values.iter()).filter(|(input, _)| !input.graded);
+                for text in given.flat_map(|(_, value)| value.texts()) {
+                    hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
+                }
             }
             self.cases[trial.case].digest = hasher.finalize().to_hex()[..16].to_owned();
         }

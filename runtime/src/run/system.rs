@@ -9,6 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
 use super::{FailureKind, SystemFailure};
+use crate::agent::{AgentError, Unanswered};
 use crate::error::{Error, ErrorKind, panic_message};
 
 /// Whatever a system fails with. `?` converts any error, and a string, into it.
@@ -78,6 +79,15 @@ impl From<SystemError> for SystemFailure {
         for cause in std::iter::successors(error.source(), |cause| cause.source()).take(8) {
             message = format!("{message}: {cause}");
         }
-        Self { kind: FailureKind::Errored, message }
+        let unanswered = match error.downcast_ref() {
+            Some(AgentError::Unanswered(unanswered)) => Some(unanswered),
+            _ => error.downcast_ref(),
+        };
+        let kind = if matches!(unanswered, Some(Unanswered::StepLimit { .. })) {
+            FailureKind::StepLimit
+        } else {
+            FailureKind::Errored
+        };
+        Self { kind, message }
     }
 }

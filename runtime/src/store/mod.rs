@@ -5,6 +5,7 @@ mod batch;
 mod cache;
 mod document;
 mod folder;
+mod kept;
 mod key;
 mod recording;
 #[cfg(feature = "cli")]
@@ -13,5 +14,7 @@ mod upkeep;
 pub(crate) use cache::Cache;
 pub(crate) use document::Format;
 pub(crate) use folder::make_store_folder;
+pub use kept::Kept;
+pub(crate) use kept::Shelf;
 pub(crate) use key::Key;
 pub(crate) use recording::{Entry, Recording};

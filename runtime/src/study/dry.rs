@@ -17,9 +17,12 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     /// The system may pay for calls that cannot be seen, so a dry run never starts it.
     pub fn into_stand_ins(self) -> Produce {
         Box::new(move |case, sharing, _| {
+            let case = self.cases.lend(case).ok();
             let produced = |_| {
                 let output = serde_json::from_value::<O>(OUTPUT.into()).ok();
-                let filled = output.and_then(|output| caught(|| self.submissions(case, &output)).ok()?.ok());
+                let filled = output
+                    .zip(case.as_deref())
+                    .and_then(|(output, case)| caught(|| self.submissions(case, &output)).ok()?.ok());
                 let submissions = filled
                     .unwrap_or_else(|| self.graders.iter().map(|grader| blank(&grader.rubric)).collect());
                 Produced { output: None, submissions, checked: Vec::new() }

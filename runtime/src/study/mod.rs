@@ -7,6 +7,7 @@ mod cases;
 mod checks;
 mod dry;
 mod harness;
+mod lent;
 mod merge;
 mod options;
 mod prepare;
@@ -74,7 +75,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if settings.dry_run {
         return Err(dry::rehearse(&plan, &recorder).await);
     }
-    let shard_file = settings.shard.map(|shard| shard_path(&root.join(".gradus"), &plan.study, shard));
+    let shard_file = settings.shard.map(|shard| shard_path(&plan.store, &plan.study, shard));
     // If this run stops, an older shard must not stand in for it.
     shard_file.iter().for_each(|path| _ = std::fs::remove_file(path));
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));

@@ -8,6 +8,7 @@ use gradus_core::claim::Context;
 use super::audit::Auditor;
 use super::baseline::{BaselineFile, Graders};
 use super::builder::{CaseTraits, Study};
+use super::lent::Lent;
 use super::options::{self, DEFAULT_CONCURRENCY};
 use super::regrade::{Saved, Today};
 use super::review::Review;
@@ -107,10 +108,14 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let regraded = which.map(|which| Saved::open(which, &today).map(Arc::new)).transpose()?;
         let stand_ins = settings.dry_run && system && regraded.is_none();
         let outputs = options.outputs.as_ref().map_or(1, Vec::len);
+        let split: Vec<_> = configurations.iter().map(|configuration| configuration.split(outputs)).collect();
+        // Regrading takes each output on its own.
+        let runs_of_system =
+            split.chunk_by(|(one, _), (other, _)| one == other && regraded.is_none()).count();
         let subject = Subject {
-            cases: values,
+            cases: Lent::new(values, runs_of_system * options.repeats as usize),
             answers,
-            configurations: configurations.iter().map(|configuration| configuration.split(outputs)).collect(),
+            configurations: split,
             source,
             graders,
             checks,
@@ -140,6 +145,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             factors: options.factors,
             repeats: options.repeats,
             checks: purposes,
+            store,
             declared,
             cases,
             configurations,

@@ -104,11 +104,11 @@ impl Saved {
                     return Err(unfit(&"its checks read the cases, which may hold other answers by now"));
                 }
                 (Source::Cases(_), None) => "null".to_owned(),
-                (Source::System(_) | Source::Answers(_), Some(json)) => json.clone(),
+                (Source::System(_) | Source::Answers(_), Some(json)) => json.peek().into_owned(),
                 _ => return Err(unfit(&"only one of the two has a system")),
             };
             serde_json::from_str::<O>(&json).map(drop).map_err(|cause| unfit(&cause))?;
-            let output = async move |_: &Subject<C, O>| Ok(vec![serde_json::from_str(&json)?]);
+            let output = async move |_: &Subject<C, O>, _: &C| Ok(vec![serde_json::from_str(&json)?]);
             match Arc::clone(&subject).produce(self.positions[case].0, output).await? {
                 Ok(produced) => all.extend(produced),
                 failure => return Ok(failure),

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use tracing::Instrument;
 
 use super::checks::Check;
+use super::lent::Lent;
 use crate::check::Checked;
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Rubric, Submission};
@@ -54,7 +55,7 @@ pub(super) enum Source<C, O> {
 }
 
 pub(super) struct Subject<C, O> {
-    pub cases: Vec<C>,
+    pub cases: Lent<C>,
     /// Each case's submitted answer as JSON, if the source is a file of them.
     pub answers: Vec<String>,
     /// For each configuration, what the system is run with and which of its outputs is graded.
@@ -80,7 +81,8 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
         let subject = Arc::new(self);
         Box::new(move |case, sharing, trial| {
             if let (Source::Cases(nothing), []) = (&subject.source, subject.checks.as_slice()) {
-                let produced = caught(|| subject.unchecked(case, &nothing())).and_then(|produced| produced);
+                let produced = caught(|| subject.unchecked(&*subject.cases.lend(case)?, &nothing()))
+                    .and_then(|produced| produced);
                 let production = produced.map_or_else(
                     |failure| Ok(Err(failure)),
                     |produced| produced.map(|produced| Ok(vec![produced])),
@@ -88,7 +90,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                 return std::future::ready(production).boxed();
             }
             Arc::clone(&subject)
-                .produce(case, async move |subject| subject.outputs(case, sharing, &trial).await)
+                .produce(case, async move |subject, value| {
+                    subject.outputs((case, value), sharing, &trial).await
+                })
                 .boxed()
         })
     }
@@ -97,19 +101,20 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     pub fn produce(
         self: Arc<Self>,
         case: usize,
-        outputs: impl AsyncFnOnce(&Self) -> Result<Vec<O>, SystemError> + Send + 'static,
+        outputs: impl AsyncFnOnce(&Self, &C) -> Result<Vec<O>, SystemError> + Send + 'static,
     ) -> impl Future<Output = Production> + Send {
         let (made, timeout, checks) = (SoFar::default(), self.timeout, self.checks.len());
         let (shared, span) = (made.clone(), tracing::Span::current());
         let work = move || {
             async move {
-                let outputs = outputs(&self).await?;
+                let case = &*self.cases.lend(case)?;
+                let outputs = outputs(&self, case).await?;
                 let produced =
                     outputs.iter().map(|output| self.unchecked(case, output)).collect::<Result<_, _>>()?;
                 shared.with(|made| *made = Some(produced));
                 for (position, output) in outputs.iter().enumerate() {
                     for check in &self.checks {
-                        let checked = check.run(&self.cases[case], output);
+                        let checked = check.run(case, output);
                         shared.with(|made| {
                             made.iter_mut()
                                 .flatten()
@@ -142,16 +147,16 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
 
     async fn outputs(
         &self,
-        case: usize,
+        (position, case): (usize, &C),
         sharing: Range<usize>,
         trial: &Trial,
     ) -> Result<Vec<O>, SystemError> {
         match &self.source {
             Source::Cases(nothing) => Ok(vec![nothing()]),
-            Source::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[case])?]),
+            Source::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[position])?]),
             Source::System(system) => {
                 let sharing = &self.configurations[sharing];
-                let all = system(&self.cases[case], &sharing[0].0, trial).await?.into_iter().enumerate();
+                let all = system(case, &sharing[0].0, trial).await?.into_iter().enumerate();
                 let is_graded = |position| sharing.iter().any(|(_, output)| *output == position);
                 Ok(all.filter(|(position, _)| is_graded(*position)).map(|(_, output)| output).collect())
             }
@@ -159,7 +164,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     }
 
     /// An error in `grade` stops the run, and a failure of the system does not.
-    fn unchecked(&self, case: usize, output: &O) -> Result<Result<Produced, Error>, SystemFailure> {
+    fn unchecked(&self, case: &C, output: &O) -> Result<Result<Produced, Error>, SystemFailure> {
         let saved = match self.source {
             Source::Cases(_) => None,
             _ => Some(serde_json::to_string(output).map_err(SystemError::from)?),
@@ -171,8 +176,8 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
         }))
     }
 
-    pub fn submissions(&self, case: usize, output: &O) -> Result<Vec<Submission>, Error> {
-        let submit = |Grader { rubric, submit }: &Grader<C, O>| match submit(&self.cases[case], output)? {
+    pub fn submissions(&self, case: &C, output: &O) -> Result<Vec<Submission>, Error> {
+        let submit = |Grader { rubric, submit }: &Grader<C, O>| match submit(case, output)? {
             submission if submission.rubric == *rubric => Ok(submission),
             other => Err(Error::new(
                 ErrorKind::Definition,

@@ -215,3 +215,34 @@ fn an_unknown_variable_or_value_fails_the_test() {
         assert!(!passed && output.contains(message), "{output}");
     }
 }
+
+#[tokio::test]
+async fn an_old_system_that_timed_out_waiting_for_its_model_flatters_no_change() {
+    let study = Study::new("tests.waiting", rows(4, |_| ("", "")))
+        .factor("prompt", ["Old", "New"])
+        .timeout(std::time::Duration::from_secs(2))
+        .system(async |_: &Row, config, trial| {
+            let stalled = gradus::model::from_fn("stalled", async |_| {
+                std::future::pending::<Result<String, _>>().await
+            });
+            Ok(config.level("prompt") == Some("Old") && trial.model(stalled)?.ask("Hello").await.is_ok())
+        })
+        .check(gradus::rubric::Criterion::new("right", "", gradus::Scale::Binary), |_, output| *output)
+        .require("observed(change(share(right), prompt: Old -> New) >= 0)");
+    assert_eq!(Project::default().run(study).await.unwrap().outcome, Outcome::Inconclusive);
+}
+
+#[tokio::test]
+async fn an_agent_out_of_steps_is_counted_apart() {
+    let study = Study::new("tests.steps", rows(1, |_| ("", "")))
+        .system(async |_: &Row, _, trial| {
+            let looping =
+                gradus::model::Scripted::always(gradus::model::Response::new("").tool_call("search", "{}"));
+            Ok(gradus::agent::Agent::new(trial.model(looping)?).step_limit(2).ask("Hello").await?)
+        })
+        .check(gradus::rubric::Criterion::new("said", "", gradus::Scale::Binary), |_, output| {
+            !output.is_empty()
+        });
+    let counts = Project::default().run(study).await.unwrap().run.counts();
+    assert_eq!(counts.system_failures, [(gradus::run::FailureKind::StepLimit, 1)].into());
+}

@@ -156,7 +156,9 @@ fn values(trial: &TrialRecord) -> impl Iterator<Item = &Value> {
 impl Run {
     /// What identifies a trial's answer in a marks file. `None` if the system failed.
     pub(crate) fn item(&self, trial: &TrialRecord) -> Option<String> {
-        trial.judgments.is_ok().then(|| item(&self.cases[trial.case].id, values(trial)))
+        let values: Vec<_> =
+            trial.judgments.as_ref().ok()?.iter().map(|judgment| judgment.inputs.peek()).collect();
+        Some(item(&self.cases[trial.case].id, values.iter().flat_map(|values| values.iter())))
     }
 }
 

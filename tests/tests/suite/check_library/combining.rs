@@ -35,8 +35,6 @@ fn truth_tables() {
     assert_eq!(table(|left, right| left.or(right)), or);
     let each = |change: fn(Checked) -> Checked| EACH.map(|is| outcome(&change(checked(is))));
     assert_eq!(each(|check| !check), [Fail, Pass, Undecided, Broken]);
-    assert_eq!(each(Checked::undecided_if_failed), [Pass, Undecided, Undecided, Broken]);
-    assert_eq!(each(Checked::undecided_if_passed), [Undecided, Fail, Undecided, Broken]);
 }
 
 #[test]
@@ -52,9 +50,7 @@ fn no_expression_turns_broken_or_undecided_into_a_pass() {
         match choice {
             1 | 2 => !part(),
             3 | 4 => part().and(part()),
-            5 => part().or(part()),
-            6 => part().undecided_if_failed(),
-            _ => part().undecided_if_passed(),
+            _ => part().or(part()),
         }
     }
     let mut random = fastrand::Rng::with_seed(10);
