@@ -50,7 +50,7 @@ type OutputAndJudgments = (Option<String>, Vec<Judgment>);
 /// What two runs must agree on: all but the latencies and where the replies came from.
 fn findings(results: &Results) -> (Vec<OutputAndJudgments>, String) {
     let trials = results.run.trials.iter();
-    let trials = trials.map(|trial| (trial.output.clone(), trial.judgments.clone().unwrap()));
+    let trials = trials.map(|trial| (trial.output.as_deref().cloned(), trial.judgments.clone().unwrap()));
     (trials.collect(), format!("{:?}", results.claims))
 }
 
