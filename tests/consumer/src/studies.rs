@@ -74,3 +74,20 @@ mod by_glob {
         }
     }
 }
+
+mod ready {
+    use evals::rubrics::{ContextPrecision, Faithfulness as Backed};
+
+    evals::study! {
+        #[ignore = "only compiled"]
+        retrieval {
+            cases: super::Ticket = super::tickets(),
+            system: async |case| Ok((case.passages.clone(), case.question.clone())),
+            grade: |case, output| (
+                Backed { question: &case.question, contexts: &output.0, answer: &output.1 },
+                ContextPrecision { question: &case.question, contexts: &output.0 },
+            ),
+            require: [mean(faithfulness) >= 0.9, share(context_precision >= 0.25) >= 0.8],
+        }
+    }
+}

@@ -72,6 +72,19 @@ fn correctness_passes_at_four_and_a_pair_needs_both_orders() {
     }
 }
 
+#[test]
+fn the_wording_is_frozen_since_recordings_and_baselines_depend_on_it() {
+    let rubrics = [
+        Correctness::rubric(),
+        Pairwise::rubric(),
+        Faithfulness::rubric(),
+        AnswerRelevancy::rubric(),
+        ContextPrecision::rubric(),
+        ContextRecall::rubric(),
+    ];
+    assert_eq!(by_sign().fingerprint(rubrics).to_string(), "7594de39f2b27a9f");
+}
+
 #[tokio::test]
 async fn a_share_counts_the_verdicts_and_keeps_each_with_its_statement() {
     let (result, requests) = graded(BRIDGE, &[TWO, &verdict("statement_2=false statement_1=true")]).await;

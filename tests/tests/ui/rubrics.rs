@@ -263,4 +263,142 @@ mod yes_no_on_ordinal {
     }
 }
 
+mod share_of_nothing {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share,
+        }
+    }
+}
+
+mod share_misspelt {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(claims of answer),
+        }
+    }
+}
+
+mod share_of_unknown_input {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(statements of anwser),
+        }
+    }
+}
+
+mod share_of_items_of_a_text {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(items of answer),
+        }
+    }
+}
+
+mod share_given_unknown_input {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(statements of answer given qestion),
+        }
+    }
+}
+
+mod share_of_items_given {
+    gradus::rubric! {
+        pub Support(question, #[graded] #[list] notes) {
+            /// Is it backed?
+            backed: share(items of notes given question),
+        }
+    }
+}
+
+mod share_passes_off_its_scale {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            #[pass(90)]
+            backed: share(statements of answer),
+        }
+    }
+}
+
+mod share_with_quote {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            #[quote]
+            backed: share(statements of answer),
+        }
+    }
+}
+
+mod share_not_applicable {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            #[not_applicable("it says nothing")]
+            backed: share(statements of answer),
+        }
+    }
+}
+
+mod share_with_prompt {
+    gradus::rubric! {
+        #[prompt("{criteria} {question} {answer} {format}")]
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(statements of answer),
+        }
+    }
+}
+
+mod share_in_lines {
+    gradus::rubric! {
+        #[reply(lines)]
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(statements of answer),
+        }
+    }
+}
+
+mod share_in_a_pair {
+    gradus::rubric! {
+        pub Support(#[graded] old, #[graded] new) {
+            /// Is it backed?
+            backed: share(statements of new),
+        }
+    }
+}
+
+mod share_in_one_call_with_another {
+    gradus::rubric! {
+        pub Support(question, #[graded] answer) {
+            /// Is it backed?
+            backed: share(statements of answer),
+            /// Is it polite?
+            polite: binary,
+        }
+    }
+}
+
+mod share_as_named_scale {
+    gradus::scale! { pub Backed: share(statements of answer) }
+}
+
+mod ready_rubric_with_misspelt_claim {
+    gradus::study! {
+        relevant {
+            cases: String = "answers.jsonl",
+            grade: |case| gradus::rubrics::AnswerRelevancy { question: "Why?", answer: case },
+            require: [mean(answer_relevance) >= 0.9],
+        }
+    }
+}
+
 fn main() {}
