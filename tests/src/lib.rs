@@ -1,5 +1,6 @@
 //! Support for the end-to-end tests.
 
+mod browser;
 #[cfg(doctest)]
 mod docs;
 mod factorial;
@@ -12,10 +13,11 @@ mod scripted;
 mod server;
 pub mod simulation;
 
+pub use browser::Browser;
 pub use factorial::Factorial;
 pub use project::{Project, child_test};
 pub use received::Received;
 pub use reference::{Gaps, PublicFit, Reference, public_fits, public_folder};
 pub use reply::Reply;
-pub use scripted::{Row, obedient, rows, tagged, verdict};
+pub use scripted::{MARKUP, Row, obedient, rows, tagged, verdict};
 pub use server::Server;

@@ -50,3 +50,8 @@ pub fn obedient() -> impl Model {
         _ => Ok("Looks fine to me overall.".to_owned()),
     })
 }
+
+/// Markup for HTML, XML, Markdown, a spreadsheet and a terminal at once. Every address in it is a relative one.
+pub const MARKUP: &str = "=1+1 </script></textarea></style><!--<script><script>document.title='ran'</script>\
+    <img id=planted src=planted.png onerror=\"document.title='ran'\"> \"'&amp; ]]> ``` `x` [link](planted.html) \
+    @someone </details>\n# heading | cell\u{1b}[2J\u{9b}2J\u{202e}é";

@@ -15,7 +15,7 @@ pub use calibration::Calibrated;
 pub(crate) use calibration::Calibration;
 pub use gradus_core::metric::Metric;
 pub use marking::{Disagreement, Marking};
-pub(crate) use marks::{Answer, Drawn, Marks, Samples, Unmarked};
+pub(crate) use marks::{Answer, Drawn, Form, Marks, Samples, Unmarked};
 pub use probe::{Expected, Probe};
 pub(crate) use probing::run as probe;
 pub use probing::{Probed, ProbedPair, Shift};

@@ -2,10 +2,12 @@
 
 mod columns;
 mod read;
+mod returned;
 mod sample;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use returned::Form;
 pub(crate) use sample::{Drawn, Samples};
 
 use crate::rubric::{Grade, Submission, Value};

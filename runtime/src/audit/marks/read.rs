@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, value_of};
-use super::{Answer, Marks, Samples, Unmarked, item};
+use super::{Answer, Marks, Samples, Unmarked, item, returned};
 use crate::error::Error;
 use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
 use crate::table::{Sheet, SheetRow, unguarded};
@@ -20,7 +20,9 @@ impl Marks {
         columns.check(&sheet)?;
         let mut marks = Self { unread: columns.unread(&sheet), ..Self::default() };
         let mut positions: HashMap<String, usize> = HashMap::new();
-        for row in sheet.rows() {
+        let returned = returned::sheets(path, &columns)?;
+        let returned = returned.iter().flat_map(Sheet::rows).map(|row| (row, true));
+        for (row, is_returned) in sheet.rows().map(|row| (row, false)).chain(returned) {
             let answer = read_answer(row, rubrics, &columns, samples)?;
             let (tuning, next) = (answer.tuning, marks.answers.len());
             let position = *positions.entry(answer.item.clone()).or_insert(next);
@@ -34,7 +36,15 @@ impl Marks {
                     let rater = marks.rater(row.cell(RATER).trim());
                     let slots = &mut marks.answers[position].marks[index];
                     slots.resize(slots.len().max(rater + 1), None);
-                    if slots[rater].replace(grade).is_some() {
+                    let earlier = slots[rater].replace(grade);
+                    if is_returned && earlier.is_some() && earlier != slots[rater] {
+                        let repair = "delete the older file, or remove one mark";
+                        return Err(row.error(
+                            name,
+                            format!("this rater gave this answer another mark elsewhere; {repair}"),
+                        ));
+                    }
+                    if !is_returned && earlier.is_some() {
                         return Err(row.error(
                             name,
                             "this rater has marked this answer already; remove one row, or tell them apart by `rater` or `case`",

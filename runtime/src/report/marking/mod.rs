@@ -1,0 +1,192 @@
+//! The page on which people mark answers. It is given the texts and the rubrics, and nothing else of the run.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::page::Page;
+use super::publish::unwritten;
+use crate::audit::{Form, Unmarked};
+use crate::error::Error;
+use crate::files;
+use crate::rubric::{Criterion, Example, Grade, Preference, Rubric, Scale, Submission};
+
+/// The keys of a scale's choices, in order. `x` is for "not applicable".
+const KEYS: &str = "123456789abcdefghijklmnopqrstuvw";
+
+#[derive(Serialize)]
+struct Sample<'a> {
+    /// Tells this sample's saved state and its export from any other's.
+    id: String,
+    prefix: &'a str,
+    columns: &'a [String],
+    instructions: Vec<&'a str>,
+    questions: Vec<Question<'a>>,
+    answers: Vec<Answer<'a>>,
+}
+
+#[derive(Serialize)]
+struct Question<'a> {
+    name: &'a str,
+    description: &'a str,
+    choices: Vec<Choice<'a>>,
+    /// For a scale whose number is typed.
+    number: Option<Number<'a>>,
+    /// Whether its first two choices change places with the texts.
+    pairwise: bool,
+    examples: Vec<(&'a str, String, &'a str)>,
+}
+
+#[derive(Serialize)]
+struct Choice<'a> {
+    key: Option<char>,
+    label: String,
+    description: &'a str,
+    /// What is written in the marks file.
+    mark: String,
+}
+
+#[derive(Serialize)]
+struct Number<'a> {
+    least: f64,
+    most: f64,
+    whole: bool,
+    anchors: &'a [(f64, String)],
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    cells: &'a [String],
+    passages: Vec<Passage<'a>>,
+    /// Whether a pair's second text is shown as A.
+    swapped: bool,
+}
+
+#[derive(Serialize, PartialEq)]
+struct Passage<'a> {
+    label: &'a str,
+    description: &'a str,
+    texts: &'a [String],
+    list: bool,
+    graded: bool,
+}
+
+/// Writes the page for a file of marks, and gives its path.
+pub(crate) fn marking_page(marks: &Path, rubrics: &[Rubric], waiting: &[Unmarked]) -> Result<PathBuf, Error> {
+    let form = Form::new(marks, rubrics, waiting)?;
+    let mut sample = Sample {
+        id: String::new(),
+        prefix: &form.prefix,
+        columns: &form.columns,
+        instructions: rubrics.iter().map(|rubric| rubric.definition().instructions.as_str()).collect(),
+        questions: rubrics.iter().flat_map(Rubric::criteria).map(question).collect(),
+        answers: form.rows.iter().map(|(unmarked, cells)| answer(unmarked, cells)).collect(),
+    };
+    let hash = blake3::hash(&serde_json::to_vec(&sample).unwrap_or_default());
+    sample.id = hash.to_hex()[48..].to_owned();
+    let (style, script) = (include_str!("marking.css"), include_str!("marking.js"));
+    let page = Page { title: "Mark these answers", style, script, nonce: hash };
+    let path = marks.with_extension("html");
+    files::replace(&path, |mut out| {
+        page.write(&mut out, &sample, |out| out.write_all(include_bytes!("marking.html")))
+    })
+    .map_err(unwritten(&path))?;
+    Ok(path)
+}
+
+fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> Answer<'a> {
+    // People favour a position as judges do, so the item's hash decides each pair's order.
+    let swapped = blake3::hash(unmarked.item.as_bytes()).as_bytes()[0] % 2 == 1;
+    let mut shown = Vec::new();
+    for passage in unmarked.submissions.iter().flat_map(|submission| passages(submission, swapped)) {
+        shown.extend((!shown.contains(&passage)).then_some(passage));
+    }
+    shown.sort_by_key(|passage: &Passage<'_>| passage.graded);
+    Answer { cells, passages: shown, swapped }
+}
+
+fn passages(Submission { rubric, values }: &Submission, swapped: bool) -> Vec<Passage<'_>> {
+    let mut passages: Vec<Passage<'_>> = (rubric.inputs().iter().zip(values))
+        .map(|(input, value)| Passage {
+            label: &input.name,
+            description: &input.description,
+            texts: value.texts(),
+            list: input.list,
+            graded: input.graded,
+        })
+        .collect();
+    if let Some([first, second]) = rubric.definition().pair() {
+        if swapped {
+            passages.swap(first, second);
+        }
+        for (index, label) in [(first, "A"), (second, "B")] {
+            (passages[index].label, passages[index].description) = (label, "");
+        }
+    }
+    passages.retain(|passage| passage.list || !passage.texts.is_empty());
+    passages
+}
+
+fn question(criterion: &Criterion) -> Question<'_> {
+    let mut choices = choices(criterion);
+    let number = criterion.scale.range().filter(|_| choices.is_empty()).map(|range| Number {
+        least: *range.start(),
+        most: *range.end(),
+        whole: matches!(criterion.scale, Scale::Integer(_)),
+        anchors: &criterion.anchors,
+    });
+    let exempt = |when| Choice::new(Some('x'), "Not applicable", when, Grade::NotApplicable);
+    choices.extend(criterion.not_applicable.as_deref().map(exempt));
+    let named = |Example { grade, .. }: &Example| match grade {
+        Grade::Binary(yes) => if *yes { "Yes" } else { "No" }.to_owned(),
+        grade => criterion.scale.name(grade),
+    };
+    Question {
+        name: &criterion.name,
+        description: &criterion.description,
+        choices,
+        number,
+        pairwise: criterion.scale.is_preference(),
+        examples: criterion
+            .examples
+            .iter()
+            .map(|it| (it.text.as_str(), named(it), it.explanation.as_str()))
+            .collect(),
+    }
+}
+
+impl<'a> Choice<'a> {
+    fn new(key: Option<char>, label: impl ToString, description: &'a str, mark: impl ToString) -> Self {
+        Self { key, label: label.to_string(), description, mark: mark.to_string() }
+    }
+}
+
+/// None for a scale whose grades are not all single digits or names.
+fn choices(criterion: &Criterion) -> Vec<Choice<'_>> {
+    let mut keys = KEYS.chars();
+    let mut named = |name, description| Choice::new(keys.next(), name, description, name);
+    let digit = |value: i32| {
+        let anchor = criterion.anchors.iter().find(|(at, _)| *at == f64::from(value));
+        let key = char::from_digit(value.unsigned_abs(), 10);
+        Choice::new(key, value, anchor.map_or("", |(_, description)| description), value)
+    };
+    match &criterion.scale {
+        scale if scale.is_preference() => vec![
+            Choice::new(Some('a'), "A is better", "", Preference::First),
+            Choice::new(Some('b'), "B is better", "", Preference::Second),
+            Choice::new(Some('t'), "Tie", "", Preference::Tie),
+        ],
+        Scale::Binary => {
+            vec![Choice::new(Some('y'), "Yes", "", true), Choice::new(Some('n'), "No", "", false)]
+        }
+        Scale::Ordinal(levels) => levels.iter().map(|level| named(&level.name, &level.description)).collect(),
+        Scale::Nominal(labels) => {
+            labels.iter().map(|(label, description)| named(label, description)).collect()
+        }
+        Scale::Integer(range) if *range.start() >= 0 && *range.end() <= 9 => {
+            range.clone().map(digit).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,1 +1,0 @@
-//! A run as JSON, CSV, JUnit XML and Markdown.
