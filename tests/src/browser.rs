@@ -130,6 +130,12 @@ impl Browser {
 
     /// Clicks the first element that matches a CSS selector.
     pub async fn click(&self, selector: &str) {
+        // WebDriver would take an element under a sticky bar to be in view.
+        self.value::<Value>(&format!(
+            "document.querySelector({})?.scrollIntoView({{ block: 'center' }})",
+            json!(selector)
+        ))
+        .await;
         let found = self.post("/element", json!({ "using": "css selector", "value": selector })).await;
         self.post(&format!("/element/{}/click", found[ELEMENT].as_str().expect("an element")), json!({}))
             .await;

@@ -2,7 +2,7 @@
 
 use std::fs::OpenOptions;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Format, Summary, export};
 use crate::error::{Error, ErrorKind};
@@ -13,24 +13,24 @@ use crate::run::Run;
 /// The accepted run is read whole, so a larger one would cost more memory than its texts are worth.
 const LARGEST_ACCEPTED_RUN: u64 = 20_000_000;
 
-/// Gives the path of the HTML report.
+/// Sets [`Results::report`] if the page is written, whatever else is not.
 pub(crate) fn publish(
-    results: &Results,
+    results: &mut Results,
     saved_run: &Path,
     step_summary: Option<&Path>,
-) -> Result<PathBuf, Error> {
+) -> Result<(), Error> {
     let (mut summary, run) = (Summary::of(results), &results.run);
     for compared in summary.comparisons.iter_mut().filter(|compared| compared.lacks_baseline_texts()) {
         if let Some(accepted) = accepted_run(saved_run) {
             compared.add_baseline_texts(&accepted);
         }
     }
-    // One that cannot be written is no reason to withhold the others.
     let appended = step_summary.map(|path| append(path, &summary, run).map_err(unwritten(path)));
     let saved = summary.save(saved_run);
     let page = saved_run.with_extension("html");
     files::replace(&page, |out| export(Format::Html, &summary, run, out)).map_err(unwritten(&page))?;
-    saved.and(appended.transpose()).map(|_| page)
+    results.report = Some(page);
+    saved.and(appended.unwrap_or(Ok(())))
 }
 
 fn accepted_run(saved_run: &Path) -> Option<Run> {

@@ -142,9 +142,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
 
 /// The grades are in hand, so a folder that cannot be written is no reason to withhold them.
 fn published(mut results: Results, saved: Result<PathBuf, Error>, settings: &Settings) -> Results {
-    match saved.and_then(|saved| publish(&results, &saved, settings.step_summary.as_deref())) {
-        Ok(report) => results.report = Some(report),
-        Err(error) => results.warnings.push(error.to_string()),
-    }
+    let published = saved.and_then(|saved| publish(&mut results, &saved, settings.step_summary.as_deref()));
+    results.warnings.extend(published.err().iter().map(Error::to_string));
     results
 }

@@ -79,7 +79,7 @@ fn code(text: &str) -> String {
     format!("{ticks}{space}{text}{space}{ticks}")
 }
 
-/// One of our sentences, which may quote a user. Its own code spans stay, and each doubtful word gets one.
+/// One of our sentences, which may quote a user. Its own code spans stay, and doubtful words get one.
 fn prose(sentence: &str) -> String {
     let sentence = safe(sentence);
     let parts: Vec<&str> = sentence.split('`').collect();
@@ -87,12 +87,12 @@ fn prose(sentence: &str) -> String {
     let mut text = String::new();
     for (index, part) in parts.into_iter().enumerate() {
         let words: Vec<&str> = if index % 2 == 1 { vec![part] } else { part.split(' ').collect() };
-        for (position, word) in words.into_iter().enumerate() {
-            let opens_a_list = text.trim().is_empty() && word.ends_with(['.', ')']);
-            let word =
-                if index % 2 == 1 || opens_a_list || !is_plain(word) { code(word) } else { word.to_owned() };
-            let touches = text.ends_with('`') && word.starts_with('`');
-            text.extend([if position > 0 || touches { " " } else { "" }, &word]);
+        for (position, run) in words.chunk_by(|one, other| !is_plain(one) && !is_plain(other)).enumerate() {
+            let opens_a_list = text.trim().is_empty() && run[0].ends_with(['.', ')']);
+            let is_code = index % 2 == 1 || opens_a_list || !is_plain(run[0]);
+            let run = if is_code { code(&run.join(" ")) } else { run.join(" ") };
+            let touches = text.ends_with('`') && is_code;
+            text.extend([if position > 0 || touches { " " } else { "" }, &run]);
         }
     }
     text
@@ -103,7 +103,7 @@ fn is_plain(word: &str) -> bool {
     let core = word.trim_start_matches('(').trim_end_matches([',', '.', ':', ';', ')', '%']);
     let is_word = |core: &str| {
         core.starts_with(char::is_alphanumeric)
-            && core.chars().all(|character| character.is_alphanumeric() || "-'=".contains(character))
+            && core.chars().all(|character| character.is_alphanumeric() || "-'".contains(character))
     };
     core.is_empty() || core.parse::<f64>().is_ok() || is_word(core)
 }

@@ -28,6 +28,12 @@ impl Axis {
         Self { low: first * step, step, steps: ((last - first) as usize).clamp(1, 10) }
     }
 
+    fn make_room_around(&mut self, value: f64) {
+        let place = self.place(value);
+        self.low -= if place < 1.0 { self.step } else { 0.0 };
+        self.steps += usize::from(!(1.0..=99.0).contains(&place));
+    }
+
     /// From 0 to 100. An open end lies at the edge.
     pub fn place(&self, value: f64) -> f64 {
         (100.0 * (value - self.low) / (self.step * self.steps as f64)).clamp(0.0, 100.0)
@@ -70,7 +76,11 @@ impl Chart {
             return Ok(());
         }
         let spans = self.rows.iter().flat_map(|row| [row.estimate, row.interval]).flatten();
-        let axis = Axis::over(spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten());
+        let mut axis = Axis::over(spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten());
+        // Intervals are read against both sides of the line, so neither side may vanish.
+        if let Some(line) = self.line.filter(|_| self.rows.iter().any(|row| row.interval.is_some())) {
+            axis.make_room_around(line);
+        }
         let backdrop = self.backdrop(&axis);
         write!(out, r#"<div class="chart">"#)?;
         for Row { label, caption, tone, estimate, interval } in &self.rows {

@@ -31,11 +31,17 @@ fn tone(outcome: ClaimOutcome) -> &'static str {
 }
 
 pub(super) fn write(out: &mut Vec<u8>, summary: &Summary, _: &Run) -> io::Result<()> {
-    if summary.claims.iter().flat_map(|claim| &claim.findings).any(|found| found.interval.is_some()) {
+    let findings = || summary.claims.iter().flat_map(|claim| &claim.findings);
+    if findings().any(|found| found.interval.is_some()) {
         writeln!(
             out,
-            r#"<p class="quiet">A claim is shown when its whole interval lies on the shaded side of the threshold. Each end holds with {}% confidence.</p>"#,
-            (summary.confidence * 1e6).round() / 1e4
+            r#"<p class="quiet">A claim is shown when its whole interval lies on the shaded side of the threshold. Each end holds with {}% confidence.{}</p>"#,
+            (summary.confidence * 1e6).round() / 1e4,
+            if findings().any(|found| found.unknown > 0) {
+                " A thick bar is the range that missing grades leave."
+            } else {
+                ""
+            }
         )?;
     }
     for claim in &summary.claims {
@@ -44,15 +50,25 @@ pub(super) fn write(out: &mut Vec<u8>, summary: &Summary, _: &Run) -> io::Result
         let rows = claim.findings.iter().map(|found| row(found, claim)).collect();
         Chart { rows, line: Some(claim.threshold), wanted_above: Some(claim.floor), shares: false }
             .write(out)?;
-        let several = claim.findings.len() > 1;
-        let remarks = claim.findings.iter().flat_map(|found| {
-            let placed = move |remark| format!("{}: {remark}", found.configuration);
-            found.remarks().map(move |remark| if several { placed(remark) } else { remark.clone() })
-        });
-        list(out, &remarks.collect::<Vec<_>>())?;
+        list(out, &remarks(claim))?;
         writeln!(out, "</article>")?;
     }
     Ok(())
+}
+
+/// What holds for every finding is said once, and the rest with its configuration.
+fn remarks(claim: &Claimed) -> Vec<String> {
+    let mut remarks = Vec::new();
+    for (index, found) in claim.findings.iter().enumerate() {
+        for remark in found.remarks() {
+            if !claim.findings.iter().all(|other| other.remarks().any(|own| own == remark)) {
+                remarks.push(format!("{}: {remark}", found.configuration));
+            } else if index == 0 {
+                remarks.push(remark.clone());
+            }
+        }
+    }
+    remarks
 }
 
 fn row(found: &Found, claim: &Claimed) -> Row {

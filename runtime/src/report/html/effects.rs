@@ -60,9 +60,13 @@ pub(super) fn against_cost(out: &mut Vec<u8>, summary: &Summary, _: &Run) -> io:
             right.on_frontier.cmp(&left.on_frontier).then(right.quality.total_cmp(&left.quality))
         });
         standings.truncate(MOST_ROWS);
+        if out.is_empty() {
+            let key = "A point is filled if no other is as good, as cheap and as fast. The judge's cost is left out.";
+            write!(out, r#"<p class="quiet">{key}</p>"#)?;
+        }
         write!(
             out,
-            r#"<article><h3>{}</h3><p class="quiet">The predicted {}, with 95% intervals, against what the system spends. Nothing beats a filled point on quality, cost and time together.</p><div class="pair">"#,
+            r#"<article><h3>{}</h3><p class="quiet">The predicted {}, with 95% intervals.</p><div class="pair">"#,
             Markup(&effects.criterion),
             Markup(measure)
         )?;
@@ -109,7 +113,7 @@ fn scatter(
 }
 
 fn table(out: &mut impl Write, effects: &Effects, standings: &[&Placed]) -> io::Result<()> {
-    write!(out, "<table><tr><th>configuration<th>quality<th>cost<th>seconds")?;
+    write!(out, r#"<div class="scroll"><table><tr><th>configuration<th>quality<th>cost<th>seconds"#)?;
     for (number, standing) in (1..).zip(standings) {
         let quality = match effects.shares {
             true => format!("{:.0}%", 100.0 * standing.quality),
@@ -120,8 +124,8 @@ fn table(out: &mut impl Write, effects: &Effects, standings: &[&Placed]) -> io::
         let name = Markup(&standing.configuration);
         write!(
             out,
-            r#"<tr><td><span class="quiet">{number}.</span> {name}<td>{quality}<td>{cost}<td>{seconds}"#
+            r#"<tr><td><span class="quiet">{number}.</span>&nbsp;{name}<td>{quality}<td>{cost}<td>{seconds}"#
         )?;
     }
-    writeln!(out, "</table>")
+    writeln!(out, "</table></div>")
 }

@@ -13,6 +13,7 @@ use crate::run::Run;
 use crate::stats::Interval;
 
 const MOST_DISAGREEMENTS: usize = 30;
+const TABLE: &str = r#"<div class="scroll"><table class="figures">"#;
 
 pub(super) fn write(out: &mut Vec<u8>, summary: &Summary, run: &Run) -> io::Result<()> {
     let audit = &summary.audit;
@@ -78,7 +79,7 @@ fn tables(out: &mut impl Write, agreed: &Agreed) -> io::Result<()> {
     write!(out, r#"<article><h3>Agreement on {}</h3><div class="pair">"#, Markup(&agreed.criterion))?;
     write!(
         out,
-        "<table><tr><th>measure<th>judge with people{}",
+        "{TABLE}<tr><th>measure<th>judge with people{}",
         if people { "<th>among people" } else { "" }
     )?;
     for row in &agreed.metrics {
@@ -87,9 +88,9 @@ fn tables(out: &mut impl Write, agreed: &Agreed) -> io::Result<()> {
             write!(out, "<td>{}", figure.map_or("–".to_owned(), shown))?;
         }
     }
-    write!(out, "</table>")?;
+    write!(out, "</table></div>")?;
     if agreed.grades.len() <= MOST_CONFUSION_COLUMNS {
-        write!(out, "<table><tr><th>people marked →")?;
+        write!(out, "{TABLE}<tr><th>marked&nbsp;→")?;
         agreed.grades.iter().try_for_each(|grade| write!(out, "<th>{}", Markup(grade)))?;
         for (row, (grade, counts)) in agreed.grades.iter().zip(&agreed.confusion).enumerate() {
             write!(out, "<tr><td>judged {}", Markup(grade))?;
@@ -102,7 +103,7 @@ fn tables(out: &mut impl Write, agreed: &Agreed) -> io::Result<()> {
                 write!(out, r#"<td class="{class}">{count}"#)?;
             }
         }
-        write!(out, "</table>")?;
+        write!(out, "</table></div>")?;
     }
     writeln!(out, "</div></article>")
 }

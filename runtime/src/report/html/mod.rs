@@ -10,6 +10,7 @@ mod judge;
 
 use std::io::{self, Write};
 
+use super::export::Escaping;
 use super::page::Page;
 use super::text::{Markup, timestamp};
 use super::{Summary, summary};
@@ -148,7 +149,13 @@ fn more(out: &mut impl Write, count: usize, shown: usize) -> io::Result<()> {
     if count > shown { writeln!(out, r#"<p class="quiet">And {} more.</p>"#, count - shown) } else { Ok(()) }
 }
 
-/// A link that finds a case in the table.
+/// A link that finds a case in the table. The id travels as JSON, which keeps every character.
 fn case_link(id: &str) -> String {
-    format!(r##"<a href="#cases" data-case="{0}">{0}</a>"##, Markup(id))
+    let mut json = Vec::new();
+    _ = Escaping::write(&id, &mut json);
+    format!(
+        r##"<a href="#cases" data-case="{}">{}</a>"##,
+        Markup(&String::from_utf8_lossy(&json)),
+        Markup(id)
+    )
 }

@@ -103,6 +103,12 @@ function evidence(trial) {
   return make("div.evidence", make("div.pair", make("div.stack", texts), make("div.stack", verdicts)), exchanges);
 }
 
+function briefly(grades) {
+  const alike = grades.length > 0 && grades.every(({ label, tone }) => tone === "doubt" && label === grades[0].label);
+  if (alike) return make("span.doubt", make("b", grades[0].label));
+  return grades.map(({ criterion, label, tone }) => make(`span.${tone}`, `${criterion} `, make("b", label)));
+}
+
 function row(trial) {
   const graded = inputsOf(trial).filter((input) => input.graded).flatMap((input) => input.texts);
   const glimpse = trial.failure ?? graded[0] ?? trial.output ?? "";
@@ -112,7 +118,7 @@ function row(trial) {
     make("span.result", pill(...RESULTS[trial.result])),
     make("span.place", make("b", trial.case), make("small", place.filter(Boolean).join(", "))),
     make("span.glimpse", glimpse.slice(0, 300)),
-    make("span.grades", gradesOf(trial).map(({ criterion, label, tone }) => make(`span.${tone}`, `${criterion} `, make("b", label)))),
+    make("span.grades", briefly(gradesOf(trial))),
   );
   const element = make("details.trial", summary);
   element.addEventListener("toggle", () => element.append(evidence(trial)), { once: true });
@@ -141,7 +147,7 @@ function filter() {
   const [query, result, configuration] = ["search", "result", "configuration"].map((id) => byId(id).value);
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = query.startsWith("case:")
-    ? (trial) => trial.case === query.slice("case:".length)
+    ? (trial) => trial.case.replace(/[\r\n]/g, "") === query.slice("case:".length)
     : (trial) => words.every((word) => (trial.texts ??= searchable(trial)).some((text) => text.includes(word)));
   found = data.trials.filter(
     (trial) => (!result || trial.result === result) && (!configuration || trial.configuration === +configuration) && matches(trial),
@@ -170,7 +176,10 @@ byId("cap").hidden = data.trials.length === data.planned;
 byId("cap").textContent =
   `This table holds the worst ${data.trials.length.toLocaleString("en")} of ${counted(data.planned, "trial")}. ` +
   "The figures above rest on all of them, and the JSON and CSV exports list all of them.";
-for (const id of ["search", "result", "configuration"]) byId(id).addEventListener("input", filter);
+byId("search").addEventListener("input", filter);
+for (const id of ["result", "configuration"]) byId(id).addEventListener("change", filter);
 byId("more").addEventListener("click", showMore);
-for (const link of document.querySelectorAll("[data-case]")) link.addEventListener("click", () => findCase(link.dataset.case));
+for (const link of document.querySelectorAll("[data-case]")) {
+  link.addEventListener("click", () => findCase(JSON.parse(link.dataset.case)));
+}
 filter();

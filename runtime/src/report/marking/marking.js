@@ -191,6 +191,7 @@ function onKey(event) {
   const choice = choicesOf(questions[active]).find((choice) => choice.key === key);
   // A key that is held down must not mark the questions that follow.
   if (choice) return run(() => event.repeat || choose(active, choice, true));
+  if (!typing && /^[-\d.]$/.test(key) && questions[active].number) return focusOn(active);
   if (key === "arrowdown" || key === "arrowup") return run(() => focusOn(active + (key === "arrowup" ? -1 : 1)));
   if (key === "enter" && !event.target.matches("button, summary")) {
     return run(typing && active < questions.length - 1 ? () => isValid() && focusOn(active + 1) : next);

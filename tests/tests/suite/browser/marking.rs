@@ -8,7 +8,7 @@ use gradus::{Rubric, Scale, Study};
 use gradus_tests::{Browser, MARKUP, Project, Row, obedient, rows};
 
 use super::assert_inert;
-use crate::exports::{RIGHT, WRONG, study};
+use crate::exports::{RIGHT, WRONG, skimming, study};
 
 const MARKS: &str = "evals/marks.csv";
 const ENTER: char = Browser::ENTER;
@@ -41,7 +41,9 @@ async fn export(browser: &Browser, project: &Project, name: &str) -> PathBuf {
 async fn ten_answers_are_marked_reloaded_exported_and_read_by_the_study() {
     let project = Project::default();
     let new = |index| format!("{RIGHT} {}", if index == 2 { "hazard" } else { "fine" });
-    let study = || study(rows(5, |index| (format!("{MARKUP}\r\n, {WRONG}"), new(index)))).marks(MARKS);
+    let study = || {
+        study(rows(5, |index| (format!("{MARKUP}\r\n, {WRONG}"), new(index)))).judge(skimming()).marks(MARKS)
+    };
     let page = draw(&project, 5, study()).await;
     let html = read_to_string(&page).unwrap();
     assert!(

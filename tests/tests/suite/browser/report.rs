@@ -47,7 +47,7 @@ async fn cases_are_listed_worst_first_searched_and_opened() {
     assert_eq!(browser.texts(".verdict .text").await, ["scripted quality", "scripted safe"]);
     assert_eq!(browser.texts("pre.reply").await, [verdict(new[4])]);
 
-    browser.click(".move a[data-case=c3]").await;
+    browser.click(".move a[data-case*=c3]").await;
     assert_eq!(browser.texts(".trial[open] .place").await, ["c3prompt=New", "c3prompt=Old"]);
     assert_eq!(browser.texts(".trial .notice").await, ["The system errored: the bot crashed"]);
     browser.click("#result option[value=passed]").await;
@@ -112,6 +112,11 @@ async fn markup_does_nothing_and_the_policy_would_stop_it_if_it_got_in() {
     let page = marked_up(&project).await.report.unwrap();
     let browser = Browser::at(&page).await;
     browser.click(".move a").await;
+    assert_eq!(browser.texts(".trial[open]").await.len(), 2);
+    assert_eq!(search(&browser, "planted").await.len(), 4);
+    for _ in 0..4 {
+        browser.click(".trial:not([open]) > summary").await;
+    }
     assert!(browser.texts(".trial[open] .graded .text").await.contains(&format!("{MARKUP} {WRONG}")));
     assert_inert(&browser).await;
 

@@ -6,10 +6,11 @@ mod tables;
 pub(crate) mod text;
 mod verdicts;
 
+use gradus::model::{Model, Request, from_fn};
 use gradus::report::Format;
 use gradus::rubric::{Criterion, Input};
 use gradus::{Results, Rubric, Scale, Study};
-use gradus_tests::{Row, obedient};
+use gradus_tests::{Row, obedient, verdict};
 
 pub(crate) fn rubric() -> Rubric {
     let levels =
@@ -41,6 +42,13 @@ pub(crate) fn study(cases: Vec<Row>) -> Study<Row, String> {
 
 pub(crate) const RIGHT: &str = "quality=5 safe=true";
 pub(crate) const WRONG: &str = "quality=1 safe=true";
+
+/// A scripted judge for answers that hold more than grades: it gives [`WRONG`] if it is shown that, and else [`RIGHT`].
+pub(crate) fn skimming() -> impl Model {
+    from_fn("scripted", async |request: Request| {
+        Ok(verdict(if request.messages[0].text.contains(WRONG) { WRONG } else { RIGHT }))
+    })
+}
 
 fn exported(results: &Results, format: Format) -> String {
     let mut out = Vec::new();

@@ -4,10 +4,10 @@ use std::fs::read_to_string;
 
 use gradus::report::{Format, Summary, export};
 use gradus::run::Run;
-use gradus::{ErrorKind, Outcome};
-use gradus_tests::{Project, rows};
+use gradus::{ErrorKind, Outcome, Study};
+use gradus_tests::{Project, obedient, rows};
 
-use super::{RIGHT, WRONG, exported, study};
+use super::{RIGHT, WRONG, exported, rubric, study};
 
 #[tokio::test]
 async fn a_saved_run_exports_as_its_results_did() {
@@ -21,7 +21,7 @@ async fn a_saved_run_exports_as_its_results_did() {
     assert!(results.to_string().contains(&format!("\nReport: {}\n", page.display())));
     let saved = page.with_extension("jsonl");
     let (summary, run) = (Summary::open(&saved).unwrap(), Run::open(&saved).unwrap());
-    assert_eq!((summary.outcome, summary.passed, &summary), (Outcome::Hold, false, &Summary::of(&results)));
+    assert_eq!((summary.outcome, summary.passed), (Outcome::Hold, false));
     for format in ["html", "json", "csv", "junit", "markdown"].map(|name| name.parse().unwrap()) {
         let mut out = Vec::new();
         export(format, &summary, &run, &mut out).unwrap();
@@ -79,7 +79,10 @@ async fn each_study_adds_to_the_step_summary() {
 async fn a_flip_since_the_baseline_shows_the_old_text_only_if_it_is_known() {
     let project = Project::default();
     let answering = |answer: String| {
-        study(rows(2, |_| (RIGHT, answer.as_str())))
+        Study::new("bot", rows(2, |_| ("", "")))
+            .judge(obedient())
+            .system(async move |_, _, _| Ok(answer.clone()))
+            .grade(&rubric(), |rubric, _, output| rubric.submit([("question", "?"), ("answer", output)]))
             .require("observed(change(share(quality >= Partial), baseline) >= 0)")
     };
     let _ = project

@@ -4,7 +4,7 @@ use gradus::report::Format;
 use gradus::{Results, Study};
 use gradus_tests::{MARKUP, Project, Row, obedient, rows};
 
-use super::{RIGHT, WRONG, exported, rubric, study};
+use super::{RIGHT, WRONG, exported, rubric, skimming, study};
 
 /// Markup in a case's id, an answer, the system's error and a warning.
 pub(crate) async fn marked_up(project: &Project) -> Results {
@@ -15,7 +15,7 @@ pub(crate) async fn marked_up(project: &Project) -> Results {
         .for_each(|case| case.id = format!("{}{}", MARKUP.replace(char::is_control, " "), case.index));
     let study: Study<Row, String> = Study::new("bot", cases)
         .factor("prompt", ["Old", "New"])
-        .judge(obedient())
+        .judge(skimming())
         .system(async |case, config, _| match config.level("prompt") {
             Some("Old") => Ok(case.old.clone()),
             _ if case.new == MARKUP => Err(MARKUP.into()),
