@@ -14,6 +14,7 @@ pub use judgment::Judgment;
 pub use panel::Votes;
 pub use rate::{Ask, Rating};
 pub use rule::Rule;
+pub(crate) use share::empty_input;
 
 use self::panel::Panel;
 use crate::error::Error;

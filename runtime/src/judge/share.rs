@@ -106,7 +106,7 @@ impl Judge {
 }
 
 /// The share's own input or a list that the rubric needs, if it holds nothing. A judge would fill the gap itself.
-fn empty_input<'a>(submission: &'a Submission, share: &Share) -> Option<&'a str> {
+pub(crate) fn empty_input<'a>(submission: &'a Submission, share: &Share) -> Option<&'a str> {
     let inputs = submission.rubric.inputs().iter().zip(&submission.values);
     let mut needed = inputs.filter(|(input, _)| input.name == share.input || (input.list && !input.optional));
     let empty = needed.find(|(_, value)| value.texts().iter().all(|text| text.trim().is_empty()));

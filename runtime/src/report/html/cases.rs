@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use gradus_core::rubric::{Call, Piece};
 use serde::Serialize;
 
+use super::prompts::{Made, Template, calls_made, template};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::report::Summary;
 use crate::report::evidence::output;
-use crate::rubric::{Criterion, Graded, Grader, Input, Rubric, Unscored, Value, suffix};
+use crate::rubric::{Criterion, Graded, Grader, Rubric, Unscored, Value, suffix};
 use crate::run::{Run, TrialRecord};
 
 const MOST_TRIALS: usize = 10_000;
@@ -29,26 +29,6 @@ pub(super) struct Cases<'a> {
     positions: BTreeMap<&'a [String], usize>,
     #[serde(skip)]
     bytes: usize,
-}
-
-#[derive(Serialize)]
-struct Template {
-    name: String,
-    inputs: Vec<Input>,
-    /// What the judge is told that each input is called.
-    tags: Vec<String>,
-    pair: Option<[usize; 2]>,
-    /// The system and the user message of each.
-    calls: Vec<[Vec<Stretch>; 2]>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Stretch {
-    Text(String),
-    Plain(usize),
-    Tagged(usize),
-    Block(usize),
 }
 
 #[derive(Serialize)]
@@ -84,6 +64,8 @@ struct Judged<'a> {
     grades: Vec<Shown<'a>>,
     replies: &'a [String],
     repairs: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls: Option<Vec<Made>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     members: Vec<(&'a str, Judged<'a>)>,
 }
@@ -104,11 +86,12 @@ struct Shown<'a> {
 
 impl<'a> Cases<'a> {
     pub fn of(summary: &Summary, run: &'a Run) -> Result<Self, Error> {
+        let rubrics = run.rubrics()?;
         let mut cases = Self {
             planned: run.trials.len(),
             repeats: run.repeats,
             configurations: run.configurations.iter().map(ToString::to_string).collect(),
-            rubrics: run.rubrics()?.iter().map(template).collect(),
+            rubrics: rubrics.iter().map(template).collect(),
             values: Vec::new(),
             trials: Vec::new(),
             positions: BTreeMap::new(),
@@ -118,7 +101,7 @@ impl<'a> Cases<'a> {
             if cases.bytes > MOST_BYTES {
                 break;
             }
-            let trial = cases.trial(run, trial, rank);
+            let trial = cases.trial(run, &rubrics, trial, rank);
             cases.trials.push(trial);
         }
         Ok(cases)
@@ -129,15 +112,15 @@ impl<'a> Cases<'a> {
         self.values.iter().flat_map(|(texts, _)| *texts).chain(outputs)
     }
 
-    fn trial(&mut self, run: &'a Run, trial: &'a TrialRecord, result: Rank) -> Trial<'a> {
+    fn trial(&mut self, run: &'a Run, rubrics: &[Rubric], trial: &'a TrialRecord, result: Rank) -> Trial<'a> {
         let output = output(trial).filter(|output| run.graded_texts(trial).all(|text| text != output));
         let failure =
             trial.judgments.as_ref().err().map(|it| format!("The system {}: {}", it.kind, it.message));
         self.bytes += output.iter().chain(&failure).map(String::len).sum::<usize>();
         let mut criteria = run.criteria.as_slice();
-        let judgments = trial.judgments.iter().flatten().map(|judgment| {
+        let judgments = trial.judgments.iter().flatten().enumerate().map(|(index, judgment)| {
             let own = criteria.split_off(..judgment.grades.len()).unwrap_or_default();
-            self.judged(judgment, own)
+            self.judged(judgment, own, &|replies| calls_made(rubrics.get(index)?, &judgment.inputs, replies))
         });
         let case = &run.cases[trial.case];
         Trial {
@@ -152,7 +135,12 @@ impl<'a> Cases<'a> {
         }
     }
 
-    fn judged(&mut self, judgment: &'a Judgment, criteria: &'a [Criterion]) -> Judged<'a> {
+    fn judged(
+        &mut self,
+        judgment: &'a Judgment,
+        criteria: &'a [Criterion],
+        calls: &dyn Fn(&[String]) -> Option<Vec<Made>>,
+    ) -> Judged<'a> {
         let grades: Vec<Shown<'a>> = criteria.iter().zip(&judgment.grades).map(shown).collect();
         self.bytes += grades.iter().map(|shown| shown.explanation.len()).sum::<usize>();
         self.bytes += judgment.replies.iter().map(String::len).sum::<usize>();
@@ -162,7 +150,8 @@ impl<'a> Cases<'a> {
             grades,
             replies: &judgment.replies,
             repairs: judgment.repairs,
-            members: members.map(|(name, own)| (name.as_str(), self.judged(own, criteria))).collect(),
+            calls: calls(&judgment.replies),
+            members: members.map(|(name, own)| (name.as_str(), self.judged(own, criteria, calls))).collect(),
         }
     }
 
@@ -217,25 +206,5 @@ fn shown<'a>((criterion, grade): (&'a Criterion, &'a Result<Graded, Unscored>)) 
         by: graded.map(|graded| graded.by).filter(|by| *by != Grader::Judge),
         quote: graded.and_then(|graded| graded.quote.as_deref()),
         before_repair: grade.as_ref().err().and_then(Unscored::before_repair),
-    }
-}
-
-fn template(rubric: &Rubric) -> Template {
-    let stretch = |piece: &Piece| match piece {
-        Piece::Text(text) => Stretch::Text(text.clone()),
-        Piece::Plain(index) => Stretch::Plain(*index),
-        Piece::Tagged(index) => Stretch::Tagged(*index),
-        Piece::Block(index) => Stretch::Block(*index),
-        Piece::Numbered(_, noun) => Stretch::Text(format!("(Each {noun} stood here, in its own tags.)\n\n")),
-    };
-    let messages =
-        |call: &Call| [&call.system, &call.user].map(|pieces| pieces.iter().map(stretch).collect());
-    let (definition, blind) = (rubric.definition(), rubric.definition().blind());
-    Template {
-        name: definition.name.clone(),
-        inputs: definition.inputs.clone(),
-        tags: blind.as_ref().unwrap_or(definition).inputs.iter().map(|input| input.name.clone()).collect(),
-        pair: definition.pair(),
-        calls: rubric.calls().iter().map(messages).collect(),
     }
 }

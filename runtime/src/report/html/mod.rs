@@ -7,6 +7,7 @@ mod claims;
 mod effects;
 mod grades;
 mod judge;
+mod prompts;
 
 use std::io::{self, Write};
 

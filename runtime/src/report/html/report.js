@@ -25,10 +25,14 @@ function inputsOf(trial) {
 }
 
 // This mirrors `rubric::render`, and a browser test holds the two together.
-function message(pieces, rubric, inputs) {
+function message(pieces, rubric, inputs, items) {
   const filled = (piece) => {
     const [[kind, content]] = Object.entries(piece);
     if (kind === "text") return content;
+    if (kind === "numbered") {
+      const tag = (index) => `${content}_${index + 1}${items[index][1]}`;
+      return items.map(([text], index) => `<${tag(index)}>\n${text}\n</${tag(index)}>\n\n`).join("");
+    }
     if (inputs[content] === null) return kind === "block" ? "" : "(not given)";
     const [texts, suffix] = data.values[inputs[content]];
     const { list } = rubric.inputs[content];
@@ -40,15 +44,19 @@ function message(pieces, rubric, inputs) {
   return pieces.map(filled).join("");
 }
 
-function prompts(rubric, inputs) {
+function prompts(rubric, inputs, judgment, whose = "") {
+  if (judgment.calls && judgment.members) return judgment.members.map(([name, own]) => prompts(rubric, inputs, own, ` to ${name}`));
+  const made = judgment.calls ?? rubric.calls.map((_, index) => [index, []]);
   const orders = [inputs];
   if (rubric.pair) {
     const [first, second] = rubric.pair;
     orders.push(Object.assign([...inputs], { [first]: inputs[second], [second]: inputs[first] }));
   }
-  const calls = orders.flatMap((order) => rubric.calls.map((call) => call.map((pieces) => message(pieces, rubric, order))));
+  const calls = orders.flatMap((order) =>
+    made.map(([index, items]) => rubric.calls[index].map((pieces) => message(pieces, rubric, order, items))),
+  );
   return calls.map(([system, user], index) => {
-    const of = calls.length > 1 ? `, call ${index + 1}` : "";
+    const of = whose + (calls.length > 1 ? `, call ${index + 1}` : "");
     return [system && verbatim(`System message${of}`, system, "prompt"), verbatim(`User message${of}`, user, "prompt")];
   });
 }
@@ -90,7 +98,7 @@ function evidence(trial) {
     if (!rubric || !(judgment.replies.length || judgment.members)) return null;
     const under = data.rubrics.length > 1 ? ` (${rubric.name})` : "";
     return [
-      make("details", make("summary", `Exact prompt${under}`), prompts(rubric, judgment.inputs)),
+      make("details", make("summary", `Exact prompt${under}`), prompts(rubric, judgment.inputs, judgment)),
       make("details", make("summary", `Raw reply${under}`), replies(judgment)),
     ];
   });

@@ -83,7 +83,7 @@ function choose(index, choice, byKey) {
   fields()[active].focus({ preventScroll: true });
 }
 
-function numberField({ least, most, whole, anchors }, index) {
+function numberField({ least, most, whole, method, anchors }, index) {
   const hint = `${whole ? "A whole number" : "A number"} from ${least} to ${most}`;
   const input = Object.assign(make("input"), { type: "text", inputMode: least < 0 ? "text" : "decimal", size: 6 });
   const cell = state.marks[state.at][index];
@@ -96,7 +96,7 @@ function numberField({ least, most, whole, anchors }, index) {
     mark(index, fits ? String(value) : "");
   });
   const points = anchors.map(([value, meaning]) => make("p.anchor", make("b", String(value)), " ", meaning));
-  return [make("label.number", input, make("span.quiet", hint)), points];
+  return [method && make("p.anchor", method), make("label.number", input, make("span.quiet", hint)), points];
 }
 
 function field(question, index) {

@@ -52,6 +52,8 @@ struct Number<'a> {
     least: f64,
     most: f64,
     whole: bool,
+    /// How to reach it, if it is a share.
+    method: Option<String>,
     anchors: &'a [(f64, String)],
 }
 
@@ -134,6 +136,13 @@ fn question(criterion: &Criterion) -> Question<'_> {
         least: *range.start(),
         most: *range.end(),
         whole: matches!(criterion.scale, Scale::Integer(_)),
+        method: criterion.share.as_ref().map(|share| {
+            format!(
+                "Ask this of each {} in “{}”, and give the share that get a yes.",
+                share.noun(),
+                share.input
+            )
+        }),
         anchors: &criterion.anchors,
     });
     let exempt = |when| Choice::new(Some('x'), "Not applicable", when, Grade::NotApplicable);

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use gradus::model::{Request, from_fn};
-use gradus::rubric::{Criterion, Input, Value};
+use gradus::rubric::{Criterion, Input, Share, Value};
 use gradus::{Rubric, Scale, Study};
-use gradus_tests::{Browser, MARKUP, Project, obedient, rows, verdict};
+use gradus_tests::{Browser, MARKUP, Project, Row, obedient, rows, verdict};
 
 use super::assert_inert;
 use crate::exports::text::marked_up;
@@ -77,19 +77,31 @@ async fn the_prompts_shown_are_those_that_the_judge_was_sent() {
         .input(Input::new("old").graded())
         .input(Input::new("new").graded())
         .criterion(Criterion::new("better", "Which is better?", Scale::preference()));
+    let shares = Rubric::builder("Shares")
+        .input(Input::new("passages").list())
+        .input(Input::new("answer").graded())
+        .criterion(Criterion::share("true_to_them", "Do they bear it out?", Share::statements("answer")))
+        .criterion(Criterion::share("useful", "Does it help?", Share::items("passages")))
+        .call_per_criterion();
     let sent = Arc::new(Mutex::new(Vec::new()));
     let heard = sent.clone();
     let judge = from_fn("scripted", move |request: Request| {
-        let reply = verdict(r#"right=true brief=true kind=true better="Tie""#);
+        let reply = match &request.messages[0].text {
+            text if text.starts_with("Split") => r#"{"statements": ["It is old.", "1 < 2"]}"#.to_owned(),
+            text if text.contains("<statement_1>") => verdict("statement_1=true statement_2=false"),
+            text if text.contains("<item_1>") => verdict("item_1=true item_2=false"),
+            _ => verdict(r#"right=true brief=true kind=true better="Tie""#),
+        };
         heard.lock().unwrap().extend(request.messages.into_iter().map(|message| message.text));
         async { Ok(reply) }
     });
+    let with_passages = |rubric: &Rubric, case: &Row, _: &()| {
+        rubric.submit([("passages", Value::from(vec!["one", "<two>"])), ("answer", Value::from(&case.old))])
+    };
     let study = Study::new("bot", rows(1, |_| ("an\r\nold one", MARKUP)))
         .judge(judge)
-        .grade(&plain.build().unwrap(), |rubric, case, _| {
-            rubric
-                .submit([("passages", Value::from(vec!["one", "<two>"])), ("answer", Value::from(&case.old))])
-        })
+        .grade(&plain.build().unwrap(), with_passages)
+        .grade(&shares.build().unwrap(), with_passages)
         .grade(&own.build().unwrap(), |rubric, case, _| {
             rubric.submit([("question", "$& <b>"), ("answer", &case.new)])
         })
@@ -102,7 +114,7 @@ async fn the_prompts_shown_are_those_that_the_judge_was_sent() {
     let (mut shown, mut sent) = (browser.texts("pre.prompt").await, sent.lock().unwrap().clone());
     shown.sort();
     sent.sort();
-    assert_eq!((shown.len(), shown), (6, sent));
+    assert_eq!((shown.len(), shown), (9, sent));
 }
 
 #[tokio::test]
