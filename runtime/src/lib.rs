@@ -6,6 +6,7 @@
 
 mod error;
 mod files;
+mod names;
 mod settings;
 
 pub mod stats;

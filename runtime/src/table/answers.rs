@@ -8,10 +8,11 @@ use serde::de::DeserializeOwned;
 
 use super::fault::{Fault, Nouns, excerpt};
 use super::fields::Reader;
-use super::record::{Record, same_name};
+use super::record::Record;
 use super::shape::Shape;
 use super::{open, refuse};
 use crate::Error;
+use crate::names::same_name;
 
 #[derive(Deserialize)]
 #[serde(bound = "O: DeserializeOwned")]

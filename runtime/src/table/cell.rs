@@ -9,6 +9,7 @@ use serde_json::de::StrRead;
 use super::fault::excerpt;
 use super::json::{self, Tree};
 use super::record::{Cell, Kind, is_number};
+use crate::names;
 
 /// Why a record does not fit the user's type.
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +61,19 @@ impl Cell {
         Some(self.source()).filter(|source| self.kind != Kind::Json || is_number(source))
     }
 
+    /// The digits of a whole number, which a table of floats writes as `3.0`. `1.000` may be a thousand.
+    fn whole(&self) -> Result<&str, Mismatch> {
+        if self.kind == Kind::Rounded {
+            self.check_text().map_err(Mismatch::Other)?;
+        }
+        let text = self.source().trim();
+        let mark = if self.kind == Kind::DecimalComma { ',' } else { '.' };
+        Ok(text
+            .split_once(mark)
+            .filter(|(_, zeros)| matches!(*zeros, "0" | "00"))
+            .map_or(text, |(whole, _)| whole))
+    }
+
     fn not(&self, expected: &str) -> Mismatch {
         Mismatch::Other(match self.source().trim() {
             "" => format!("the cell is empty; write {expected}, or make the field an `Option`"),
@@ -82,7 +96,7 @@ macro_rules! integers {
     ($($method:ident $visit:ident $type:ty),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
             let refuse = || self.not(&format!("a whole number from {} to {}", <$type>::MIN, <$type>::MAX));
-            let number: $type = self.source().trim().parse().map_err(|_| refuse())?;
+            let number: $type = self.whole()?.parse().map_err(|_| refuse())?;
             self.means(number);
             visitor.$visit(number)
         }
@@ -104,6 +118,7 @@ macro_rules! floats {
 macro_rules! texts {
     ($($method:ident),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+            self.check_text().map_err(Mismatch::Other)?;
             match self.plain() {
                 Some(text) => {
                     self.means(text);
@@ -128,6 +143,7 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
 
     // Text is never guessed to be a number: that would turn 007 into 7.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        self.check_text().map_err(Mismatch::Other)?;
         match self.kind {
             Kind::Json => self.through_json(|json| json.deserialize_any(visitor)),
             _ => visitor.visit_borrowed_str(self.source()),
@@ -135,9 +151,9 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        let flag = match self.source().trim().to_ascii_lowercase().as_str() {
-            "true" | "yes" | "1" => true,
-            "false" | "no" | "0" => false,
+        let flag = match self.whole()?.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "y" | "1" => true,
+            "false" | "no" | "n" | "0" => false,
             _ => return Err(self.not("true or false")),
         };
         self.means(flag);
@@ -168,7 +184,12 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         match self.plain() {
-            Some(text) if !text.starts_with('{') => visitor.visit_enum(text.into_deserializer()),
+            Some(text) if !text.starts_with('{') => {
+                let variant =
+                    names::position(text, variants.iter().copied()).map_or(text, |index| variants[index]);
+                self.means(variant);
+                visitor.visit_enum(variant.into_deserializer())
+            }
             _ => self.through_json(|json| json.deserialize_enum(name, variants, visitor)),
         }
     }

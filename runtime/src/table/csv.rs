@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::decimal;
 use super::decode::line_breaks;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, Title, check_size, first_repeated};
+use super::grid::MAX_TITLE_ROWS;
+use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, Title, check_size};
 
 pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];
-const MAX_TITLE_ROWS: usize = 5;
 const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
 
 /// Reads `text` with whichever of `delimiters` fits it. The first is that of a file of one column.
@@ -88,32 +88,17 @@ impl<'a> Layout<'a> {
 
 fn read(mut scanner: Scanner<'_>, title: Option<Title>) -> Result<Table, Fault> {
     let Some((start, names)) = scanner.row(&[])? else { return Ok(Table::default()) };
-    if let Some(title) = &title
-        && names.iter().any(|name| name.trim().parse::<f64>().is_ok_and(f64::is_finite))
-    {
-        return Err(title.doubt());
-    }
-    let header = header(start, names)?;
+    check_delimiter(start, &names)?;
+    let mut table = Table { delimiter: Some(scanner.delimiter), ..Table::under(title, start.line, &names)? };
     scanner.doubts_quotes = scanner.delimiter == '\t' && !start.rest.starts_with('"');
-    let (mut records, mut malformed) = (Vec::new(), Vec::new());
-    loop {
-        match scanner.row(&header) {
-            Ok(Some((start, cells))) => match record(start, cells, &header) {
-                Ok(record) => records.push(record),
-                Err(fault) => malformed.push(fault),
-            },
-            Ok(None) => break,
-            Err(fault) => {
-                malformed.push(fault);
-                scanner.skip_line();
-            }
+    while let Some(row) = scanner.row(&table.header).transpose() {
+        if row.is_err() {
+            scanner.skip_line();
         }
+        table.add(row.and_then(|(start, cells)| record(&table, start, cells)));
     }
-    if let Some(title) = title.as_ref().filter(|_| records.is_empty() && malformed.is_empty()) {
-        return Err(title.doubt());
-    }
-    decimal::classify(&mut records, scanner.delimiter);
-    Ok(Table { title, header, delimiter: Some(scanner.delimiter), records, malformed })
+    decimal::classify(&mut table.records, scanner.delimiter);
+    table.finish()
 }
 
 fn noun(delimiter: char) -> &'static str {
@@ -125,25 +110,21 @@ fn noun(delimiter: char) -> &'static str {
     }
 }
 
-fn header(Scanner { line, delimiter, .. }: Scanner<'_>, names: Vec<String>) -> Result<Vec<Rc<str>>, Fault> {
-    if let [only] = &names[..]
-        && only.contains(|char| char != delimiter && (DELIMITERS.contains(&char) || char == '|'))
-    {
-        let (only, noun) = (excerpt(only), noun(delimiter));
-        return Err(Fault::new(
-            line,
-            format!("the header `{only}` has no {noun}s; separate columns with {noun}s"),
-        ));
-    }
-    let named = names.iter().map(|name| name.trim()).filter(|name| !name.is_empty());
-    match first_repeated(named) {
-        Some(name) => Err(Fault::in_field(line, name, "the header has it twice; rename or remove one")),
-        None => Ok(names.iter().map(|name| Rc::from(name.trim())).collect()),
+fn check_delimiter(Scanner { line, delimiter, .. }: Scanner<'_>, names: &[String]) -> Result<(), Fault> {
+    match names {
+        [only] if only.contains(|char| char != delimiter && (DELIMITERS.contains(&char) || char == '|')) => {
+            let (only, noun) = (excerpt(only), noun(delimiter));
+            Err(Fault::new(
+                line,
+                format!("the header `{only}` has no {noun}s; separate columns with {noun}s"),
+            ))
+        }
+        _ => Ok(()),
     }
 }
 
-fn record(start: Scanner<'_>, cells: Vec<String>, header: &[Rc<str>]) -> Result<Record, Fault> {
-    let line = start.line;
+fn record(table: &Table, start: Scanner<'_>, cells: Vec<String>) -> Result<Record, Fault> {
+    let (line, header) = (start.line, &table.header);
     let counts = || format!("the header has {} columns and this row has {}", header.len(), cells.len());
     if let Some(unfilled) = header.get(cells.len()) {
         let fix = "add the missing cells, or quote the cell that holds a line break";
@@ -154,19 +135,7 @@ fn record(start: Scanner<'_>, cells: Vec<String>, header: &[Rc<str>]) -> Result<
         let fix = format!("quote any cell that holds a {noun}, and check that the header is the first row");
         return Err(Fault::new(line, format!("{}; {fix}", counts())));
     }
-    if cells.iter().zip(header).all(|(cell, name)| cell.trim_start_matches('\u{feff}').trim() == &**name) {
-        return Err(Fault::new(line, "this row repeats the header; remove it"));
-    }
-    let mut fields = Vec::with_capacity(cells.len());
-    for (index, (name, cell)) in header.iter().zip(cells).enumerate() {
-        if !name.trim().is_empty() {
-            fields.push((Rc::clone(name), Cell::new(Kind::Text, cell)));
-        } else if !cell.trim().is_empty() {
-            let cause = format!("column {} holds `{}` but has no name", index + 1, excerpt(&cell));
-            return Err(Fault::new(line, format!("{cause}; name it in the header, or remove it")));
-        }
-    }
-    Ok(Record { line, fields })
+    table.record(line, cells.into_iter().map(|cell| Cell::new(Kind::Text, cell)).collect())
 }
 
 pub(super) fn needs_quotes(cell: &str) -> bool {

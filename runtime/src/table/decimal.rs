@@ -57,7 +57,7 @@ impl Cell {
     pub(super) fn number(&self) -> Result<Cow<'_, str>, String> {
         let text = self.source.trim();
         match self.kind {
-            Kind::Text | Kind::Json => Ok(text.into()),
+            Kind::Text | Kind::Formatted | Kind::Rounded | Kind::Json => Ok(text.into()),
             Kind::DecimalComma => Ok(text.replace(',', ".").into()),
             Kind::AmbiguousNumber => {
                 let (shown, whole) = (excerpt(text), text.replace([',', '.'], ""));

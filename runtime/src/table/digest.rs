@@ -4,7 +4,8 @@ use blake3::Hasher;
 
 use super::fault::Fault;
 use super::json::Tree;
-use super::record::{Kind, Record, folded};
+use super::record::{Kind, Record};
+use crate::names::folded;
 
 const HEX_DIGITS: usize = 16;
 

@@ -16,6 +16,11 @@ impl Fault {
         Self { line, field: None, message: message.into() }
     }
 
+    /// A fault of the whole file.
+    pub(super) fn of_file(message: impl Into<String>) -> Self {
+        Self::new(0, message)
+    }
+
     pub(super) fn in_field(line: u64, field: &str, message: impl Into<String>) -> Self {
         Self { line, field: Some(field.to_owned()), message: message.into() }
     }
@@ -23,6 +28,7 @@ impl Fault {
     pub(super) fn describe(&self, Nouns(line_noun, field_noun): Nouns) -> String {
         let Self { line, field, message } = self;
         match field.as_deref() {
+            _ if *line == 0 => message.clone(),
             None | Some("") => format!("{line_noun} {line}: {message}"),
             Some(field) => format!("{line_noun} {line}, {field_noun} `{}`: {message}", excerpt(field)),
         }

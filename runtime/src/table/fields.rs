@@ -10,8 +10,9 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAc
 use super::cell::Mismatch;
 use super::csv::DELIMITERS;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Record, Title, folded, same_name};
+use super::record::{Cell, Record, Title};
 use super::shape::Shape;
+use crate::names::{folded, same_name};
 
 /// Reads the records of one table as `T`.
 pub(super) struct Reader<T> {

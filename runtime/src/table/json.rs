@@ -1,6 +1,8 @@
 //! Splits JSON and JSON Lines into records, and walks JSON without losing a digit or a repeated key.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::rc::Rc;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -8,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::decode::line_breaks;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Kind, Record, Table, check_size, first_repeated};
+use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, check_size, first_repeated};
 
 const MAX_DEPTH: usize = 100;
 
@@ -38,21 +40,27 @@ pub(super) fn array(text: &str) -> Result<Table, Fault> {
 }
 
 fn table<'a>(objects: impl Iterator<Item = (u64, &'a str)>, fix: &str) -> Result<Table, Fault> {
-    let records = objects.map(|(line, json)| {
+    let (mut table, mut names) = (Table::default(), HashSet::new());
+    for (line, json) in objects {
         check_size(line, json.len(), 0)?;
-        let record = record(line, json, fix)?;
-        check_size(line, 0, record.fields.len())?;
-        for (name, cell) in &record.fields {
-            check_depth(&cell.source).map_err(|message| Fault::in_field(line, name, message))?;
+        let mut record = record(line, json, fix).and_then(|record| {
+            check_size(line, 0, record.fields.len())?;
+            for (name, cell) in &record.fields {
+                check_depth(&cell.source).map_err(|message| Fault::in_field(line, name, message))?;
+            }
+            Ok(record)
+        });
+        for (name, _) in record.iter_mut().flat_map(|record| &mut record.fields) {
+            match names.get(name) {
+                Some(shared) => *name = Rc::clone(shared),
+                None => _ = names.insert(Rc::clone(name)),
+            }
         }
-        Ok(record)
-    });
-    let mut table = Table::default();
-    for record in records {
-        match record {
-            Ok(record) => table.records.push(record),
-            Err(fault) => table.malformed.push(fault),
+        if names.len() > MAX_FIELDS {
+            let cause = format!("the records have over {MAX_FIELDS} different fields");
+            return Err(Fault::new(line, format!("{cause}; give each record the same ones")));
         }
+        table.add(record);
     }
     Ok(table)
 }

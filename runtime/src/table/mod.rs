@@ -9,6 +9,7 @@ mod decode;
 mod digest;
 mod fault;
 mod fields;
+mod grid;
 mod json;
 mod record;
 #[cfg(test)]
@@ -18,7 +19,11 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use serde::Serialize;
@@ -31,7 +36,13 @@ use fault::{Fault, Nouns};
 use fields::Reader;
 use record::{Record, Table};
 pub(crate) use sheet::{Sheet, SheetRow, guarded, unguarded};
+#[cfg(test)]
+pub(crate) use tests::saved;
+#[cfg(all(test, feature = "xlsx"))]
+pub(crate) use tests::workbook;
 pub(crate) use text::read_text;
+
+const MAX_FILE_GIB: u64 = 1;
 
 /// One record, with what is needed to name it and to notice that it was edited.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +62,7 @@ enum Format {
     Tsv,
     Json,
     JsonLines,
+    Xlsx,
 }
 
 impl Format {
@@ -60,22 +72,20 @@ impl Format {
             Some("tsv") => Ok(Self::Tsv),
             Some("json") => Ok(Self::Json),
             Some("jsonl" | "ndjson") => Ok(Self::JsonLines),
-            _ => {
-                let message = "unknown format; save it as `.csv`, `.tsv`, `.json` or `.jsonl`";
-                Err(Error::in_file(ErrorKind::Data, path, message))
-            }
+            Some("xlsx") => Ok(Self::Xlsx),
+            _ => Err(refuse(path, "unknown format; save it as `.csv`, `.tsv`, `.json`, `.jsonl` or `.xlsx`")),
         }
     }
 
     fn nouns(self) -> Nouns {
         match self {
-            Self::Csv | Self::Tsv => Nouns("line", "column"),
+            Self::Csv | Self::Tsv | Self::Xlsx => Nouns("line", "column"),
             Self::Json | Self::JsonLines => Nouns("line", "field"),
         }
     }
 }
 
-/// Reads a CSV, TSV, JSON or JSON Lines file, as its extension says.
+/// Reads a CSV, TSV, JSON, JSON Lines or Excel file, as its extension says.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
     with_table(path, |Table { title, records, .. }| {
         let mut reader = Reader::new(title);
@@ -92,18 +102,37 @@ fn with_table<T>(path: &Path, read: impl FnOnce(Table) -> Result<T, Fault>) -> R
 
 fn open(path: &Path) -> Result<(Table, Nouns), Error> {
     let format = Format::of(path)?;
-    let bytes = std::fs::read(path).map_err(|error| {
-        refuse(path, format!("cannot be read: {error}; check the path and its permissions"))
-    })?;
+    let nouns = format.nouns();
+    let refuse = |fault: Fault| refuse(path, fault.describe(nouns));
+    let bytes = load(path).map_err(refuse)?;
     let split = |split: fn(&str) -> Result<Table, Fault>| split(&decode::text(&bytes)?);
     let table = match format {
         Format::Csv => split(|text| csv::table(text, &csv::DELIMITERS)),
         Format::Tsv => split(|text| csv::table(text, &['\t'])),
         Format::Json => split(json::array),
         Format::JsonLines => split(json::lines),
+        #[cfg(feature = "xlsx")]
+        Format::Xlsx => xlsx::table(&bytes),
+        #[cfg(not(feature = "xlsx"))]
+        Format::Xlsx => Err(Fault::of_file(
+            "workbooks need gradus's `xlsx` feature; add `features = [\"xlsx\"]` in Cargo.toml, or save the sheet as CSV",
+        )),
     };
-    let nouns = format.nouns();
-    Ok((table.map_err(|fault| refuse(path, fault.describe(nouns)))?, nouns))
+    Ok((table.map_err(refuse)?, nouns))
+}
+
+fn load(path: &Path) -> Result<Vec<u8>, Fault> {
+    let unreadable =
+        |error| Fault::of_file(format!("cannot be read: {error}; check the path and its permissions"));
+    let (file, most) = (File::open(path).map_err(unreadable)?, MAX_FILE_GIB << 30);
+    let mut bytes = Vec::new();
+    // A pipe has no length.
+    if file.metadata().map_err(unreadable)?.len() > most
+        || file.take(most + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > most
+    {
+        return Err(Fault::of_file(format!("the file is over {MAX_FILE_GIB} GiB; split it")));
+    }
+    Ok(bytes)
 }
 
 fn refuse(path: &Path, message: impl std::fmt::Display) -> Error {

@@ -40,7 +40,7 @@ pub(super) struct Record {
     pub(super) fields: Vec<(Rc<str>, Cell)>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Cell {
     pub(super) source: String,
     pub(super) kind: Kind,
@@ -48,7 +48,7 @@ pub(super) struct Cell {
     pub(super) meaning: OnceCell<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
     /// Text that has no type until the user's field gives it one.
     Text,
@@ -56,6 +56,12 @@ pub(super) enum Kind {
     DecimalComma,
     /// Text whose comma or point could be a decimal mark or separate thousands, if it is read as a number.
     AmbiguousNumber,
+    /// A workbook's number that is shown in a format, such as 0.5 as `50%`, so that its text is not known.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+    Formatted,
+    /// A workbook's number with more digits than a spreadsheet keeps.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+    Rounded,
     /// One JSON value as it was written, so that a number keeps its digits.
     Json,
 }
@@ -63,6 +69,19 @@ pub(super) enum Kind {
 impl Cell {
     pub(super) fn new(kind: Kind, source: String) -> Self {
         Self { source, kind, meaning: OnceCell::new() }
+    }
+
+    /// Refuses a workbook's number whose text is not what its author saw or typed.
+    pub(super) fn check_text(&self) -> Result<(), String> {
+        let cause = match self.kind {
+            Kind::Formatted => "is shown in a format, so its text is in doubt",
+            Kind::Rounded => "has more digits than a spreadsheet keeps",
+            _ => return Ok(()),
+        };
+        Err(format!(
+            "the number `{}` {cause}; format the cell as text, and enter it again",
+            excerpt(&self.source)
+        ))
     }
 
     /// The cell as text. JSON's `null` is empty.
@@ -85,6 +104,7 @@ impl Record {
         let loose = || self.fields.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case("id"));
         let Some((name, cell)) = exact.or_else(loose) else { return Ok(None) };
         let refuse = |message: String| Fault::in_field(self.line, name, message);
+        cell.check_text().map_err(refuse)?;
         let id = match cell.source.as_str() {
             text if cell.kind != Kind::Json || is_number(text) => text.to_owned(),
             "null" => return Ok(None),
@@ -107,20 +127,6 @@ pub(super) fn check_size(line: u64, bytes: usize, fields: usize) -> Result<(), F
         return Ok(());
     };
     Err(Fault::new(line, format!("the record {excess}; check where it ends, or make it smaller")))
-}
-
-/// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
-pub(super) fn folded(name: &str) -> String {
-    name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
-}
-
-/// Whether two names are the same but for case and spacing.
-pub(crate) fn same_name(left: &str, right: &str) -> bool {
-    // Most names differ in their first letter, and this runs for every cell.
-    let first = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
-    left == right
-        || (first(left).zip(first(right)).is_none_or(|(left, right)| left == right)
-            && folded(left) == folded(right))
 }
 
 pub(super) fn is_number(json: &str) -> bool {

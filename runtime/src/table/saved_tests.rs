@@ -9,7 +9,7 @@ use super::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
-struct Case {
+pub(super) struct Case {
     id: String,
     gold_answer: String,
     weight: f64,
@@ -17,7 +17,7 @@ struct Case {
     contexts: Vec<String>,
 }
 
-fn content(rows: Vec<Row<Case>>) -> Vec<(Option<String>, String, Case)> {
+pub(super) fn content(rows: Vec<Row<Case>>) -> Vec<(Option<String>, String, Case)> {
     rows.into_iter().map(|row| (row.id, row.digest, row.value)).collect()
 }
 
@@ -142,6 +142,12 @@ fn records_past_the_limits_are_refused() {
     let nested = |depth| format!(r#"[{{"other":{}{}}}]"#, "[".repeat(depth), "]".repeat(depth));
     assert_eq!(load::<Case>("json", nested(100)).unwrap().len(), 1);
     refused::<Case>("json", nested(101), "line 1, field `other`: the value is nested over 100");
+    let unlike: String = (0..10_001).map(|index| format!("{{\"field{index}\":1}}\n")).collect();
+    refused::<Case>("jsonl", unlike, "line 10001: the records have over 10000 different fields");
+
+    let (_folder, path) = saved("csv", "");
+    File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert!(read::<Case>(&path).unwrap_err().to_string().ends_with("the file is over 1 GiB; split it"));
 }
 
 #[test]
@@ -152,7 +158,10 @@ fn only_columns_of_numbers_lose_their_decimal_commas() {
     assert_eq!(cells, ["1,1", "0.5", "1,5", "1,2", "NA", "fine"]);
 
     let (_folder, path) = saved("csv", "case;score\na;1.234");
-    for error in [read_text(&path, |_, _| {}).unwrap_err(), Sheet::open(&path).unwrap_err()] {
+    let sheet = Sheet::open(&path).unwrap();
+    let row = sheet.rows().next().unwrap();
+    assert_eq!(row.text("score").unwrap(), "1.234");
+    for error in [read_text(&path, |_, _| {}).unwrap_err(), row.number("score").unwrap_err()] {
         assert!(error.to_string().contains("line 2, column `score`: `1.234` could be"), "{error}");
     }
 }
@@ -212,4 +221,10 @@ fn a_flattened_struct_is_filled_whatever_the_header_case() {
     let rows = load::<Outer>("jsonl", "{\"question\":\"q\"}\n{\"question\":\"q\",\"Gold Answer\":\"g\"}");
     assert_eq!(rows.unwrap()[1].value.inner.gold_answer.as_deref(), Some("g"));
     refused::<Outer>("csv", "question,Weight\nq,heavy", "line 2, column `Weight`: cannot read `heavy`");
+}
+
+#[cfg(not(feature = "xlsx"))]
+#[test]
+fn a_workbook_names_the_feature_that_reads_it() {
+    refused::<Case>("xlsx", "", "workbooks need gradus's `xlsx` feature");
 }

@@ -1,12 +1,14 @@
 //! A table of text that gradus writes, people fill in, and gradus reads back.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::csv::needs_quotes;
 use super::fault::Fault;
-use super::record::{Kind, Record, Table, folded};
-use super::{Format, collect, row, with_table};
+use super::record::{Cell, Kind, Table};
+use super::{Format, digest, with_table};
+use crate::names::same_name;
 use crate::{Error, ErrorKind, files};
 
 /// Every cell as text. A cell that a row lacks is empty.
@@ -15,19 +17,36 @@ pub(crate) struct Sheet {
     pub path: PathBuf,
     pub columns: Vec<String>,
     /// Each row's line in the file, and its cells in the columns' order.
-    rows: Vec<(u64, Vec<String>)>,
+    rows: Vec<(u64, Vec<Cell>)>,
+    /// Kept when the file is rewritten, since it says what a comma in a number means.
+    delimiter: Option<char>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct SheetRow<'a> {
     sheet: &'a Sheet,
     pub line: u64,
-    cells: &'a [String],
+    cells: &'a [Cell],
 }
 
 impl<'a> SheetRow<'a> {
+    fn find(&self, column: &str) -> Option<&'a Cell> {
+        self.cells.get(self.sheet.column(column)?)
+    }
+
     pub fn cell(&self, column: &str) -> &'a str {
-        self.sheet.column(column).and_then(|index| self.cells.get(index)).map_or("", String::as_str)
+        self.find(column).map_or("", |cell| &cell.source)
+    }
+
+    /// A cell whose exact text matters. A workbook's formatted number is refused.
+    pub fn text(&self, column: &str) -> Result<&'a str, Error> {
+        self.find(column).map_or(Ok(()), Cell::check_text).map_err(|message| self.error(column, message))?;
+        Ok(self.cell(column))
+    }
+
+    /// A cell without the spaces around it, and with a point for a decimal comma.
+    pub fn number(&self, column: &str) -> Result<Cow<'a, str>, Error> {
+        self.find(column).map_or(Ok("".into()), Cell::number).map_err(|message| self.error(column, message))
     }
 
     pub fn error(&self, column: &str, message: impl std::fmt::Display) -> Error {
@@ -43,13 +62,16 @@ impl Sheet {
             return Ok(sheet);
         }
         with_table(path, |Table { header, delimiter, records, .. }| {
-            collect(records.iter().map(|record| row(record, ())))?;
+            sheet.delimiter = delimiter;
             sheet.columns =
                 header.iter().filter(|name| !name.is_empty()).map(|name| name.to_string()).collect();
             for record in records {
-                if delimiter == Some(';') {
-                    check_points(&record)?;
+                if !header.is_empty() {
+                    sheet.rows.push((record.line, record.fields.into_iter().map(|(_, cell)| cell).collect()));
+                    continue;
                 }
+                // Hashing refuses JSON that has no one meaning.
+                digest::of(&record)?;
                 let cells = record.fields.iter().map(|(name, cell)| (name.to_string(), cell.text()));
                 sheet.insert(record.line, cells.collect());
             }
@@ -58,13 +80,13 @@ impl Sheet {
     }
 
     pub fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), columns: Vec::new(), rows: Vec::new() }
+        Self { path: path.to_owned(), columns: Vec::new(), rows: Vec::new(), delimiter: None }
     }
 
-    /// The position of a column, whatever its case and the spaces around it.
+    /// The position of a column, whatever its case and spacing.
     pub fn column(&self, name: &str) -> Option<usize> {
         let exact = self.columns.iter().position(|column| column == name);
-        exact.or_else(|| self.columns.iter().position(|column| column.trim().eq_ignore_ascii_case(name)))
+        exact.or_else(|| self.columns.iter().position(|column| same_name(column, name)))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
@@ -83,8 +105,8 @@ impl Sheet {
             let index =
                 self.column(&name).filter(|index| !filled.contains(index)).unwrap_or(self.columns.len());
             self.columns.extend((index == self.columns.len()).then_some(name));
-            row.resize(row.len().max(index + 1), String::new());
-            row[index] = text;
+            row.resize(row.len().max(index + 1), Cell::new(Kind::Text, String::new()));
+            row[index].source = text;
             filled.push(index);
         }
         self.rows.push((line, row));
@@ -96,6 +118,15 @@ impl Sheet {
 
     pub fn write(&self) -> Result<(), Error> {
         let format = Format::of(&self.path)?;
+        let delimiter = match (format, self.delimiter) {
+            (Format::Xlsx, _) => {
+                let fix = "draw into a `.csv` file of the same name, and save that as `.xlsx` if you wish";
+                return Err(self.error(format!("gradus reads workbooks but does not write them; {fix}")));
+            }
+            (Format::Tsv, _) | (_, Some('\t' | '|')) => "\t",
+            (_, Some(';')) => ";",
+            _ => ",",
+        };
         if self.path.exists() {
             let message = "rewriting the file would lose this title; remove the rows above the header";
             with_table(&self.path, |old| {
@@ -103,10 +134,9 @@ impl Sheet {
             })?;
         }
         files::replace(&self.path, |out| match format {
-            Format::Csv => self.write_delimited(out, ","),
-            Format::Tsv => self.write_delimited(out, "\t"),
             Format::Json => writeln!(out, "[\n{}\n]", self.objects().collect::<Vec<_>>().join(",\n")),
             Format::JsonLines => self.objects().try_for_each(|object| writeln!(out, "{object}")),
+            _ => self.write_delimited(out, delimiter),
         })
         .map_err(|cause| {
             Error::in_file(
@@ -119,7 +149,11 @@ impl Sheet {
 
     fn full_rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
         self.rows.iter().map(|(_, cells)| {
-            cells.iter().map(String::as_str).chain(std::iter::repeat("")).take(self.columns.len())
+            cells
+                .iter()
+                .map(|cell| cell.source.as_str())
+                .chain(std::iter::repeat(""))
+                .take(self.columns.len())
         })
     }
 
@@ -145,16 +179,6 @@ impl Sheet {
             format!("{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
         })
     }
-}
-
-/// Any column may hold marks, and `1.234` would pass for one. A decimal comma is refused where it is parsed.
-fn check_points(record: &Record) -> Result<(), Fault> {
-    for (name, cell) in &record.fields {
-        if cell.kind == Kind::AmbiguousNumber && cell.source.contains('.') && folded(name) != "id" {
-            cell.number().map_err(|message| Fault::in_field(record.line, name, message))?;
-        }
-    }
-    Ok(())
 }
 
 fn could_be_a_formula(text: &str) -> bool {

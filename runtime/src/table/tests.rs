@@ -37,11 +37,16 @@ pub(super) fn load<T: DeserializeOwned>(
     read(&saved(extension, content).1)
 }
 
-pub(super) fn saved(extension: &str, content: impl AsRef<[u8]>) -> (tempfile::TempDir, PathBuf) {
+pub(crate) fn saved(extension: &str, content: impl AsRef<[u8]>) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("cases").with_extension(extension);
     std::fs::write(&path, content).unwrap();
     (folder, path)
+}
+
+#[cfg(feature = "xlsx")]
+pub(crate) fn workbook(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../tests/data/workbooks/{name}.xlsx"))
 }
 
 #[track_caller]
@@ -96,6 +101,8 @@ fn both_formats_fill_typed_fields() {
     let json = r#"{"count":3,"weight":0.5,"safe":true,"tags":["a","b"],"reference":null,"level":"Easy"}"#;
     assert_eq!(load::<Typed>("csv", csv).unwrap()[0].value, expected);
     assert_eq!(load::<Typed>("jsonl", json).unwrap()[0].value, expected);
+    let retyped = csv.replace("3,", "3.0,").replace("TRUE", "Y").replace("Easy", " easy");
+    assert_eq!(load::<Typed>("csv", retyped).unwrap(), load("csv", csv).unwrap());
 }
 
 #[test]
@@ -167,7 +174,9 @@ fn a_cell_that_does_not_fit_is_refused() {
         ("safe", "maybe", "cannot read `maybe`; write true or false"),
         ("tags", "a;b", "`a;b` is not valid JSON"),
         ("tags", "[] []", "`[] []` is not valid JSON"),
-        ("level", "easy", "`easy` is not a known value; did you mean `Easy`?"),
+        ("count", "1.000", "cannot read `1.000`"),
+        ("count", "1.5", "cannot read `1.5`"),
+        ("level", "Eazy", "`Eazy` is not a known value; did you mean `Easy`?"),
         ("id", " ", "the id is empty"),
     ] {
         let expected = format!("line 2, column `{column}`: {cause}");

@@ -15,15 +15,22 @@ pub(crate) fn read_text(path: &Path, mut visit: impl FnMut(u64, &[(&str, String)
         let cells = || records.iter().flat_map(|record| &record.fields);
         let mut numeric: HashSet<&str> =
             cells().filter(|(_, cell)| is_regional(cell)).map(|(name, _)| &**name).collect();
-        numeric.retain(|column| {
-            !column.eq_ignore_ascii_case("id")
-                && cells().all(|(name, cell)| &**name != *column || is_number_or_missing(cell))
-        });
+        numeric.retain(|column| !column.eq_ignore_ascii_case("id"));
+        for (name, cell) in cells() {
+            if numeric.contains(&**name) && !is_number_or_missing(cell) {
+                numeric.remove(&**name);
+            }
+        }
         for record in &records {
             let mut fields = Vec::with_capacity(record.fields.len());
             for (name, cell) in &record.fields {
+                let refuse = |message| Fault::in_field(record.line, name, message);
+                // Two long ids that were rounded to one number would pass for one.
+                if cell.kind == Kind::Rounded {
+                    cell.check_text().map_err(refuse)?;
+                }
                 let text = if numeric.contains(&**name) {
-                    cell.number().map_err(|message| Fault::in_field(record.line, name, message))?.into_owned()
+                    cell.number().map_err(refuse)?.into_owned()
                 } else {
                     cell.text()
                 };

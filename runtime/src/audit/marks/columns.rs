@@ -3,6 +3,7 @@
 use gradus_core::suggestion;
 
 use crate::error::Error;
+use crate::names::same_name;
 use crate::rubric::{Criterion, Grade, Input, Rubric, Scale, Value};
 use crate::table::{Sheet, guarded};
 
@@ -33,11 +34,10 @@ impl<'a> Columns<'a> {
         taken.extend(criteria.iter().map(|criterion| criterion.name.as_str()));
         let mut inputs = Vec::new();
         for rubric in rubrics {
-            let column =
-                |input: &'a Input| match taken.iter().any(|name| name.eq_ignore_ascii_case(&input.name)) {
-                    true => (input, format!("{}.{}", rubric.name(), input.name)),
-                    false => (input, input.name.clone()),
-                };
+            let column = |input: &'a Input| match taken.iter().any(|name| same_name(name, &input.name)) {
+                true => (input, format!("{}.{}", rubric.name(), input.name)),
+                false => (input, input.name.clone()),
+            };
             inputs.push(rubric.inputs().iter().map(column).collect());
             taken.extend(rubric.inputs().iter().map(|input| input.name.as_str()));
         }
@@ -51,7 +51,7 @@ impl<'a> Columns<'a> {
             let mut ours = ours
                 .chain(self.criteria.iter().map(|criterion| criterion.name.as_str()))
                 .chain([ITEM, CASE, RATER, TUNING, "id"]);
-            ours.any(|name| name.eq_ignore_ascii_case(column.trim()))
+            ours.any(|name| same_name(name, column))
         };
         sheet.columns.iter().filter(|column| !is_ours(column)).cloned().collect()
     }
@@ -69,6 +69,16 @@ impl<'a> Columns<'a> {
         let expected = inputs()
             .map(|(_, name)| name.as_str())
             .chain(self.criteria.iter().map(|criterion| criterion.name.as_str()));
+        let is_claimed = |column: &str| expected.clone().any(|name| name == column);
+        for name in expected.clone().chain([ITEM, CASE, RATER, TUNING]) {
+            let alike =
+                |column: &&String| *column == name || (same_name(column, name) && !is_claimed(column));
+            if let [one, other, ..] = sheet.columns.iter().filter(alike).collect::<Vec<_>>()[..] {
+                return Err(sheet.error(format!(
+                    "the columns `{one}` and `{other}` both mean `{name}`; rename or remove one"
+                )));
+            }
+        }
         if let Some(misspelt) = expected.chain([TUNING]).filter(|name| lacks(name)).find_map(near) {
             return Err(sheet.error(misspelt));
         }
@@ -101,23 +111,30 @@ pub(super) fn value_of(input: &Input, cell: &str) -> Result<Value, String> {
     }
 }
 
+/// A name without its case and any spacing: `Partly right` is `PartlyRight`.
+pub(super) fn squeezed(name: &str) -> String {
+    name.to_lowercase().replace(|char: char| char.is_whitespace() || char == '_', "")
+}
+
 /// A mark as a person writes it: by name or number, in any case. An empty cell is no mark.
 pub(super) fn grade_of(criterion: &Criterion, cell: &str) -> Result<Option<Grade>, String> {
     let cell = cell.trim();
-    let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
-    let named = criterion
-        .scale
-        .grades(usize::from(u8::MAX))
-        .into_iter()
-        .flatten()
-        .find(|grade| among(&[&criterion.scale.name(grade)]));
-    let grade = match (named, &criterion.scale) {
+    let (word, number) = (squeezed(cell), cell.parse::<f64>().ok());
+    let names: Vec<&str> = match &criterion.scale {
+        Scale::Ordinal(levels) => levels.iter().map(|level| level.name.as_str()).collect(),
+        Scale::Nominal(labels) => labels.iter().map(|(label, _)| label.as_str()).collect(),
+        _ => Vec::new(),
+    };
+    let alike: Vec<&str> = names.iter().copied().filter(|name| squeezed(name) == word).collect();
+    let grade = match (&criterion.scale, word.as_str(), number) {
         _ if cell.is_empty() => return Ok(None),
-        (Some(grade), _) => grade,
-        (None, Scale::Binary) if among(&["yes", "y", "1"]) => true.into(),
-        (None, Scale::Binary) if among(&["no", "n", "0"]) => false.into(),
-        (None, _) if among(&["n/a", "not applicable", "NotApplicable"]) => Grade::NotApplicable,
-        (None, _) => cell.parse::<f64>().map_or_else(|_| cell.into(), Grade::from),
+        _ if names.contains(&cell) => cell.into(),
+        _ if alike.len() == 1 => alike[0].into(),
+        (Scale::Binary, "true" | "yes" | "y", _) | (Scale::Binary, _, Some(1.0)) => true.into(),
+        (Scale::Binary, "false" | "no" | "n", _) | (Scale::Binary, _, Some(0.0)) => false.into(),
+        (_, "n/a" | "notapplicable", _) => Grade::NotApplicable,
+        // Adding zero turns -0 into 0.
+        _ => number.map_or_else(|| cell.into(), |number| (number + 0.0).into()),
     };
     criterion.place(&grade).map(Some)
 }

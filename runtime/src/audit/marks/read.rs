@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, value_of};
+use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, squeezed, value_of};
 use super::{Answer, Marks, Samples, Unmarked, item, returned};
 use crate::error::Error;
 use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
@@ -31,7 +31,7 @@ impl Marks {
             for (index, criterion) in columns.criteria.iter().enumerate() {
                 let name = &criterion.name;
                 if let Some(grade) =
-                    grade_of(criterion, row.cell(name)).map_err(|message| row.error(name, message))?
+                    grade_of(criterion, &row.number(name)?).map_err(|message| row.error(name, message))?
                 {
                     let rater = marks.rater(row.cell(RATER).trim());
                     let slots = &mut marks.answers[position].marks[index];
@@ -68,12 +68,10 @@ impl Marks {
     }
 
     fn rater(&mut self, name: &str) -> usize {
-        self.raters.iter().position(|known| known.to_lowercase() == name.to_lowercase()).unwrap_or_else(
-            || {
-                self.raters.push(name.to_owned());
-                self.raters.len() - 1
-            },
-        )
+        self.raters.iter().position(|known| squeezed(known) == squeezed(name)).unwrap_or_else(|| {
+            self.raters.push(name.to_owned());
+            self.raters.len() - 1
+        })
     }
 }
 
@@ -87,14 +85,15 @@ fn read_answer(
     let mut submissions = Vec::new();
     for (rubric, inputs) in rubrics.iter().zip(&columns.inputs) {
         let values = inputs.iter().map(|(input, column)| {
-            let cell = if drawn.is_empty() { row.cell(column) } else { unguarded(row.cell(column)) };
+            let cell = row.text(column)?;
+            let cell = if drawn.is_empty() { cell } else { unguarded(cell) };
             value_of(input, cell).map_err(|message| row.error(column, message))
         });
         submissions.push(Submission { rubric: rubric.clone(), values: values.collect::<Result<_, _>>()? });
     }
     let values = || submissions.iter().flat_map(|submission| &submission.values);
     let case = match drawn {
-        "" => [CASE, "id"].into_iter().map(|column| row.cell(column).trim()).find(|case| !case.is_empty()).unwrap_or_default(),
+        "" => row.text(if row.cell(CASE).trim().is_empty() { "id" } else { CASE })?.trim(),
         _ => samples.case_of(drawn).ok_or_else(|| {
             row.error(ITEM, format!("`{drawn}` is not in the record of samples beside this file; restore that, or empty this cell"))
         })?,
@@ -117,7 +116,10 @@ fn read_answer(
         _ => case.to_owned(),
     };
     let flag = Criterion::new(TUNING, "", Scale::Binary);
-    let tuning = grade_of(&flag, row.cell(TUNING)).map_err(|message| row.error(TUNING, message))?
+    let tuning = grade_of(&flag, &row.number(TUNING)?).map_err(|message| row.error(TUNING, message))?
         == Some(Grade::Binary(true));
     Ok(Answer { item: key, case, submissions, marks: vec![Vec::new(); columns.criteria.len()], tuning })
 }
+
+#[cfg(test)]
+mod tests;

@@ -85,7 +85,7 @@ impl Frame {
         let mut factors = Vec::new();
         for name in &formula.factors {
             let factor = Factor::new(table.get(name)?, &rows, &mut diagnoses);
-            factors.push(factor);
+            factors.push(Factor { name: name.clone(), ..factor });
         }
         let cells = Partition::cross_all(rows.len(), factors.iter().map(|factor| &factor.members));
         let levels_of = |rating: usize| factors.iter().map(|it| it.members.codes[rating] as usize).collect();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use gradus_core::suggestion;
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, names};
 
 /// A table with one rating in each row, to which a mixed model can be fitted.
 ///
@@ -78,7 +78,13 @@ impl Ratings {
             ordered.code(&level.to_string());
         }
         let column = &self.columns[position];
-        let codes: Vec<_> = column.labels.iter().map(|label| ordered.positions.get(label).copied()).collect();
+        let alike =
+            |label| names::position(label, ordered.labels.iter().map(String::as_str)).map(|code| code as u32);
+        let codes: Vec<_> = column
+            .labels
+            .iter()
+            .map(|label| ordered.positions.get(label).copied().or_else(|| alike(label)))
+            .collect();
         for (row, &code) in column.codes.iter().enumerate() {
             let unknown = || {
                 let (label, repair) = (column.label(code), suggestion(column.label(code), &ordered.labels));
@@ -158,7 +164,7 @@ impl Ratings {
     }
 
     fn position(&self, name: &str) -> Result<usize, Error> {
-        self.columns.iter().position(|column| column.name == name).ok_or_else(|| {
+        names::position(name, self.columns.iter().map(|column| column.name.as_str())).ok_or_else(|| {
             if self.columns.is_empty() {
                 return self.refuse("the table is empty; give it a row for each rating");
             }

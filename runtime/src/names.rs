@@ -1,0 +1,23 @@
+//! Names as people type them.
+
+/// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
+}
+
+/// Whether two names are the same but for case and spacing.
+pub(crate) fn same_name(left: &str, right: &str) -> bool {
+    // Most names differ in their first letter, and this runs for every cell of a table.
+    let first = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
+    left == right
+        || (first(left).zip(first(right)).is_none_or(|(left, right)| left == right)
+            && folded(left) == folded(right))
+}
+
+/// Where `name` is among `names`: as spelt, or else as the only one that is the same but for case and spacing.
+pub(crate) fn position<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+    names.clone().position(|known| known == name).or_else(|| {
+        let mut alike = names.enumerate().filter(|(_, known)| same_name(known, name));
+        alike.next().filter(|_| alike.next().is_none()).map(|(position, _)| position)
+    })
+}
