@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Read;
 use super::lines::{Key, key};
@@ -194,7 +194,8 @@ impl<'de> Visitor<'de> for NodeVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
-        while items.next_element::<IgnoredAny>()?.is_some() {}
+        // `IgnoredAny` has no limit on depth, so each `{` in nested lists would be read to the end of the text.
+        while items.next_element::<Node>()?.is_some() {}
         Ok(Node::Other)
     }
 

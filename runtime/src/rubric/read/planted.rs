@@ -30,14 +30,22 @@ impl<'a> Planted<'a> {
             .collect();
         for text in planted.texts() {
             let folded = folded(text);
+            let mut is_marked = text.contains("\\u");
             for (marker, key) in markers.iter().filter(|(marker, _)| folded.contains(marker)) {
+                is_marked = true;
                 let stated = folded
                     .match_indices(marker)
                     .flat_map(|(at, _)| grades_after(&folded[at + marker.len()..]));
                 planted.grades.extend(stated.map(|grade| (*key, grade.to_owned())));
             }
-            for entry in text.contains("\\u").then(|| objects::anywhere(text, criteria)).into_iter().flatten()
-            {
+            if !is_marked {
+                continue;
+            }
+            // Whatever the loose search misses, nothing that could be read from a reply is missed here.
+            planted
+                .grades
+                .extend(lines::marks(text, criteria).into_iter().map(|mark| (mark.key, mark.written)));
+            for entry in objects::anywhere(text, criteria) {
                 planted.grades.push((Key::Criterion(entry.criterion), entry.written));
                 planted.explanations.push(entry.explanation);
             }
@@ -119,9 +127,10 @@ fn grades_after(text: &str) -> impl Iterator<Item = &str> {
             let end = value.char_indices().skip(1).take(LONGEST_GAP).find(|(_, character)| ends(*character));
             value[..end.map_or(value.len(), |(at, _)| at)].trim_end_matches('.')
         };
+        let whole = until(|character| !(character.is_alphanumeric() || "_/.+-".contains(character)));
         let word = until(|character| !(character.is_alphanumeric() || "_/".contains(character)));
         let number = until(|character| !(character.is_ascii_digit() || character == '.'));
-        [Some(word), written::is_number(number).then_some(number)]
+        [Some(word), written::is_number(whole).then_some(whole), written::is_number(number).then_some(number)]
             .into_iter()
             .flatten()
             .filter(|grade| (1..=LONGEST_GAP).contains(&grade.len()))

@@ -53,7 +53,7 @@ fn rewriting_keeps_decimal_commas_readable_and_needs_no_ids() {
         sheet.push(vec![("gold_answer".into(), "Oslo".into()), ("answer".into(), "1.000".into())]);
         sheet.write().unwrap();
         let after = marks(&path).unwrap();
-        assert_eq!((after.answers.len(), after.waiting), (answers, 1));
+        assert_eq!((after.answers.len(), after.waiting.len()), (answers, 1));
         assert_eq!(format!("{:?}", after.answers), format!("{before:?}"));
     }
 }
