@@ -37,7 +37,11 @@ impl de::Error for Mismatch {
     }
 
     fn unknown_variant(found: &str, known: &'static [&'static str]) -> Self {
-        Self::Other(format!("`{}` is not a known value; {}", excerpt(found), suggestion(found, known)))
+        Self::Other(format!(
+            "`{}` is not a known value; {}",
+            excerpt(found),
+            suggestion(&excerpt(found), known)
+        ))
     }
 
     fn unknown_field(found: &str, known: &'static [&'static str]) -> Self {

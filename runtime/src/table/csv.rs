@@ -97,8 +97,20 @@ fn read(mut scanner: Scanner<'_>, title: Option<Title>) -> Result<Table, Fault> 
         }
         table.add(row.and_then(|(start, cells)| record(&table, start, cells)));
     }
+    drop_padding(&names, &mut table.records);
     decimal::classify(&mut table.records, scanner.delimiter);
     table.finish()
+}
+
+/// Where a space follows every delimiter, in the header too, it is part of the delimiter.
+fn drop_padding(names: &[String], records: &mut [Record]) {
+    let is_padded = |text: &str| text.is_empty() || text.starts_with(' ');
+    let mut cells = records.iter().flat_map(|record| record.fields.iter().skip(1));
+    if names.iter().skip(1).all(|name| is_padded(name)) && cells.all(|(_, cell)| is_padded(&cell.source)) {
+        for (_, cell) in records.iter_mut().flat_map(|record| record.fields.iter_mut().skip(1)) {
+            cell.source.drain(..cell.source.len().min(1));
+        }
+    }
 }
 
 fn noun(delimiter: char) -> &'static str {

@@ -228,3 +228,19 @@ fn a_flattened_struct_is_filled_whatever_the_header_case() {
 fn a_workbook_names_the_feature_that_reads_it() {
     refused::<Case>("xlsx", "", "workbooks need gradus's `xlsx` feature");
 }
+
+#[test]
+fn a_space_after_every_comma_is_no_part_of_the_text() {
+    let case = |text| load::<Case>("csv", text).unwrap().remove(0).value;
+    assert_eq!(case("gold_answer, id\nParis, 007\nRome, 7").id, "007");
+    assert_eq!(case("id, gold_answer\n1,  two spaces").gold_answer, " two spaces");
+    assert_eq!(case("id, gold_answer\n1, kept\n2,plain").gold_answer, " kept");
+    assert_eq!(case("id,gold_answer\n1, kept").gold_answer, " kept");
+}
+
+#[test]
+fn a_rewritten_header_fits_one_delimiter() {
+    let (_folder, path) = saved("csv", "sep=;\nanswer;note, if any\n");
+    Sheet::open(&path).unwrap().write().unwrap();
+    assert_eq!(Sheet::open(&path).unwrap().columns, ["answer", "note, if any"]);
+}

@@ -158,15 +158,13 @@ impl Sheet {
     }
 
     fn write_delimited(&self, out: &mut dyn Write, delimiter: &str) -> io::Result<()> {
-        let quoted = |cell: &str| {
-            if needs_quotes(cell) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
-        };
+        let quote = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
+        let quoted = |cell: &str| if needs_quotes(cell) { quote(cell) } else { cell.to_owned() };
+        // Another delimiter would fit `a;"b,c"` too, but not `"a";"b,c"`.
+        let is_plain = !self.columns.iter().any(|name| needs_quotes(name));
+        let names = self.columns.iter().map(|name| if is_plain { name.clone() } else { quote(name) });
         // Without the byte-order mark, Excel reads the file in a legacy encoding.
-        writeln!(
-            out,
-            "\u{feff}{}",
-            self.columns.iter().map(|column| quoted(column)).collect::<Vec<_>>().join(delimiter)
-        )?;
+        writeln!(out, "\u{feff}{}", names.collect::<Vec<_>>().join(delimiter))?;
         self.full_rows()
             .try_for_each(|cells| writeln!(out, "{}", cells.map(quoted).collect::<Vec<_>>().join(delimiter)))
     }
