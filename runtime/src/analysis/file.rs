@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Ratings;
 use crate::names::{folded, same_name};
-use crate::{Error, ErrorKind, table};
+use crate::{Error, table};
 
 /// Columns of people's names. Elsewhere, case can tell two ids apart.
 const RATERS: [&str; 6] = ["rater", "annotator", "grader", "judge", "marker", "reviewer"];
@@ -33,13 +33,6 @@ impl Ratings {
             let spelt = |column, text| key(column, text).map_or(text, |key| raters[&key].as_str());
             ratings.push_row(line, cells().map(|(column, text)| (column.name.as_str(), spelt(column, text))));
         })?;
-        if ratings.is_empty() {
-            return Err(Error::in_file(
-                ErrorKind::Data,
-                path,
-                "there are no ratings; give it a row for each",
-            ));
-        }
         Ok(ratings)
     }
 }
@@ -116,11 +109,5 @@ mod tests {
         let ratings = read("csv", "Score,SCORE\n1,2").unwrap();
         assert_eq!([count(&ratings, "Score", "1"), count(&ratings, "SCORE", "2")], [1, 1]);
         assert!(ratings.filter("score", |_| true).is_err());
-    }
-
-    #[test]
-    fn no_ratings_are_an_error() {
-        let error = read("csv", "system,score\n").unwrap_err();
-        assert!(error.to_string().ends_with("there are no ratings; give it a row for each"), "{error}");
     }
 }
