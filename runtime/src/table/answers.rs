@@ -24,7 +24,6 @@ struct Single<O> {
 
 /// One answer for each of `case_ids`, in their order. A struct is read from a record's fields, and anything
 /// else from its `answer`. The error lists every unknown id, duplicate, missing case and malformed record.
-#[allow(dead_code)]
 pub(crate) fn read_answers<O: DeserializeOwned>(path: &Path, case_ids: &[&str]) -> Result<Vec<O>, Error> {
     match Shape::of::<O>() {
         Shape::Single => Ok(matched(path, case_ids)?.into_iter().map(|Single { answer }| answer).collect()),

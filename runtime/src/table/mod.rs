@@ -30,7 +30,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorKind};
-#[allow(unused_imports)]
 pub(crate) use answers::read_answers;
 use fault::{Fault, Nouns};
 use fields::Reader;
