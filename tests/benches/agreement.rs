@@ -1,4 +1,4 @@
-//! Prints the simulated figures of docs/agreement.md, and fails if a bound errs too often.
+//! Prints the simulated figures on agreement in docs/measured.md, and fails if a bound errs too often.
 //!
 //! Name `kappa`, `metrics`, `correction` or `ranking` to run only that part.
 

@@ -1,4 +1,4 @@
-//! Prints the tables of docs/error-rates.md, and fails if a target is missed.
+//! Prints the tables on claims in docs/measured.md, and fails if a target is missed.
 //!
 //! Name `errors`, `power` or `beyond` to run only that part, and add `--cells` to list every cell.
 

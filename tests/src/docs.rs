@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+getting_started: "docs/getting-started.md",
     rubric: "docs/rubric.md",
     scale: "docs/scale.md",
     template: "docs/template.md",

@@ -71,7 +71,7 @@ pub(crate) async fn execute(
     let work = |index: usize| {
         let (cell, repeat) = (index / repeats, (index % repeats) as u32);
         let (case, (configuration, sharing)) = (cell / shared.len(), &shared[cell % shared.len()]);
-        let span = tracing::info_span!("trial", case = plan.cases[case].id, %configuration, repeat);
+        let span = tracing::info_span!(target: "gradus", "trial", case = plan.cases[case].id, %configuration, repeat);
         run_trial(plan, recorder, (case, configuration, repeat), sharing.clone()).instrument(span)
     };
     let (mut bytes, shelf) = (0, OnceLock::new());

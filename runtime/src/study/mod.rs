@@ -48,7 +48,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             let message = "a study needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
             return Err(Error::new(ErrorKind::Setting, message));
         }
-        let span = tracing::info_span!("study", name = self.options.name);
+        let span = tracing::info_span!(target: "gradus", "study", name = self.options.name);
         run(self.prepare()?).instrument(span).await
     }
 }
