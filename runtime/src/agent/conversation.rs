@@ -31,6 +31,7 @@ pub struct Agent<'a> {
 
 /// Why an agent gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum AgentError {
     /// The model replied, and not with an answer.
     #[error(transparent)]

@@ -18,6 +18,7 @@ const MOST_LISTED: usize = 16;
 
 /// The grades that one marked answer got on one criterion.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Rated {
     /// The case that the answer belongs to. Answers in one cluster are not independent evidence.
     pub cluster: String,
@@ -40,6 +41,7 @@ impl Rated {
 
 /// A figure, and how far it can be trusted.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Measured {
     /// Its value on this sample: one number, or the least and the greatest that the unknown grades allow.
     pub estimate: RangeInclusive<f64>,

@@ -28,6 +28,7 @@ pub trait Model: Send + Sync + 'static {
 
 /// Why a call gave no response.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum CallError {
     /// Another attempt may succeed. A client retries, and gives `Failed` when its retries are spent.
     #[error("{message}")]

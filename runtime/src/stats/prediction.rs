@@ -6,6 +6,7 @@ use super::{Interval, mean_bounds, quantile};
 
 /// An estimate of what people would say of all the units, had they marked them.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Corrected {
     /// The people's mean, moved by how far the judge finds the marked units untypical.
     pub estimate: f64,

@@ -181,7 +181,7 @@ mod tests {
     fn what_is_shelved_comes_back_the_same_in_any_order() {
         let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(7));
         let shelf = Shelf::new(folder.path()).unwrap();
-        let length = |index: usize| if index % 97 == 0 { 5 * BLOCK } else { index % 13 * 100 };
+        let length = |index: usize| if index.is_multiple_of(97) { 5 * BLOCK } else { index % 13 * 100 };
         let texts: Vec<String> =
             (0..500).map(|index| format!("{index}\"é\n{}", "x".repeat(length(index)))).collect();
         let mut kept: Vec<Kept<String>> = Vec::new();

@@ -21,6 +21,7 @@ pub trait IntoCases<C> {
 }
 
 /// Cases that have not been read yet.
+#[doc(hidden)]
 pub struct Cases<C> {
     file: Option<PathBuf>,
     read: ReadRows<C>,

@@ -4,7 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::run::SystemError;
 
-pub(super) struct Lent<C>(Mutex<Vec<Option<(Arc<C>, usize)>>>);
+pub(super) struct Lent<C>(Mutex<Vec<Option<Loan<C>>>>);
+
+/// A case, and how many more times it will be needed.
+type Loan<C> = (Arc<C>, usize);
 
 impl<C> Lent<C> {
     /// Each case can be lent this many `times`.

@@ -68,10 +68,12 @@ pub(super) struct Subject<C, O> {
 
 /// What a trial's thread has made so far. If a check hangs, the rest still stands, and the system is not blamed.
 #[derive(Clone, Default)]
-struct SoFar(Arc<Mutex<Option<Result<Vec<Produced>, Error>>>>);
+struct SoFar(Arc<Mutex<Option<Made>>>);
+
+type Made = Result<Vec<Produced>, Error>;
 
 impl SoFar {
-    fn with<T>(&self, change: impl FnOnce(&mut Option<Result<Vec<Produced>, Error>>) -> T) -> T {
+    fn with<T>(&self, change: impl FnOnce(&mut Option<Made>) -> T) -> T {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -5,11 +5,14 @@ use std::rc::Rc;
 
 use super::decimal;
 use super::decode::line_breaks;
+use super::dwindling::Dwindling;
 use super::fault::{Fault, excerpt};
 use super::grid::MAX_TITLE_ROWS;
 use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, Title, check_size};
 
 pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];
+/// A file of this many bytes is worth reading in less memory.
+const LARGE: usize = 1 << 20;
 const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
 
 /// Reads `text` with whichever of `delimiters` fits it. The first is that of a file of one column.
@@ -46,6 +49,40 @@ pub(super) fn table(text: &str, delimiters: &[char]) -> Result<Table, Fault> {
             failure.filter(|_| !is_sound(&plain)).unwrap_or(plain)
         }
     }
+}
+
+/// As [`table`], in less memory where a large file starts with a header that only one delimiter fits. If that
+/// reading finds a fault, the others are tried on what `again` gives.
+pub(super) fn dwindling(
+    text: String,
+    delimiters: &[char],
+    again: impl FnOnce() -> Result<String, Fault>,
+) -> Result<Table, Fault> {
+    let start = |&delimiter| Layout::find(Scanner { rest: &text, line: 1, delimiter, doubts_quotes: false });
+    let layouts: Vec<Layout<'_>> =
+        delimiters.iter().filter_map(start).filter(|layout| layout.title.is_none()).collect();
+    let [Layout { scanner: Scanner { delimiter, .. }, .. }] = layouts[..] else {
+        return table(&text, delimiters);
+    };
+    if text.len() < LARGE || declared(&text).is_some() {
+        return table(&text, delimiters);
+    }
+    let mut reading = Reading::default();
+    let (mut text, mut scanner) =
+        (Dwindling::new(text), Scanner { rest: "", line: 1, delimiter, doubts_quotes: false });
+    loop {
+        let mut moved = Scanner { rest: text.rest(), ..scanner };
+        match reading.step(&mut moved) {
+            Ok(true) => {}
+            Ok(false) if reading.table.malformed.is_empty() => return reading.finish(delimiter),
+            _ => break,
+        }
+        let left = moved.rest.len();
+        scanner = Scanner { rest: "", ..moved };
+        text.leave(left);
+    }
+    drop((text, reading));
+    table(&again()?, delimiters)
 }
 
 fn is_sound(table: &Result<Table, Fault>) -> bool {
@@ -87,19 +124,50 @@ impl<'a> Layout<'a> {
 }
 
 fn read(mut scanner: Scanner<'_>, title: Option<Title>) -> Result<Table, Fault> {
-    let Some((start, names)) = scanner.row(&[])? else { return Ok(Table::default()) };
-    check_delimiter(start, &names)?;
-    let mut table = Table { delimiter: Some(scanner.delimiter), ..Table::under(title, start.line, &names)? };
-    scanner.doubts_quotes = scanner.delimiter == '\t' && !start.rest.starts_with('"');
-    while let Some(row) = scanner.row(&table.header).transpose() {
+    let mut reading = Reading { title, ..Reading::default() };
+    while reading.step(&mut scanner)? {}
+    reading.finish(scanner.delimiter)
+}
+
+#[derive(Default)]
+struct Reading {
+    title: Option<Title>,
+    /// The header's cells as they were written. Empty until it is read.
+    names: Vec<String>,
+    table: Table,
+}
+
+impl Reading {
+    /// Reads the header or the next row. False if there is none.
+    fn step(&mut self, scanner: &mut Scanner<'_>) -> Result<bool, Fault> {
+        if self.names.is_empty() {
+            let Some((start, names)) = scanner.row(&[])? else { return Ok(false) };
+            check_delimiter(start, &names)?;
+            self.table = Table {
+                delimiter: Some(scanner.delimiter),
+                ..Table::under(self.title.take(), start.line, &names)?
+            };
+            scanner.doubts_quotes = scanner.delimiter == '\t' && !start.rest.starts_with('"');
+            self.names = names;
+            return Ok(true);
+        }
+        let Some(row) = scanner.row(&self.table.header).transpose() else { return Ok(false) };
         if row.is_err() {
             scanner.skip_line();
         }
-        table.add(row.and_then(|(start, cells)| record(&table, start, cells)));
+        let record = row.and_then(|(start, cells)| record(&self.table, start, cells));
+        self.table.add(record);
+        Ok(true)
     }
-    drop_padding(&names, &mut table.records);
-    decimal::classify(&mut table.records, scanner.delimiter);
-    table.finish()
+
+    fn finish(mut self, delimiter: char) -> Result<Table, Fault> {
+        if self.names.is_empty() {
+            return Ok(Table::default());
+        }
+        drop_padding(&self.names, &mut self.table.records);
+        decimal::classify(&mut self.table.records, delimiter);
+        self.table.finish()
+    }
 }
 
 /// Where a space follows every delimiter, in the header too, it is part of the delimiter.

@@ -22,6 +22,16 @@ pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
     }
 }
 
+/// As [`text`], without a copy of a file that is UTF-8 already.
+pub(super) fn owned(mut bytes: Vec<u8>) -> Result<String, Fault> {
+    let length = match text(&bytes)? {
+        Cow::Owned(text) => return Ok(text),
+        Cow::Borrowed(text) => text.len(),
+    };
+    bytes.drain(..bytes.len() - length);
+    String::from_utf8(bytes).map_err(|_| after("", "not UTF-8"))
+}
+
 fn after(before: &str, cause: &str) -> Fault {
     let position = before.chars().rev().take_while(|char| !matches!(char, '\r' | '\n')).count() + 1;
     Fault::new(
@@ -67,5 +77,7 @@ fn windows_1252(bytes: &[u8]) -> Option<String> {
 
 /// Counts LF, CRLF and lone CR.
 pub(super) fn line_breaks(text: &str) -> u64 {
-    (text.matches(['\r', '\n']).count() - text.matches("\r\n").count()) as u64
+    let count = |wanted: u8| text.bytes().filter(|byte| *byte == wanted).count();
+    let returns = count(b'\r');
+    (count(b'\n') + returns - if returns == 0 { 0 } else { text.matches("\r\n").count() }) as u64
 }

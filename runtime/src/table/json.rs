@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::decode::line_breaks;
+use super::dwindling::Dwindling;
 use super::fault::{Fault, excerpt};
 use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, check_size, first_repeated};
 
@@ -17,8 +18,8 @@ const MAX_DEPTH: usize = 100;
 const ONE_ON_EACH_LINE: &str = "write one whole JSON object on each line";
 const ONE_ARRAY: &str = "write one array of objects, or name a file with an object on each line `.jsonl`";
 
-pub(super) fn lines(text: &str) -> Result<Table, Fault> {
-    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+pub(super) fn lines(text: String) -> Result<Table, Fault> {
+    let lines = (1..).zip(Dwindling::new(text).into_lines());
     table(lines.filter(|(_, json)| !json.trim().is_empty()), ONE_ON_EACH_LINE)
 }
 
@@ -39,9 +40,10 @@ pub(super) fn array(text: &str) -> Result<Table, Fault> {
     table(items, ONE_ARRAY)
 }
 
-fn table<'a>(objects: impl Iterator<Item = (u64, &'a str)>, fix: &str) -> Result<Table, Fault> {
+fn table(objects: impl Iterator<Item = (u64, impl AsRef<str>)>, fix: &str) -> Result<Table, Fault> {
     let (mut table, mut names) = (Table::default(), HashSet::new());
     for (line, json) in objects {
+        let json = json.as_ref();
         check_size(line, json.len(), 0)?;
         let mut record = record(line, json, fix).and_then(|record| {
             check_size(line, 0, record.fields.len())?;

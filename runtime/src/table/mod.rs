@@ -7,6 +7,7 @@ mod csv;
 mod decimal;
 mod decode;
 mod digest;
+mod dwindling;
 mod fault;
 mod fields;
 mod grid;
@@ -41,7 +42,7 @@ pub(crate) use tests::saved;
 pub(crate) use tests::workbook;
 pub(crate) use text::read_text;
 
-const MAX_FILE_GIB: u64 = 1;
+const MAX_FILE_GIB: u64 = 4;
 
 /// One record, with what is needed to name it and to notice that it was edited.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +89,7 @@ impl Format {
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
     with_table(path, |Table { title, records, .. }| {
         let mut reader = Reader::new(title);
-        collect(records.iter().map(|record| row(record, reader.read(record)?)))
+        collect(records.into_iter().map(|record| row(&record, reader.read(&record)?)))
     })
 }
 
@@ -103,15 +104,14 @@ fn open(path: &Path) -> Result<(Table, Nouns), Error> {
     let format = Format::of(path)?;
     let nouns = format.nouns();
     let refuse = |fault: Fault| refuse(path, fault.describe(nouns));
-    let bytes = load(path).map_err(refuse)?;
-    let split = |split: fn(&str) -> Result<Table, Fault>| split(&decode::text(&bytes)?);
+    let text = || load(path).and_then(decode::owned);
     let table = match format {
-        Format::Csv => split(|text| csv::table(text, &csv::DELIMITERS)),
-        Format::Tsv => split(|text| csv::table(text, &['\t'])),
-        Format::Json => split(json::array),
-        Format::JsonLines => split(json::lines),
+        Format::Csv => text().and_then(|whole| csv::dwindling(whole, &csv::DELIMITERS, text)),
+        Format::Tsv => text().and_then(|whole| csv::dwindling(whole, &['\t'], text)),
+        Format::Json => text().and_then(|whole| json::array(&whole)),
+        Format::JsonLines => text().and_then(json::lines),
         #[cfg(feature = "xlsx")]
-        Format::Xlsx => xlsx::table(&bytes),
+        Format::Xlsx => load(path).and_then(|bytes| xlsx::table(&bytes)),
         #[cfg(not(feature = "xlsx"))]
         Format::Xlsx => Err(Fault::of_file(
             "workbooks need gradus's `xlsx` feature; add `features = [\"xlsx\"]` in Cargo.toml, or save the sheet as CSV",

@@ -147,7 +147,7 @@ fn records_past_the_limits_are_refused() {
 
     let (_folder, path) = saved("csv", "");
     File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
-    assert!(read::<Case>(&path).unwrap_err().to_string().ends_with("the file is over 1 GiB; split it"));
+    assert!(read::<Case>(&path).unwrap_err().to_string().ends_with("the file is over 4 GiB; split it"));
 }
 
 #[test]

@@ -26,3 +26,35 @@ async fn every_text_is_still_there_in_the_results_and_in_the_saved_run() {
     };
     assert!(texts(&saved) == texts(&results.run));
 }
+
+#[derive(serde::Deserialize)]
+struct Numbered {
+    id: usize,
+    answer: String,
+}
+
+#[tokio::test]
+async fn a_large_file_is_read_as_a_small_one_is() {
+    let answer = |id: usize| format!("\"{id}\"; é,\r\n{}", "x".repeat(4000));
+    let study = |file: &str| {
+        let right = gradus::rubric::Criterion::new("right", "", gradus::Scale::Binary);
+        Study::new("tests.file", file).check(right, move |case: &Numbered, ()| case.answer == answer(case.id))
+    };
+    let csv: String =
+        (0..400).map(|id| format!("{id};\"{}\"\r\n", answer(id).replace('"', "\"\""))).collect();
+    let lines: String =
+        (0..400).map(|id| format!("{}\r\n", serde_json::json!({"id": id, "answer": answer(id)}))).collect();
+    let project = Project::default();
+    for (file, text, line) in [
+        ("a.csv", format!("\u{feff}id;answer\r\n{csv}"), 802),
+        ("b.csv", format!("Title\nid;answer\n{csv}"), 803),
+        ("c.jsonl", lines, 401),
+    ] {
+        project.write(file, &text);
+        let results = project.run(study(file)).await.unwrap();
+        assert!(results.passed() && results.run.cases.len() == 400, "{file}");
+        project.write(file, text + "1;2;3");
+        let error = project.run(study(file)).await.unwrap_err().to_string();
+        assert!(error.contains(&format!("line {line}")), "{error}");
+    }
+}

@@ -41,7 +41,7 @@ impl Model for Scattered {
         let grades = [
             ("correctness", (1 + draw % 3).to_string()),
             ("clarity", (draw % 11).to_string()),
-            ("polite", (draw % 5 > 0).to_string()),
+            ("polite", (draw % 5 > 1).to_string()),
         ];
         let entries = grades.map(|(name, grade)| {
             format!(r#""{name}": {{"explanation": "A scripted reason.", "grade": {grade}}}"#)

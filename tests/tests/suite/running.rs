@@ -129,7 +129,7 @@ async fn a_dry_run_never_starts_the_system() {
 async fn a_filtered_run_never_passes() {
     let (server, project) = (server(), Project::default());
     assert!(project.run(study(server.client())).await.unwrap().passed());
-    let filters: [(fn(&mut Settings), &[&str]); 3] = [
+    let filters: [(fn(&mut Settings), _); 3] = [
         (|settings| settings.failed = true, &["c3", "c13"]),
         (|settings| settings.limit = Some(2), &["c0", "c1"]),
         (|settings| settings.cases = vec!["c7".into(), "c2".into()], &["c2", "c7"]),
