@@ -21,7 +21,7 @@ pub(crate) use probing::run as probe;
 pub use probing::{Probed, ProbedPair, Shift};
 pub use stability::Stability;
 pub(crate) use stability::{flipped, measure as stability};
-pub use tournament::{Standing, Tally, Tournament, Unranked};
+pub use tournament::{Strength, Tally, Tournament, Unranked};
 
 use crate::model::Spent;
 

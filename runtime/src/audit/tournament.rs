@@ -47,7 +47,7 @@ pub struct Tally {
 /// A contestant's place by the Bradley-Terry model.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Standing {
+pub struct Strength {
     /// Its name.
     pub contestant: String,
     /// Its strength, about a mean of zero. The difference between two is the log-odds of a win.
@@ -166,7 +166,7 @@ impl Tournament {
     ///
     /// # Errors
     /// If some contestants never met the rest, or never dropped a pair to them.
-    pub fn ranking(&self, confidence: f64) -> Result<Vec<Standing>, Unranked> {
+    pub fn ranking(&self, confidence: f64) -> Result<Vec<Strength>, Unranked> {
         let names = self.contestants();
         let position = |name: &String| names.partition_point(|other| *other < name.as_str());
         let (mut games, mut cases) = (Vec::new(), BTreeMap::new());
@@ -191,7 +191,7 @@ impl Tournament {
             Unfit::Disconnected(group) => Unranked::Disconnected(named(group)),
             Unfit::Separated(group) => Unranked::Separated(named(group)),
         })?;
-        let standings = names.iter().zip(fitted).map(|(name, fitted)| Standing {
+        let standings = names.iter().zip(fitted).map(|(name, fitted)| Strength {
             contestant: (*name).to_owned(),
             strength: fitted.estimate,
             standard_error: fitted.standard_error,
@@ -199,7 +199,7 @@ impl Tournament {
             rank: fitted.rank,
             ranks: fitted.ranks,
         });
-        let mut standings: Vec<Standing> = standings.collect();
+        let mut standings: Vec<Strength> = standings.collect();
         standings.sort_by_key(|standing| standing.rank);
         Ok(standings)
     }

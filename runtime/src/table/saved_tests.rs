@@ -146,7 +146,7 @@ fn records_past_the_limits_are_refused() {
     refused::<Case>("jsonl", unlike, "line 10001: the records have over 10000 different fields");
 
     let (_folder, path) = saved("csv", "");
-    File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    File::create(&path).unwrap().set_len((4 << 30) + 1).unwrap();
     assert!(read::<Case>(&path).unwrap_err().to_string().ends_with("the file is over 4 GiB; split it"));
 }
 

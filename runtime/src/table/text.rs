@@ -46,9 +46,10 @@ fn is_regional(cell: &Cell) -> bool {
     matches!(cell.kind, Kind::DecimalComma | Kind::AmbiguousNumber)
 }
 
+/// People mark a gap with any word or sign.
 fn is_number_or_missing(cell: &Cell) -> bool {
     let text = cell.source.trim();
     is_regional(cell)
         || text.parse::<f64>().is_ok()
-        || ["", "na", "n/a", "null"].iter().any(|missing| missing.eq_ignore_ascii_case(text))
+        || !text.contains(|character: char| character.is_ascii_digit())
 }

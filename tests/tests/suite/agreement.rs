@@ -143,7 +143,7 @@ fn unscored_judgments_widen_each_figure_to_cover_every_grade_they_could_be() {
             .map(|fill| judged(&criterion, &format!("{}{}{judge}", fill / 5 + 1, fill % 5 + 1), &[&person]));
         let filled = Vec::from_iter(filled);
         for metric in Metric::ALL {
-            let Some(Measured { estimate, interval: Some(interval) }) = open.measure(metric) else {
+            let Some(Measured { estimate, interval: Some(interval), .. }) = open.measure(metric) else {
                 continue;
             };
             let each = Vec::from_iter(filled.iter().filter_map(|filled| filled.measure(metric)));
@@ -222,7 +222,7 @@ fn any_sample_gives_ordered_figures_inside_the_range_or_none() {
         let agreement =
             [Agreement::with_judge, Agreement::among_people][round % 2](&criterion, &rated, 0.95).unwrap();
         for metric in Metric::ALL {
-            let Some(Measured { estimate, interval }) = agreement.measure(metric) else { continue };
+            let Some(Measured { estimate, interval, .. }) = agreement.measure(metric) else { continue };
             let (bottom, top) = metric.range(&criterion).into_inner();
             let (lower, upper) = interval.map_or((bottom, top), |interval| (interval.lower, interval.upper));
             assert!(

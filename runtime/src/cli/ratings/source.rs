@@ -8,6 +8,7 @@ use gradus_core::{listed, suggestion};
 
 use super::column::Column;
 use crate::error::{Error, ErrorKind};
+use crate::names::folded;
 use crate::table::read_text;
 
 const READING: &str = "Reading the table";
@@ -42,11 +43,6 @@ pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
     let (column, value) =
         text.split_once('=').ok_or("write a column, `=` and a value, as in `judge=small`")?;
     Ok((column.trim().to_owned(), value.trim().to_owned()))
-}
-
-/// A name without its capitals and spacing, as the header of a file of cases is matched.
-pub(super) fn folded(name: &str) -> String {
-    name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
 }
 
 impl Source {

@@ -112,3 +112,16 @@ fn public_data_is_fitted_as_r_fits_it() {
         assert_as_in_r(&answer(&public_folder(), &format!("fit {line}")), &r[name]);
     }
 }
+
+#[test]
+fn a_marker_for_gaps_hides_no_ambiguous_number_and_pooled_criteria_are_pointed_out() {
+    let project = gradus_tests::Project::default();
+    let rows: String = (0..40)
+        .map(|row| format!("{};{};c{};{},5\n", row / 4, row % 2, row / 2 % 2, row * row % 7))
+        .collect();
+    let line = "fit t.csv 'score ~ system + (1|case)' --scale numeric --missing -";
+    project.write("t.csv", format!("case;system;criterion;score\n{rows}0;0;c0;-\n"));
+    super::gradus(project.root(), line).says(0, &["2 criteria are pooled"]);
+    project.write("t.csv", format!("case;system;criterion;score\n{rows}0;0;c0;-\n0;1;c0;1.234\n"));
+    super::gradus(project.root(), line).says(2, &["line 43", "could be a decimal or 1234"]);
+}

@@ -135,6 +135,10 @@ async fn write_the_samples() {
     }
     fs::remove_dir_all(project.root().join(RUNS)).unwrap();
     assert!(run(&project, |_| {}).await.passed());
-    assert!(run(&project, |settings| settings.accept = true).await.passed());
+    let accepted = run(&project, |settings| settings.accept = true).await.report.unwrap();
+    // Its summary names a file by its full path.
+    for extension in ["jsonl", "summary"] {
+        fs::remove_file(accepted.with_extension(extension)).unwrap();
+    }
     FOLDERS.iter().for_each(|(sample, own)| copy(&project.root().join(own), &samples().join(sample)));
 }

@@ -8,10 +8,11 @@ use gradus_core::suggestion;
 
 use super::column::Column;
 use super::grades::{Grades, Kind, list, position};
-use super::source::{Source, assignment, folded};
+use super::source::{Source, assignment};
 use crate::analysis::{Family, Options, Ratings};
 use crate::cli::output::Answer;
 use crate::error::{Error, ErrorKind};
+use crate::names::folded;
 use crate::report::text::brief;
 use fitted::Fitted;
 
@@ -79,7 +80,25 @@ impl Command {
             notes.extend(column.gaps().map(|gaps| format!("There is {gaps}.")));
             table = table.coded(&column.name, std::mem::take(order), codes)?;
         }
+        notes.extend(self.pooled(&names));
         Ok(Fitted { fit: table.fit(&self.formula, options)?, notes })
+    }
+
+    /// A study's CSV export holds all its criteria, whose grades are not on one scale.
+    fn pooled(&self, in_formula: &[String]) -> Option<String> {
+        let column = self
+            .source
+            .read(&["criterion"])
+            .ok()
+            .filter(|_| in_formula.iter().all(|name| folded(name) != "criterion"))?
+            .pop()?;
+        let criteria: std::collections::BTreeSet<&str> = column.filled().map(|(_, cell)| cell).collect();
+        (criteria.len() > 1).then(|| {
+            format!(
+                "The grades of {} criteria are pooled; to fit one, pass `--where criterion=NAME`.",
+                criteria.len()
+            )
+        })
     }
 
     /// The model reads a binary grade from its name, and `--levels no,yes` may mean that `no` passes.

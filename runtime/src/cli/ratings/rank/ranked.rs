@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Call, Pairing};
-use crate::audit::{Standing, Tally, Tournament};
+use crate::audit::{Strength, Tally, Tournament};
 use crate::cli::output::{Answer, write_notes};
 use crate::cli::ratings::figure::{Confidence, Figure, decimal, ends, span};
 use crate::report::text::{brief, counted, table};
@@ -72,7 +72,7 @@ impl Ranked {
         confidence: Confidence,
         mut notes: Vec<String>,
     ) -> Self {
-        let contestant = |name: &str, standing: Option<&Standing>| Contestant {
+        let contestant = |name: &str, standing: Option<&Strength>| Contestant {
             name: name.to_owned(),
             rank: standing.map(|it| it.rank),
             ranks: standing.map(|it| [*it.ranks.start(), *it.ranks.end()]),
