@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use gradus::Judge;
 use gradus::model::Request;
-use gradus_examples::{model, run};
+use gradus_examples::{LARGE, model, run};
 
 #[derive(serde::Deserialize)]
 struct Question {
@@ -32,9 +32,9 @@ gradus::study! {
         system: async |case, config, trial| {
             let role = "You answer questions about the Marrowby Tool Library, in one short sentence.";
             let request = Request::new(&case.question).system(format!("{role}\n\n{}", config.context));
-            Ok(trial.model(model())?.complete(request.temperature(0.0).max_tokens(40)).await?.text)
+            Ok(trial.model(model(LARGE))?.complete(request.temperature(0.0).max_tokens(40)).await?.text)
         },
-        judge: Judge::new(model())?.max_tokens(200),
+        judge: Judge::new(LARGE)?.max_tokens(200),
         grade: |case, output| Accuracy { question: &case.question, reference: &case.reference, answer: output },
         require: [
             change(share(correct), context: Nothing -> Policy) >= 0.1,
@@ -45,5 +45,5 @@ gradus::study! {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    run(policy_bot::study).await
+    run("Recorded from llama.cpp: SmolLM2-1.7B-Instruct answers and judges.", policy_bot::study).await
 }
