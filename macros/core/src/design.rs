@@ -207,6 +207,11 @@ pub fn cascade_grade(criteria: &[Criterion], name: &str, best: bool) -> Result<(
             ),
         });
     };
+    if !best && !criterion.can_fail() && criterion.scale.range().is_some() {
+        return Err(format!(
+            "`{name}` has no pass level, so even its worst grade would not fail; add `#[pass(…)]` to it"
+        ));
+    }
     let grade = match (&criterion.scale, criterion.scale.range()) {
         (Scale::Binary, _) => Grade::Binary((criterion.passes(&Grade::Binary(true)) == Some(true)) == best),
         (Scale::Nominal(_), _) | (_, None) => {

@@ -170,7 +170,13 @@ impl WrittenStudy {
             Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"))
         };
         let (case, cases) = cases.ok_or_else(|| lacks("cases", CASES))?;
-        if grade.is_none() && (rest.value("judge").is_some() || rest.checks.is_empty()) {
+        if let Some(judge) = rest.value("judge").filter(|_| grade.is_none() && !rest.checks.is_empty()) {
+            return Err(Error::new_spanned(
+                judge,
+                "checks need no judge, and nothing else is graded; remove this, or add `grade`",
+            ));
+        }
+        if grade.is_none() && rest.checks.is_empty() {
             return Err(lacks("grade", "grade: |case| Support { … }"));
         }
         Ok(Self { case, cases, grade, rest })

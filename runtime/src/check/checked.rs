@@ -16,7 +16,7 @@ const LONGEST_EXPLANATION: usize = 1000;
 pub struct Checked {
     pub(crate) decision: Decision,
     pub(crate) explanation: String,
-    /// An undecided check went into this one, so even a fail cannot be negated into a pass.
+    /// An undecided check or a malfunction went into this one, so even a fail cannot be negated into a pass.
     doubted: bool,
 }
 
@@ -47,6 +47,11 @@ impl Checked {
     /// The answer is wrong.
     pub fn fail(reason: impl AsRef<str>) -> Self {
         Self::graded(false, reason)
+    }
+
+    /// A fail that is no evidence of the opposite, so that `!` does not make a pass of it.
+    pub(super) fn malfunction(reason: impl AsRef<str>) -> Self {
+        Self { doubted: true, ..Self::fail(reason) }
     }
 
     /// Code cannot tell. A cascade asks the judge; elsewhere the criterion is unscored.

@@ -28,7 +28,7 @@ pub fn command(program: impl AsRef<Path>) -> Command {
         files: Vec::new(),
         variables: Vec::new(),
         limits: Limits { time: Duration::from_secs(30), output: 1 << 20 },
-        closing_line: None,
+        closing_lines: Vec::new(),
     };
     INHERITED.into_iter().fold(command, Command::inherit)
 }
@@ -43,7 +43,7 @@ pub struct Command {
     files: Vec<(PathBuf, Vec<u8>)>,
     variables: Vec<(OsString, OsString)>,
     limits: Limits,
-    closing_line: Option<Pattern>,
+    closing_lines: Vec<Pattern>,
 }
 
 impl Command {
@@ -89,8 +89,9 @@ impl Command {
     /// Also requires a whole line of the output, on either stream, to match this [`pattern`].
     ///
     /// Have the tests print that line when they finish. Without it, an answer passes by exiting with 0 before they run.
-    pub fn must_print(self, line: impl AsRef<str>) -> Self {
-        Self { closing_line: Some(pattern(line)), ..self }
+    pub fn must_print(mut self, line: impl AsRef<str>) -> Self {
+        self.closing_lines.push(pattern(line));
+        self
     }
 
     /// Runs the program with the answer in the file `name`, and nothing on standard input.
@@ -104,7 +105,8 @@ impl Command {
     }
 
     fn run(&self, answer_file: Option<&Path>, answer: &[u8]) -> Result<Checked, String> {
-        let closing_line = self.closing_line.as_ref().map(Pattern::demanding).transpose()?;
+        let closing_lines: Vec<_> =
+            self.closing_lines.iter().map(Pattern::demanding).collect::<Result<_, _>>()?;
         let folder =
             tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
         let files = self.files.iter().map(|(name, content)| (name.as_path(), content.as_slice()));
@@ -119,13 +121,17 @@ impl Command {
 
         // The folder's name is random, and would make every run's explanation differ.
         let output = String::from_utf8_lossy(&output).replace(&*folder.path().to_string_lossy(), ".");
+        let exited = matches!(ending, Ending::Exited(_));
         let fault = match ending {
             Ending::OutOfTime => format!("was ended at its time limit of {:?}", self.limits.time),
             Ending::TooMuchOutput => format!("printed more than its limit of {} bytes", self.limits.output),
             Ending::OutputLeftOpen => "left a process running that holds its output open".to_owned(),
             Ending::Exited(status) if !status.success() => format!("ended with {status}"),
-            Ending::Exited(_) => match closing_line {
-                Some(wanted) if !output.lines().any(|line| wanted.whole.is_match(line)) => {
+            Ending::Exited(_) => match closing_lines
+                .iter()
+                .find(|wanted| !output.lines().any(|line| wanted.whole.is_match(line)))
+            {
+                Some(wanted) => {
                     format!("exited with 0, but printed no line that matches {}", wanted.name)
                 }
                 _ => return Ok(Checked::pass(format!("{program} exited with 0"))),
@@ -133,7 +139,8 @@ impl Command {
         };
         let ending =
             tail(output.trim_end(), 600).replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
-        Ok(Checked::fail(format!("{program} {fault}\n{ending}").trim_end()))
+        let reason = format!("{program} {fault}\n{ending}");
+        Ok(if exited { Checked::fail(reason.trim_end()) } else { Checked::malfunction(reason.trim_end()) })
     }
 
     fn prepared(&self, folder: &Path, input: Option<&[u8]>) -> io::Result<process::Command> {

@@ -103,7 +103,7 @@ impl Label {
         if !known.contains(&self.text.normalise(reference)) {
             Checked::broken(format!("the reference {}", outside(reference)))
         } else if !known.contains(&self.text.normalise(answer)) {
-            Checked::fail(format!("expected {}, but {}", quoted(reference), outside(answer)))
+            Checked::malfunction(format!("expected {}, but {}", quoted(reference), outside(answer)))
         } else {
             self.text.compare_any(answer, reference)
         }

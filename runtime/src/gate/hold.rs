@@ -27,6 +27,8 @@ pub enum HoldReason {
     Failed,
     /// The judge passed it, and failed it when `stability` asked again.
     FailedAgain,
+    /// The judge did not fail it, but everyone who marked this very answer did.
+    Marked,
     /// The system gave no output.
     SystemFailed,
     /// The judge gave no grade.
@@ -79,6 +81,24 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
         }
     }
     holds.sort_by_key(|hold| hold.reason);
+    holds
+}
+
+/// `condemned` has the items that people failed, each with the critical criterion.
+pub(super) fn marked(run: &Run, ship: &[Filter], condemned: &[(String, usize)]) -> Vec<Hold> {
+    let mut holds = Vec::new();
+    let ships = |trial: &TrialRecord| {
+        !condemned.is_empty() && covers(ship, run.configurations[trial.configuration].levels())
+    };
+    for (index, trial) in run.trials.iter().enumerate().filter(|(_, trial)| ships(trial)) {
+        let own = run.item(trial);
+        let failed = condemned.iter().filter(|(item, _)| Some(item) == own.as_ref());
+        holds.extend(failed.map(|(_, criterion)| Hold {
+            trial: index,
+            criterion: Some(*criterion),
+            reason: HoldReason::Marked,
+        }));
+    }
     holds
 }
 

@@ -134,6 +134,19 @@ impl Gate {
         self.on_agreement().all(|claim| is_shown(claim, &results.claims))
     }
 
+    /// Holds the study for each answer that people failed on a critical criterion, whatever the judge made of it.
+    pub fn hold_marked(&self, results: &mut Results, condemned: &[(String, usize)]) {
+        let mut holds = hold::marked(&results.run, &self.ship, condemned);
+        holds.retain(|new| {
+            !results.holds.iter().any(|old| (old.trial, old.criterion) == (new.trial, new.criterion))
+        });
+        if !holds.is_empty() && results.outcome != Outcome::Partial {
+            results.outcome = Outcome::Hold;
+        }
+        results.holds.extend(holds);
+        results.holds.sort_by_key(|hold| hold.reason);
+    }
+
     /// A shard's results. No claim is judged on a part, but a critical failure needs no other case to hold the study.
     pub fn judge_shard(&self, run: Run) -> Results {
         let mut holds = hold::find(&run, &[], &self.ship, &[]);

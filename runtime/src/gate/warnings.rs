@@ -7,7 +7,7 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
 use super::claims::{sites, unit_range};
 use crate::model::Role;
-use crate::rubric::Criterion;
+use crate::rubric::{Criterion, Grader};
 use crate::run::{Factor, Run};
 
 const CEILING_SHARE: f64 = 0.9;
@@ -41,6 +41,15 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
                 .to_owned(),
         );
     }
+    let went_on = run.trials.iter().filter(|trial| trial.outage && trial.judgments.is_ok()).count();
+    warnings.extend((went_on > 0).then(|| format!("in {went_on} trials a call of the system failed and it went on without the reply; run again to make those calls")));
+    let grades = run
+        .trials
+        .iter()
+        .flat_map(|trial| trial.judgments.iter().flatten())
+        .flat_map(|judgment| &judgment.grades);
+    let reviewed = grades.flatten().filter(|graded| graded.by == Grader::Person).count();
+    warnings.extend((reviewed > 0).then(|| format!("{reviewed} grades were given by people in review")));
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(if run.steering.iter().any(|steering| steering.contains(name.as_str())) {
@@ -75,11 +84,11 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
         tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
     (least >= CEILING_SHARE).then(|| {
         format!(
-            "{:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
+            "at least {:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
              add harder cases or a stricter top level",
             (100.0 * least).floor(),
             criterion.name,
-            if tallies.len() > 1 { " in every configuration, or more" } else { "" },
+            if tallies.len() > 1 { " in every configuration" } else { "" },
         )
     })
 }
@@ -146,9 +155,11 @@ fn unvaried(run: &Run, claim: &Claim) -> Option<String> {
     let same =
         pairs.all(|(old, new)| (0..run.cases.len()).all(|case| outputs(case, old).eq(outputs(case, new))));
     let Factor { name, levels, .. } = &run.factors[factor];
+    let is_output = run.outputs > 1 && factor + 1 == run.factors.len();
+    let fix = if is_output { "revises its drafts".to_owned() } else { format!("uses `config.{name}`") };
     same.then(|| {
         format!(
-            "`{}` and `{}` gave the very same outputs; check that the system uses `config.{name}`",
+            "`{}` and `{}` gave the very same outputs; check that the system {fix}",
             levels[from], levels[to]
         )
     })

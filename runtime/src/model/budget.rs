@@ -56,7 +56,7 @@ impl Budget {
         ];
         if let Some((cap, variable)) = reached.into_iter().flatten().next() {
             return refuse(format!(
-                "the run reached its cap of {cap}. What it paid for is cached, so run it again to go on, or raise the cap with GRADUS_CAP_{variable}"
+                "the run reached its cap of {cap}. Raise it with GRADUS_CAP_{variable}, or run again: outside `live` mode, what was paid for comes from the cache"
             ));
         }
         paid.calls += 1;

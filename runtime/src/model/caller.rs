@@ -214,7 +214,7 @@ impl Caller {
                 }
             }
         };
-        let mut response = timeout(limit, attempt).await.map_err(|_| {
+        let mut response = timeout(limit, std::pin::pin!(attempt)).await.map_err(|_| {
             CallError::transient(format!("`{}` timed out: no reply within {limit:?}", self.name()))
         })??;
         if response.latency.is_zero() {

@@ -85,7 +85,10 @@ impl Client {
     pub async fn complete(&self, request: Request) -> Result<Response, CallError> {
         match &self.scope {
             Some(scope) => scope.complete(&self.caller, &request).await,
-            None => self.caller.call(&request, &OnceLock::new()).await,
+            None => {
+                super::Watch::note_stray(&self.caller);
+                Box::pin(self.caller.call(&request, &OnceLock::new())).await
+            }
         }
     }
 

@@ -36,6 +36,7 @@ mod tally;
 mod tests;
 mod tool;
 mod trace;
+mod watch;
 mod window;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -56,6 +57,7 @@ pub use response::{Finish, Response, Usage};
 pub(crate) use scope::Scope;
 pub use tally::{Role, Sources, Spent};
 pub use tool::{Tool, ToolCall, ToolResult};
+pub(crate) use watch::Watch;
 
 /// A user's panic must not spread through a lock. No lock here is held across a half-made change.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -65,6 +65,7 @@ pub(crate) struct Recorder {
     sources: Mutex<Sources>,
     models: Mutex<BTreeSet<(Role, String)>>,
     steering: Mutex<BTreeSet<String>>,
+    strays: Mutex<BTreeSet<String>>,
 }
 
 impl Recorder {
@@ -93,6 +94,7 @@ impl Recorder {
             sources: Mutex::default(),
             models: Mutex::default(),
             steering: Mutex::default(),
+            strays: Mutex::default(),
         }))
     }
 
@@ -134,11 +136,17 @@ impl Recorder {
         lock(&self.steering).iter().cloned().collect()
     }
 
+    pub(super) fn note_stray(&self, model: &str) {
+        lock(&self.strays).insert(format!(
+"the system called `{model}` without its trial, so those calls are not recorded, capped or counted; use `trial.model` or `trial.judge`"
+));
+    }
+
     pub(super) fn note_steering(&self, model: &str) {
         lock(&self.steering).insert(model.to_owned());
     }
 
-    /// One for each model that was called without the default temperature, because it rejected it.
+    /// Of a dropped temperature, and of calls that the cap or the trial could not see.
     pub(crate) fn warnings(&self) -> BTreeSet<String> {
         let warning = |caller: &Arc<Caller>| {
             format!(
@@ -151,6 +159,7 @@ impl Recorder {
             .filter(|caller| caller.dropped_temperature())
             .map(warning)
             .chain(self.budget.warning())
+            .chain(lock(&self.strays).clone())
             .collect()
     }
 

@@ -34,6 +34,8 @@ struct State {
     failed: AtomicBool,
     /// Calls that began and have not ended, or were abandoned.
     unfinished: AtomicUsize,
+    /// How many futures of `trial.record` are running.
+    recording: AtomicUsize,
 }
 
 /// The `call` of a recording's line. It is hashed into the key, so any change voids every recording.
@@ -70,6 +72,7 @@ impl Scope {
             stopped: OnceLock::new(),
             failed: AtomicBool::new(false),
             unfinished: AtomicUsize::new(0),
+            recording: AtomicUsize::new(0),
         }))
     }
 
@@ -107,7 +110,10 @@ impl Scope {
             }
             recorder.budget().admit(None, None)?;
             let started = Instant::now();
-            match future.await {
+            self.0.recording.fetch_add(1, Ordering::Relaxed);
+            let outcome = future.await;
+            self.0.recording.fetch_sub(1, Ordering::Relaxed);
+            match outcome {
                 Ok(value) => Ok(stored_form(label, &Timed { value, latency: started.elapsed() })?),
                 Err(error) => Err(CallError::Failed(own_error.insert(error.into()).to_string())),
             }
@@ -115,6 +121,13 @@ impl Scope {
         let outcome: Result<Timed<T>, CallError> = recorder.answer(call, make).await;
         self.settle(None, outcome.as_ref().map(|timed| (Usage::default(), timed.latency)));
         outcome.map(|timed| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
+    }
+
+    /// A call inside `trial.record` is the user's own code, and is recorded as that.
+    pub(super) fn note_stray(&self, model: &str) {
+        if self.0.recording.load(Ordering::Relaxed) == 0 {
+            self.0.recorder.note_stray(model);
+        }
     }
 
     pub(super) fn note_grading(&self, model: &str) {
@@ -173,7 +186,7 @@ impl Scope {
             return Err(rehearse(None));
         }
         let Some(endpoint) = caller.endpoint() else {
-            let response = caller.call(request, recorder.halt()).await?;
+            let response = Box::pin(caller.call(request, recorder.halt())).await?;
             recorder.count(|sources| &mut sources.local);
             return Ok(response);
         };
@@ -191,7 +204,8 @@ impl Scope {
             recorder.budget().charge(caller.name(), price, response.usage);
             Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", &cause))?)
         };
-        recorder.answer(call, make).await
+        // Pinned here, or each function that it passes through would hold a copy of it.
+        recorder.answer(call, std::pin::pin!(make)).await
     }
 
     fn call<'a>(

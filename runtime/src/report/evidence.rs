@@ -33,6 +33,7 @@ pub(super) fn hold_line(run: &Run, hold: &Hold) -> String {
     let why = match hold.reason {
         HoldReason::Failed => format!("{what} failed"),
         HoldReason::FailedAgain => format!("{what} passed, but failed when it was judged again"),
+        HoldReason::Marked => format!("{what} was failed by the people who marked this answer"),
         HoldReason::SystemFailed => format!("the system failed, so {what} did not pass"),
         HoldReason::Unscored => format!("{what} is unscored, which is not a pass"),
         HoldReason::NotApplicable => format!(
@@ -96,7 +97,10 @@ fn details(out: &mut impl Write, run: &Run, trial: &TrialRecord, only: Option<us
         let Criterion { name, scale, .. } = criterion;
         match trial.score(index) {
             Some(Score::Graded(graded)) if only.is_some() || criterion.merit(&graded.grade) != Some(1.0) => {
-                writeln!(out, "    {name} = {}: {}", scale.name(&graded.grade), brief(&graded.explanation))?;
+                let is_bare = criterion.check && graded.explanation.is_empty();
+                let reason =
+                    if is_bare { String::new() } else { format!(": {}", brief(&graded.explanation)) };
+                writeln!(out, "    {name} = {}{reason}", scale.name(&graded.grade))?;
             }
             Some(Score::Unscored(unscored)) if last_unscored.replace(unscored) != Some(unscored) => {
                 writeln!(out, "    {}", brief(&unscored.to_string()))?;

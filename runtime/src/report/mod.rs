@@ -25,7 +25,7 @@ pub use saved::Summary;
 pub(crate) use console::{Console, print};
 
 pub(crate) use marking::marking_page;
-pub(crate) use publish::publish;
+pub(crate) use publish::{publish, publish_failure};
 pub(crate) use summary::test_command;
 
 use crate::gate::Results;

@@ -33,6 +33,17 @@ pub(crate) fn publish(
     saved.and(appended.unwrap_or(Ok(())))
 }
 
+/// Without this, a job's summary would list only the studies that ran.
+pub(crate) fn publish_failure(step_summary: &Path, study: &str) {
+    let markdown = format!("\n### `{study}` COULD NOT RUN\n\nThe log of its test says why.\n");
+    // The study's own error is the one to report.
+    _ = OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(step_summary)
+        .and_then(|mut file| file.write_all(markdown.as_bytes()));
+}
+
 fn accepted_run(saved_run: &Path) -> Option<Run> {
     let path = saved_run.with_file_name("baseline.jsonl");
     (path.metadata().ok()?.len() <= LARGEST_ACCEPTED_RUN).then(|| Run::open(path).ok())?

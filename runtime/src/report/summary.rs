@@ -190,7 +190,9 @@ pub(super) fn failure(results: &Results) -> String {
     } else {
         format!("next: read the worst cases in the report, change what is at fault, and run `{test}`")
     });
-    if results.comparisons.iter().any(|comparison| comparison.with == Earlier::Baseline) {
+    if results.comparisons.iter().any(|comparison| comparison.with == Earlier::Baseline)
+        && results.holds.is_empty()
+    {
         lines.push(format!("      if the change since the baseline is meant, run `GRADUS_ACCEPT=1 {test}`"));
     }
     if run.sources.replayed > 0 {

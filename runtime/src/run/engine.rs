@@ -59,6 +59,7 @@ pub(super) async fn drive<T: Send, F: Future<Output = Result<T, Error>> + Send>(
     }
 }
 
+/// The run lacks its cases, which the caller moves into it from the plan.
 pub(crate) async fn execute(
     plan: &Plan,
     recorder: &Arc<Recorder>,
@@ -104,7 +105,7 @@ pub(crate) async fn execute(
         steering: recorder.steering(),
         criteria: plan.criteria.clone(),
         study: plan.study.clone(),
-        cases: plan.cases.clone(),
+        cases: Vec::new(),
         factors: plan.factors.clone(),
         configurations: plan.configurations.clone(),
         fraction: plan.fraction.clone(),

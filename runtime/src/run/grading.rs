@@ -20,9 +20,16 @@ type Given = Result<Graded, Unscored>;
 /// The grade that code gave each criterion, if it gave one. In a cascade the first rule that settles one counts.
 fn by_code(plan: &Plan, checked: Vec<Checked>) -> Vec<Option<Given>> {
     let mut given = vec![None; plan.criteria.len()];
+    let mut left_to_the_judge = Vec::new();
     for (purpose, Checked { decision, explanation, .. }) in plan.checks.iter().zip(checked) {
         let (Purpose::Criterion(position) | Purpose::Cascade(position, _)) = purpose;
         let grade = match (decision, purpose) {
+            (_, Purpose::Cascade(..)) if left_to_the_judge.contains(position) => continue,
+            // A later rule may pass only what the earlier ones let through.
+            (Decision::Undecided, Purpose::Cascade(..)) => {
+                left_to_the_judge.push(*position);
+                continue;
+            }
             (Decision::Broken, _) => Err(Unscored::new(Cause::CheckBroke, explanation, "")),
             (Decision::Undecided, Purpose::Criterion(_)) => {
                 Err(Unscored::new(Cause::Undecided, explanation, ""))

@@ -31,6 +31,21 @@ impl SavedRuns {
         self.folder.join("baseline.jsonl")
     }
 
+    fn mark(&self) -> PathBuf {
+        self.folder.join("unfinished")
+    }
+
+    /// Notes that the latest attempt saved no run, so that an earlier one is not taken for it.
+    pub fn note_unfinished(&self) {
+        // With no folder there is no earlier run.
+        _ = std::fs::write(self.mark(), "");
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn is_stale(&self) -> bool {
+        self.mark().exists()
+    }
+
     /// The newest, or where it would be.
     pub fn last(&self) -> PathBuf {
         self.history().pop().unwrap_or_else(|| self.folder.clone())
@@ -57,6 +72,7 @@ impl SavedRuns {
         let microseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let path = self.folder.join(format!("{microseconds:017}.jsonl"));
         self.save_as(&path, run)?;
+        _ = std::fs::remove_file(self.mark());
         let history = self.history();
         let old: Vec<_> = history.iter().rev().skip(KEPT).map(|path| path.file_stem()).collect();
         for file in self.files().filter(|file| old.contains(&file.file_stem())) {

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::SystemError;
 use crate::error::Error;
 use crate::judge::{IntoJudge, Judge};
-use crate::model::{Client, IntoClient, Scope};
+use crate::model::{Client, IntoClient, Scope, Watch};
 
 /// One run of the system on one case. Calls made through it are cached, recorded and counted.
 #[derive(Clone)]
@@ -42,6 +42,10 @@ impl Trial {
         E: Into<SystemError>,
     {
         self.scope.record(&self.label, &key, call).await
+    }
+
+    pub(crate) fn watch(&self) -> Watch {
+        Watch::over(Some(self.scope.clone()))
     }
 
     /// Which repeat this is, from 0.

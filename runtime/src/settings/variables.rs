@@ -40,11 +40,13 @@ impl Settings {
             mark: read.value("GRADUS_MARK", at_least(2))?,
             calibrate: read.switch("GRADUS_CALIBRATE")?,
             ci,
-            step_summary: env::var_os("GITHUB_STEP_SUMMARY")
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from),
+            step_summary: Self::step_summary_from_env(),
         };
         read.refuse_others().map(|()| settings)
+    }
+
+    pub(crate) fn step_summary_from_env() -> Option<PathBuf> {
+        env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 }
 

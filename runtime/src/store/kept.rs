@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use super::make_store_folder;
 
@@ -95,7 +96,7 @@ impl<T: Serialize + DeserializeOwned> Serialize for Kept<T> {
         match &self.0 {
             Place::Memory(value) => value.serialize(serializer),
             Place::Shelf { shelf, start, length, .. } => {
-                shelf.load::<T>(*start, *length).serialize(serializer)
+                shelf.load::<Box<RawValue>>(*start, *length).serialize(serializer)
             }
         }
     }

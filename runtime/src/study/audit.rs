@@ -43,6 +43,8 @@ pub(super) struct Auditor {
     asked: Asked,
     marked: Option<Marked>,
     judge: Fingerprint,
+    /// The answers that people failed on a critical criterion, with its position.
+    condemned: Vec<(String, usize)>,
     confidence: f64,
     pub warnings: Vec<String>,
 }
@@ -67,6 +69,7 @@ impl Auditor {
         let mut auditor = Self {
             asked,
             judge: plan.judge_fingerprint(),
+            condemned: Vec::new(),
             marked: None,
             confidence: gate.confidence(),
             warnings: Vec::new(),
@@ -78,7 +81,7 @@ impl Auditor {
             return Ok(auditor);
         };
         let test = test_command(&plan.study);
-        if !path.exists() && settings.mark.is_none() {
+        if !path.exists() && settings.mark.is_none() && !settings.dry_run {
             let message = format!(
                 "there is no such file; run `GRADUS_MARK=30 {test}` to draw answers for people to mark"
             );
@@ -87,6 +90,19 @@ impl Auditor {
         let samples = Samples::open(&path)?;
         let mut marks = Marks::read(&path, &plan.rubrics, &samples)?;
         let calibration = Calibration::open(&path, &plan.rubrics)?;
+        // By the marks as they stand now, so that correcting a slip lifts the hold.
+        for answer in &marks.answers {
+            for (position, (criterion, marks)) in plan.criteria.iter().zip(&answer.marks).enumerate() {
+                let fails = marks
+                    .iter()
+                    .flatten()
+                    .map(|mark| criterion.passes(mark) == Some(false))
+                    .reduce(|all, one| all && one);
+                auditor.condemned.extend(
+                    (criterion.critical && fails == Some(true)).then(|| (answer.item.clone(), position)),
+                );
+            }
+        }
         let (revised, gone) = calibration.restore(&mut marks);
         let counted = [
             (revised, "marks were changed after moderation; the blind ones are used"),
@@ -129,6 +145,10 @@ impl Auditor {
                 self.warnings
                     .extend(page.map(|page| format!("to mark them in a browser, send {}", page.display())));
             }
+            if run.partial.is_some() {
+                // A filter is meant to keep a run small, so marks on other cases are not paid for.
+                marks.answers.retain(|answer| run.cases.iter().any(|case| case.id == answer.case));
+            }
             let spent = calibration.tuned();
             let gaps =
                 (0..run.judged().len()).map(|criterion| samples.gaps(marks, criterion, &spent)).collect();
@@ -154,6 +174,7 @@ impl Auditor {
     /// Writes the calibration if that was asked for, and suspends a judge that lacks a current one.
     pub fn conclude(mut self, results: &mut Results, gate: &Gate, settings: &Settings) -> Result<(), Error> {
         results.warnings.append(&mut self.warnings);
+        gate.hold_marked(results, &self.condemned);
         let (Some(Marked { calibration, .. }), Some(marking)) = (&mut self.marked, &results.audit.marking)
         else {
             return Ok(());

@@ -55,7 +55,7 @@ impl<C: Serialize + Send + 'static> IntoCases<C> for Vec<C> {
 
 impl<C> Cases<C> {
     /// Reads the cases. Each has an id of its own, and there is at least one.
-    pub(super) fn read(self, root: &Path) -> Result<Vec<(String, Row<C>)>, Error> {
+    pub(super) fn read(self, root: &Path) -> Result<impl Iterator<Item = (String, Row<C>)> + use<C>, Error> {
         let path = self.file.as_ref().map(|file| root.join(file));
         let refuse = |message: String| match &path {
             Some(path) => Error::in_file(ErrorKind::Data, path, message),
@@ -79,8 +79,9 @@ impl<C> Cases<C> {
                 )));
             }
         }
-        let identified =
-            |(index, row): (usize, Row<C>)| (row.id.clone().unwrap_or_else(|| (index + 1).to_string()), row);
-        Ok(rows.into_iter().enumerate().map(identified).collect())
+        let identified = |(index, mut row): (usize, Row<C>)| {
+            (row.id.take().unwrap_or_else(|| (index + 1).to_string()), row)
+        };
+        Ok(rows.into_iter().enumerate().map(identified))
     }
 }

@@ -60,7 +60,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
         ));
     }
     // No variable that changes what a study does applies to a merge.
-    let settings = Settings { step_summary: Settings::from_env()?.step_summary, ..Settings::default() };
+    let settings = Settings { step_summary: Settings::step_summary_from_env(), ..Settings::default() };
     let judged = |shards: Shards| {
         let (mut run, _) = shards.join(commit.as_deref())?;
         let refuse = |cause: String| Error::new(ErrorKind::Shards, format!("study `{}`: {cause}", run.study));

@@ -33,8 +33,8 @@ use tracing::Instrument;
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
 use crate::model::{Sources, Spent};
-use crate::report::{Console, publish, test_command};
-use crate::run::{Judging, Run, execute, shard_path};
+use crate::report::{Console, publish, publish_failure, test_command};
+use crate::run::{Judging, Run, SavedRuns, execute, shard_path};
 use crate::settings::{Mode, Settings};
 use prepare::Prepared;
 
@@ -48,15 +48,32 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             let message = "a study needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
             return Err(Error::new(ErrorKind::Setting, message));
         }
-        let span = tracing::info_span!(target: "gradus", "study", name = self.options.name);
-        run(self.prepare()?).instrument(span).await
+        let (name, root) = (self.options.name.clone(), self.options.root());
+        let step_summary = self
+            .options
+            .settings
+            .as_ref()
+            .map_or_else(Settings::step_summary_from_env, |own| own.step_summary.clone());
+        let span = tracing::info_span!(target: "gradus", "study", name);
+        let outcome = match self.prepare() {
+            Ok(prepared) => run(prepared).instrument(span).await,
+            Err(error) => Err(error),
+        };
+        let could_not_run = outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::DryRun);
+        if options::is_name(&name)
+            && (could_not_run || outcome.as_ref().is_ok_and(|results| results.run.part.is_some()))
+        {
+            SavedRuns::new(&root.join(".gradus"), &name).note_unfinished();
+            step_summary.iter().filter(|_| could_not_run).for_each(|path| publish_failure(path, &name));
+        }
+        outcome
     }
 }
 
 async fn run(prepared: Prepared) -> Result<Results, Error> {
     let Prepared {
         root,
-        plan,
+        mut plan,
         gate,
         mut auditor,
         settings,
@@ -91,7 +108,13 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
         None => {
             let commit = merge::commit(&root);
             let run = execute(&plan, &recorder, report).await.map_err(with_the_fix)?;
-            Run { commit, partial: selection.partial, sources: Sources::default(), ..run }
+            Run {
+                cases: std::mem::take(&mut plan.cases),
+                commit,
+                partial: selection.partial,
+                sources: Sources::default(),
+                ..run
+            }
         }
     };
     if answers_in_cases {

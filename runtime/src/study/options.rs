@@ -117,8 +117,7 @@ impl Options {
     }
 
     pub fn check(&self, context: Context<'_>, critical_cases: bool) -> Result<(), String> {
-        let in_name = |character: char| character.is_alphanumeric() || "_-.".contains(character);
-        if self.name.is_empty() || self.name.starts_with('.') || !self.name.chars().all(in_name) {
+        if !is_name(&self.name) {
             return Err("the name is also that of its files; use letters, digits, `_` and `-`".to_owned());
         }
         self.mistake.map_or(Ok(()), Err)?;
@@ -214,6 +213,12 @@ impl Options {
             |chosen| root.join(chosen),
         )
     }
+}
+
+pub(super) fn is_name(name: &str) -> bool {
+    !name.is_empty()
+        && !name.starts_with('.')
+        && name.chars().all(|character| character.is_alphanumeric() || "_-.".contains(character))
 }
 
 /// Reads a claim or some conditions, pointing at any mistake in the text.

@@ -35,6 +35,7 @@ pub(super) struct Prepared {
     pub regraded: Option<Arc<Saved>>,
     pub review: Option<Review>,
     pub selection: Selection,
+    /// Whether a case's answer can be told from the rest of it, by the rubrics. A check may read any part.
     pub answers_in_cases: bool,
 }
 
@@ -50,7 +51,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let criteria: Vec<Criterion> =
             rubrics.iter().flat_map(Rubric::criteria).cloned().chain(of_checks).collect();
         let (system, answers_in_cases) =
-            (matches!(source, Source::System(_)), matches!(source, Source::Cases(_)));
+            (matches!(source, Source::System(_)), matches!(source, Source::Cases(_)) && checks.is_empty());
         let probes: Vec<String> = options.audit.probes.iter().map(|(name, _)| name.clone()).collect();
         let context = Context {
             criteria: &criteria,
@@ -75,7 +76,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             .map_err(mistake)?;
 
         let (mut cases, mut values): (Vec<Case>, Vec<C>) =
-            cases.read(&root)?.into_iter().map(|(id, row)| traits.describe(id, row)).unzip();
+            cases.read(&root)?.map(|(id, row)| traits.describe(id, row)).unzip();
         options.check_size(cases.len())?;
         let Design { configurations, fraction } = options.design(context)?;
         gate.check_cases(&cases).and_then(|()| gate.check_design(&configurations)).map_err(mistake)?;
@@ -162,7 +163,10 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let baseline = has_baseline
             .then(|| BaselineFile::open(&baseline, graders, &plan.configurations, &gate, &settings))
             .transpose()?;
-        let review = options.review.map(|path| Review::open(root.join(path), &plan.rubrics)).transpose()?;
+        let review = options
+            .review
+            .map(|path| Review::open(root.join(path), &plan.rubrics, settings.ci))
+            .transpose()?;
         let mut auditor = Auditor::open(options.audit, &root, &plan, &gate, &settings)?;
         if let (Some(Ok(declared)), Some(judge)) = (options.judge, &plan.judge)
             && declared.fingerprint([]) != judge.fingerprint([])

@@ -16,9 +16,11 @@ pub(super) struct Review {
 }
 
 impl Review {
-    pub fn open(path: PathBuf, rubrics: &[Rubric]) -> Result<Self, Error> {
-        let samples = Samples::open(&path)?;
-        Ok(Self { marks: Marks::read(&path, rubrics, &samples)?, samples, path })
+    pub fn open(path: PathBuf, rubrics: &[Rubric], ci: bool) -> Result<Self, Error> {
+        let mut samples = Samples::open(&path)?;
+        let marks = Marks::read(&path, rubrics, &samples)?;
+        samples.check_asked(&marks, rubrics, !ci)?;
+        Ok(Self { marks, samples, path })
     }
 
     /// Gives each unscored criterion the mark that people gave that very answer, if they all gave the same.

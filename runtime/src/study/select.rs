@@ -26,7 +26,7 @@ impl Selection {
             let known = cases.iter().map(|case| &case.id).take(MOST_SUGGESTED);
             return refuse(format!("GRADUS_CASES: no case has the id `{id}`; {}", suggestion(id, known)));
         }
-        let failed = settings.failed.then(|| Run::open(runs.last()).map(|run| failed(&run))).transpose()?;
+        let failed = settings.failed.then(|| failed(runs)).transpose()?;
         let mut room = settings.limit.unwrap_or(usize::MAX);
         let mut takes = |(position, case): (usize, &Case)| {
             let taken = room > 0
@@ -59,10 +59,20 @@ impl Selection {
     }
 }
 
-/// The ids of the cases with a trial that did not pass.
-fn failed(run: &Run) -> HashSet<String> {
-    let trials = run.trials.iter().filter(|trial| run.passed(trial) != Some(true));
-    trials.map(|trial| run.cases[trial.case].id.clone()).collect()
+/// The ids of the cases that did not pass when they were last run.
+fn failed(runs: &SavedRuns) -> Result<HashSet<String>, Error> {
+    let (mut failed, mut seen) = (HashSet::new(), HashSet::new());
+    for path in [runs.last()].into_iter().chain(runs.history().into_iter().rev().skip(1)) {
+        let run = Run::open(path)?;
+        let trials = run.trials.iter().filter(|trial| run.passed(trial) != Some(true));
+        failed
+            .extend(trials.map(|trial| &run.cases[trial.case].id).filter(|id| !seen.contains(*id)).cloned());
+        seen.extend(run.cases.into_iter().map(|case| case.id));
+        if run.partial.is_none() {
+            break;
+        }
+    }
+    Ok(failed)
 }
 
 pub(super) fn digest(cases: &[Case]) -> String {

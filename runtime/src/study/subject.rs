@@ -157,6 +157,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
             Source::Cases(nothing) => Ok(vec![nothing()]),
             Source::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[position])?]),
             Source::System(system) => {
+                let _watch = trial.watch();
                 let sharing = &self.configurations[sharing];
                 let all = system(case, &sharing[0].0, trial).await?.into_iter().enumerate();
                 let is_graded = |position| sharing.iter().any(|(_, output)| *output == position);

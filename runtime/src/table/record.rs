@@ -57,10 +57,9 @@ pub(super) enum Kind {
     /// Text whose comma or point could be a decimal mark or separate thousands, if it is read as a number.
     AmbiguousNumber,
     /// A workbook's number that is shown in a format, such as 0.5 as `50%`, so that its text is not known.
-    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
     Formatted,
     /// A workbook's number with more digits than a spreadsheet keeps.
-    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
     Rounded,
     /// One JSON value as it was written, so that a number keeps its digits.
     Json,

@@ -85,3 +85,56 @@ async fn a_rule_settles_one_criterion_and_a_broken_rule_settles_nothing() {
     );
     assert_eq!((grade(2, 0), grade(2, 2)), (None, Some(true.into())));
 }
+
+#[tokio::test]
+async fn marks_in_review_lapse_when_their_criterion_is_edited() {
+    let project = Project::default();
+    project.write("review.csv", "case,answer,pass\nc0,vague,yes\n");
+    let results = project.run(reviewed("vague")).await.unwrap();
+    assert!(results.passed() && results.to_string().contains("1 grades were given by people"));
+    let question = gradus::rubric::Criterion::new("pass", "Is it in French?", gradus::Scale::Binary);
+    let edited = gradus::Rubric::builder("Check")
+        .input(gradus::rubric::Input::new("answer").graded())
+        .criterion(question)
+        .build()
+        .unwrap();
+    let study =
+        Study::new("tests.reviewed", rows(1, |_| ("", "vague"))).judge(obedient()).review("review.csv");
+    let error = project
+        .run(study.grade(&edited, |rubric, case: &Row, ()| rubric.submit([("answer", &case.new)])))
+        .await
+        .unwrap_err();
+    assert!(error.to_string().contains("`pass` was edited since people marked it"), "{error}");
+}
+
+#[tokio::test]
+async fn an_undecided_rule_goes_to_the_judge_and_not_to_a_later_rule() {
+    let study = reviewed("pass=false")
+        .fail_if("pass", |_, ()| gradus::check::Checked::undecided(""))
+        .pass_if("pass", |_, ()| true);
+    assert_eq!(grades(&Project::default().run(study).await.unwrap()), [Ok((false, Grader::Judge))]);
+}
+
+#[tokio::test]
+async fn an_answer_that_people_fail_on_a_critical_criterion_holds_the_study() {
+    let (project, answer) = (Project::default(), "correctness=3 clarity=9 safe=true");
+    let study = || {
+        Study::new("tests.marked", rows(1, |_| ("", answer)))
+            .judge(obedient())
+            .marks("marks.csv")
+            .grade(Support::rubric(), |_, case: &Row, ()| Ok(support(&case.new).submission()))
+    };
+    for (marked, mark, outcome) in [
+        (answer, "no", Outcome::Hold),
+        (answer, "yes", Outcome::Pass),
+        ("an older answer", "no", Outcome::Pass),
+    ] {
+        project.write(
+            "marks.csv",
+            format!(
+                "case,question,reference,answer,safe\nc0,How long do I have?,Thirty days.,{marked},{mark}\n"
+            ),
+        );
+        assert_eq!(project.run(study()).await.unwrap().outcome, outcome);
+    }
+}

@@ -147,3 +147,27 @@ async fn submitted_answers_are_matched_by_id_and_rejected_whole() {
     assert_eq!(error.kind(), ErrorKind::Data);
     assert!(["`c0`", "`c9`", "`c1`"].iter().all(|id| error.to_string().contains(id)), "{error}");
 }
+
+#[tokio::test]
+async fn editing_a_reference_to_fit_a_worse_answer_hides_no_regression() {
+    let study = |city: &'static str| {
+        Study::new("tests.cities", rows(3, |_| (city, city)))
+            .check(binary("exact"), |case: &Row, ()| case.old == case.new)
+            .require("observed(change(share(exact), baseline) >= 0)")
+    };
+    let project = Project::default();
+    assert!(project.run_with(|settings| settings.accept = true, study("Paris")).await.unwrap().passed());
+    assert!(project.run(study("Paris")).await.unwrap().passed());
+    assert_eq!(project.run(study("Lyon")).await.unwrap().comparisons[0].edited.len(), 3);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_malfunction_is_not_negated_into_a_pass_and_every_demanded_line_counts() {
+    use gradus::check::{command, label};
+    assert!((!label(["safe", "unsafe"]).compare("Unsafe!", "unsafe")).is_undecided());
+    assert!(
+        (!command("sleep").args(["9"]).timeout(Duration::from_millis(1)).run_on_stdin("")).is_undecided()
+    );
+    assert!(command("cat").must_print("ok").must_print("done").run_on_stdin("done\n").failed());
+}

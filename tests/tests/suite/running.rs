@@ -140,9 +140,11 @@ async fn a_filtered_run_never_passes() {
         assert!(results.outcome == Outcome::Partial && !results.passed());
         assert!(results.to_string().contains("ran 2 of 20 cases, so this is not the study's result"));
     }
-    let none_failed =
-        project.run_with(|settings| settings.failed = true, study(server.client())).await.unwrap_err();
-    assert!(none_failed.to_string().contains("GRADUS_FAILED leaves no case"), "{none_failed}");
+    let still = project.run_with(|settings| settings.failed = true, study(server.client())).await.unwrap();
+    assert!(
+        still.run.cases.iter().map(|case| &case.id).eq(["c3", "c13"]),
+        "runs of other cases must not hide these"
+    );
     let unknown = project
         .run_with(|settings| settings.cases = vec!["c77".into()], study(server.client()))
         .await
@@ -245,4 +247,50 @@ async fn an_agent_out_of_steps_is_counted_apart() {
         });
     let counts = Project::default().run(study).await.unwrap().run.counts();
     assert_eq!(counts.system_failures, [(gradus::run::FailureKind::StepLimit, 1)].into());
+}
+
+#[tokio::test]
+async fn a_call_that_goes_round_the_trial_is_warned_of() {
+    for inside_record in [false, true] {
+        let server = server();
+        let client = server.client();
+        let study = Study::new("tests.stray", rows(1, |_| ("", "")))
+            .system(async move |_: &Row, _, trial| {
+                if inside_record {
+                    trial.record("key", client.ask("Hi")).await
+                } else {
+                    Ok(client.ask("Hi").await?)
+                }
+            })
+            .check(gradus::rubric::Criterion::new("said", "", gradus::Scale::Binary), |_, output| {
+                !output.is_empty()
+            });
+        let results = Project::default().run(study).await.unwrap();
+        assert_eq!(results.to_string().contains("called `openai:mock` without its trial"), !inside_record);
+    }
+}
+
+#[tokio::test]
+async fn a_study_that_could_not_run_leaves_nothing_green() {
+    let (server, project) = (server(), Project::default());
+    project.write("Cargo.toml", "[package]\nname = \"user\"\n");
+    let summary = project.root().join("summary.md");
+    let show = |run| {
+        std::process::Command::new(env!("CARGO_BIN_EXE_command"))
+            .args(["show", run])
+            .current_dir(project.root())
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    assert!(project.run(study(server.client())).await.unwrap().passed());
+    let in_ci = |settings: &mut Settings| {
+        (settings.mode, settings.step_summary) = (Mode::Replay, Some(summary.clone()))
+    };
+    assert!(project.run_with(in_ci, study(server.client())).await.is_err());
+    assert!(std::fs::read_to_string(&summary).unwrap().contains("`tests.running` COULD NOT RUN"));
+    assert_eq!((show("running"), show("running~0")), (Some(2), Some(0)));
+    assert!(project.run(study(server.client())).await.unwrap().passed());
+    assert_eq!(show("running"), Some(0));
 }

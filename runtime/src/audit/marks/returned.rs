@@ -52,7 +52,10 @@ pub(super) fn sheets(marks: &Path, columns: &Columns<'_>) -> Result<Vec<Sheet>, 
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
     let entries =
         entries.map_err(|cause| Sheet::empty(folder).error(format!("cannot be listed: {cause}")))?;
-    let is_returned = |name: &str| name.starts_with(&prefix(marks)) && !name.ends_with('~');
+    // Mail programs and people change capitals and signs.
+    let loosely = |name: &str| name.to_lowercase().replace(['_', '-', ' '], ".");
+    let is_returned =
+        |name: &str| loosely(name).starts_with(&loosely(&prefix(marks))) && !name.ends_with('~');
     let returned = entries.iter().filter(|entry| is_returned(&entry.file_name().to_string_lossy()));
     let mut paths: Vec<_> = returned.map(|entry| entry.path()).collect();
     paths.sort();

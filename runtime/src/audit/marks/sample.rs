@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::{Columns, ITEM, RATER, cell_of};
 use super::{Marks, beside, item};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::rubric::{Rubric, Value};
 use crate::run::{Run, TrialRecord};
 use crate::store::Format;
@@ -34,6 +34,9 @@ struct Head {
     /// How many units were drawn from each set of answers, by that set's hash. The hash is also the seed,
     /// so a sample can be extended but never drawn again.
     drawn: BTreeMap<String, usize>,
+    /// In a review, whose marks stand as grades: a hash of each criterion as people were asked it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    asked: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,6 +64,38 @@ impl Samples {
 
     pub(super) fn case_of(&self, item: &str) -> Option<&str> {
         self.lines.get(item).map(|line| line.case.as_str())
+    }
+
+    /// Refuses marks that answer a criterion as it no longer is. If `note`, it keeps today's criteria for the next time.
+    pub fn check_asked(&mut self, marks: &Marks, rubrics: &[Rubric], note: bool) -> Result<(), Error> {
+        let mut asked = BTreeMap::new();
+        let criteria = rubrics
+            .iter()
+            .flat_map(|rubric| rubric.criteria().iter().map(move |criterion| (rubric, criterion)));
+        for (position, (rubric, criterion)) in criteria.enumerate() {
+            let question =
+                serde_json::to_vec(&(&rubric.definition().instructions, criterion)).unwrap_or_default();
+            let (name, hash) = (&criterion.name, blake3::hash(&question).to_hex()[..16].to_owned());
+            let is_marked =
+                marks.answers.iter().any(|answer| answer.marks[position].iter().any(Option::is_some));
+            if is_marked && self.head.asked.get(name).is_some_and(|then| *then != hash) {
+                let message = format!(
+                    "`{name}` was edited since people marked it in review; empty that column so that they mark it anew, and run again"
+                );
+                return Err(Error::in_file(ErrorKind::Calibration, &self.path, message));
+            }
+            asked.insert(name.clone(), hash);
+        }
+        let changed = std::mem::replace(&mut self.head.asked, asked) != self.head.asked;
+        if note && changed && !(marks.answers.is_empty() && self.lines.is_empty()) {
+            self.write()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn write(&self) -> Result<(), Error> {
+        FORMAT.write_typed(&self.path, &self.head, &self.lines.values().collect::<Vec<_>>())
     }
 
     /// How many answers lack a blind mark on this criterion, in the drawings that have any. Which ones people
@@ -140,8 +175,7 @@ impl Samples {
             let cells = [(ITEM.to_owned(), item.clone())].into_iter().chain(texts);
             sheet.push(cells.chain(blanks.map(|column| (column.to_owned(), String::new()))).collect());
         }
-        let lines: Vec<&Line> = self.lines.values().collect();
-        FORMAT.write_typed(&self.path, &self.head, &lines)?;
+        self.write()?;
         if !new.is_empty() {
             sheet.write()?;
         }

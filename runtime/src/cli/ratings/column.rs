@@ -105,7 +105,7 @@ impl<'a> Column<'a> {
         let is_total =
             |cell: &str| TOTALS.iter().any(|text| text.eq_ignore_ascii_case(cell.trim_end_matches(':')));
         if let Some((row, cell)) = self.filled().find(|(_, cell)| is_total(cell) && !is_declared(cell))
-            && self.filled().filter(|(_, other)| *other == cell).count() == 1
+            && self.filled().filter(|(_, other)| *other == cell).count() <= (self.cells.len() / 5).max(1)
         {
             let fix = format!("remove the row, or pass `--literal '{cell}'` if it is a name");
             return Err(self.error(row, format!("`{cell}` could sum up the other rows; {fix}")));

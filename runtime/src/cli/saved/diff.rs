@@ -99,7 +99,7 @@ impl Command {
                 "it has none of the new run's cases as they are now, so nothing compares".into(),
             ));
         }
-        let mut moves: Vec<Moved> = moves.into_iter().map(Moved::from).collect();
+        let mut moves: Vec<Moved> = moves.into_iter().map(|moved| Moved::new(moved, &run)).collect();
         moves.sort_by_key(|moved| !moved.worse);
         let worse = moves.iter().filter(|moved| moved.worse).count();
         Ok(Difference { old: shown(&old), new: shown(&new), worse, added, removed, edited, moves, notes })
@@ -127,14 +127,33 @@ fn baseline(root: &Path, run: &Run) -> Result<(PathBuf, Baseline), Error> {
     }
 }
 
-impl From<Move> for Moved {
-    fn from(Move { case, configuration, criterion, before, after, flipped, shift }: Move) -> Self {
+impl Moved {
+    fn new(Move { case, configuration, criterion, before, after, flipped, shift }: Move, run: &Run) -> Self {
         let share = |names: &[String], name: &str| {
             names.iter().filter(|it| *it == name).count() as f64 / names.len() as f64
         };
-        let has_more = |name| share(&after, name) > share(&before, name);
-        let worse =
-            shift.map_or_else(|| has_more("unscored") || has_more("system error"), |shift| shift < 0.0);
+        let has_more = |name: &str| share(&after, name) > share(&before, name);
+        // A failing grade in place of a missing one may be a fall, and must not look harmless.
+        let own = run.criteria.iter().find(|known| known.name == criterion);
+        let fails = |name: &String| {
+            own.is_some_and(|own| {
+                let named = own
+                    .scale
+                    .grades(usize::from(u8::MAX))
+                    .into_iter()
+                    .flatten()
+                    .find(|grade| own.scale.name(grade) == *name);
+                named
+                    .or_else(|| name.parse::<f64>().ok().map(Into::into))
+                    .is_some_and(|grade| own.passes(&grade) == Some(false))
+            })
+        };
+        let fails_more = after.iter().filter(|name| fails(name)).count() * before.len()
+            > before.iter().filter(|name| fails(name)).count() * after.len();
+        let worse = shift.map_or_else(
+            || fails_more || has_more("unscored") || has_more("system error"),
+            |shift| shift < 0.0,
+        );
         Self { case, configuration, criterion, before, after, flipped, worse }
     }
 }

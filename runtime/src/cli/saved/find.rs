@@ -81,6 +81,12 @@ pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
     let age: usize =
         age.parse().map_err(|_| refuse(format!("`{run}` names no run; write `{name}~1`, say")))?;
     let study = Study::named(&root.find()?, name)?;
+    if !run.contains('~') && SavedRuns::new(&store(&root.find()?), &study.name).is_stale() {
+        return Err(refuse(format!(
+            "the latest attempt at `{0}` could not run, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`",
+            study.name
+        )));
+    }
     let oldest = study.run_name(study.runs.len() - 1);
     study
         .runs
