@@ -11,8 +11,8 @@ type Loan<C> = (Arc<C>, usize);
 
 impl<C> Lent<C> {
     /// Each case can be lent this many `times`.
-    pub fn new(cases: Vec<C>, times: usize) -> Self {
-        Self(Mutex::new(cases.into_iter().map(|case| Some((Arc::new(case), times))).collect()))
+    pub fn new(cases: Vec<Arc<C>>, times: usize) -> Self {
+        Self(Mutex::new(cases.into_iter().map(|case| Some((case, times))).collect()))
     }
 
     pub fn lend(&self, position: usize) -> Result<Arc<C>, SystemError> {

@@ -75,7 +75,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             .collect::<Result<_, _>>()
             .map_err(mistake)?;
 
-        let (mut cases, mut values): (Vec<Case>, Vec<C>) =
+        let (mut cases, mut values): (Vec<Case>, Vec<Arc<C>>) =
             cases.read(&root)?.map(|(id, row)| traits.describe(id, row)).unzip();
         options.check_size(cases.len())?;
         let Design { configurations, fraction } = options.design(context)?;
@@ -208,10 +208,10 @@ fn submitted<O: Output>(path: &Path, cases: &[Case]) -> Result<Vec<String>, Erro
 }
 
 impl<C> CaseTraits<C> {
-    fn describe(&self, id: String, Row { digest, value, .. }: Row<C>) -> (Case, C) {
+    fn describe(&self, id: String, Row { digest, value, .. }: Row<C>) -> (Case, Arc<C>) {
         let tags = self.tags.as_ref().map(|tags| tags(&value)).unwrap_or_default();
         let cluster = self.cluster.as_ref().map(|cluster| cluster(&value));
         let critical = self.critical.as_ref().is_some_and(|critical| critical(&value));
-        (Case { id, digest, tags, cluster, critical }, value)
+        (Case { id, digest, tags, cluster, critical }, Arc::new(value))
     }
 }

@@ -56,7 +56,7 @@ impl Cell {
 
     fn means(&self, value: impl serde::Serialize) {
         if let Ok(json) = serde_json::to_string(&value) {
-            self.meaning.get_or_init(|| json);
+            self.meaning.get_or_init(|| json.into());
         }
     }
 
@@ -90,7 +90,7 @@ impl Cell {
         read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<T>,
     ) -> Result<T, Mismatch> {
         Tree::parse(self.source()).map_err(Mismatch::Other)?;
-        self.meaning.get_or_init(|| self.source.clone());
+        self.meaning.get_or_init(|| self.source.as_str().into());
         read(&mut serde_json::Deserializer::from_str(self.source()))
             .map_err(|error| de::Error::custom(json::cause(&error)))
     }

@@ -45,7 +45,7 @@ pub(super) struct Cell {
     pub(super) source: String,
     pub(super) kind: Kind,
     /// As JSON, the value that the user's field took, where it has many spellings. The digest is of this.
-    pub(super) meaning: OnceCell<String>,
+    pub(super) meaning: OnceCell<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

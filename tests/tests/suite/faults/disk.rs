@@ -21,7 +21,12 @@ fn tree(path: &Path) -> Vec<PathBuf> {
 }
 
 fn contents(path: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
-    tree(path).into_iter().map(|path| (path.clone(), fs::read(path).ok())).collect()
+    // A run that stops adds an empty file to say so.
+    tree(path)
+        .into_iter()
+        .filter(|path| !path.ends_with("unfinished"))
+        .map(|path| (path.clone(), fs::read(path).ok()))
+        .collect()
 }
 
 fn set_modes(path: &Path, mode: u32) {
