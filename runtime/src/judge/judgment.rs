@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Judge, Votes};
 use crate::error::Error;
-use crate::model::{CallError, Finish, Fork, Message, Request, Response, Schema};
+use crate::model::{CallError, Finish, Fork, Message, Request, Response};
 use crate::rubric::{
     Cause, Criterion, Graded, Prompt, ReplyForm, Rubric, Submission, Unscored, Unweighted, Value, Verdict,
     locate, overturned, read_call, render, weigh,
@@ -178,7 +178,7 @@ impl Judge {
                 .into_iter()
                 .chain([Message::user(prompt.user)])
                 .collect(),
-            schema: schema.map(|(name, json)| Schema::new(name, json)).transpose()?,
+            schema: schema.map(|(name, json)| self.schemas.get(name, json)).transpose()?,
             temperature: self.temperature,
             default_temperature: self.temperature.is_none().then_some(0.0),
             max_tokens: self.max_tokens,

@@ -5,6 +5,7 @@ mod judgment;
 mod panel;
 mod rate;
 mod rule;
+mod schemas;
 mod share;
 
 use std::time::Duration;
@@ -33,6 +34,7 @@ pub struct Judge {
     structured_output: bool,
     repair: bool,
     weighted: bool,
+    schemas: schemas::Schemas,
     /// With a panel, the other fields are its first member's, and serve only the judge that replaces it.
     panel: Option<Panel>,
 }
@@ -60,6 +62,7 @@ impl Judge {
             structured_output: true,
             repair: true,
             weighted: false,
+            schemas: schemas::Schemas::default(),
             panel: None,
         })
     }

@@ -13,3 +13,9 @@ pub(super) fn compact(json: &str) -> String {
     }
     compacted
 }
+
+/// `value` as JSON, in a buffer that need not grow for a usual prompt.
+pub(super) fn encoded(value: &impl serde::Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut json = Vec::with_capacity(4096);
+    serde_json::to_writer(&mut json, value).map(|()| json)
+}

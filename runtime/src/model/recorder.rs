@@ -18,6 +18,8 @@ use crate::store::{Cache, Entry, Key, Recording};
 pub(super) struct Call<'a> {
     /// Everything that identifies it in a recording, as one line of JSON.
     pub(super) json: String,
+    /// The hash of `json`.
+    pub(super) key: Key,
     /// A fault here matters only if the recording lacks the call.
     pub(super) endpoint: Result<&'a str, Error>,
     pub(super) role: Role,
@@ -193,7 +195,7 @@ impl Recorder {
         call: Call<'_>,
         make: impl Future<Output = Result<String, CallError>>,
     ) -> Result<T, CallError> {
-        let key = Key::of(&call.json);
+        let key = call.key;
         let cache_key = call.endpoint.clone().map(|endpoint| key.and(endpoint));
         let recorded = self.recording.as_ref().and_then(|recording| recording.get(key));
         if let Ok(cache_key) = cache_key
@@ -212,7 +214,9 @@ impl Recorder {
         let reply =
             serde_json::from_str(&response).map_err(|cause| self.unreadable(call.subject, line, &cause))?;
         if self.mode == Mode::Record {
-            lock(&self.used).insert(key, Entry { call: call.json, response });
+            let mut call = call.json;
+            call.shrink_to_fit();
+            lock(&self.used).insert(key, Entry { call, response });
         }
         Ok(reply)
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::caller::Caller;
-use super::json::compact;
+use super::json::{compact, encoded};
 use super::recorder::{Call, Subject};
 use super::response::milliseconds;
 use super::{CallError, Client, IntoClient, Price, Recorder, Request, Response, Role, Spent, Usage, lock};
@@ -40,7 +40,7 @@ struct State {
 
 /// The `call` of a recording's line. It is hashed into the key, so any change voids every recording.
 #[derive(Serialize)]
-struct Identity<'a> {
+struct Identity<'a, R> {
     role: Role,
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<&'a str>,
@@ -49,7 +49,7 @@ struct Identity<'a> {
     system_repeat: u32,
     judge_repeat: u32,
     occurrence: u32,
-    request: &'a RawValue,
+    request: &'a R,
 }
 
 /// The stored form of what the user's own code gave.
@@ -190,10 +190,10 @@ impl Scope {
             recorder.count(|sources| &mut sources.local);
             return Ok(response);
         };
-        let call = to_raw_value(request)
-            .and_then(|request| self.call(Subject::Model(caller.name()), &request, endpoint))
+        let call = self
+            .call(Subject::Model(caller.name()), request, endpoint)
             .map_err(|cause| not_json("the request", &cause))?;
-        let rehearsed = stand_ins.map(|_| Key::of(&call.json));
+        let rehearsed = stand_ins.map(|_| call.key);
         let make = async {
             if rehearsed.is_some() {
                 return Err(rehearse(rehearsed));
@@ -211,19 +211,23 @@ impl Scope {
     fn call<'a>(
         &self,
         subject: Subject<'a>,
-        request: &RawValue,
+        request: &impl Serialize,
         endpoint: Result<&'a str, Error>,
     ) -> serde_json::Result<Call<'a>> {
         let State { role, system_repeat, judge_repeat, .. } = *self.0;
-        let (name, model, trial) = match subject {
-            Subject::Model(name) => (name, Some(name), None),
-            Subject::Code(label) => (label, None, Some(label)),
+        let (model, trial) = match subject {
+            Subject::Model(name) => (Some(name), None),
+            Subject::Code(label) => (None, Some(label)),
         };
-        let sameness = Key::of(request.get()).and(name);
-        let occurrence =
-            *lock(&self.0.occurrences).entry(sameness).and_modify(|seen| *seen += 1).or_insert(0);
-        let identity = Identity { role, model, trial, system_repeat, judge_repeat, occurrence, request };
-        Ok(Call { json: serde_json::to_string(&identity)?, endpoint, role, subject })
+        let nth = |occurrence| {
+            let identity = Identity { role, model, trial, system_repeat, judge_repeat, occurrence, request };
+            let json = String::from_utf8(encoded(&identity)?).map_err(serde::ser::Error::custom)?;
+            serde_json::Result::Ok((Key::of(&json), json))
+        };
+        let first = nth(0)?;
+        let occurrence = *lock(&self.0.occurrences).entry(first.0).and_modify(|seen| *seen += 1).or_insert(0);
+        let (key, json) = if occurrence == 0 { first } else { nth(occurrence)? };
+        Ok(Call { key, json, endpoint, role, subject })
     }
 
     fn settle(&self, price: Option<Price>, outcome: Result<(Usage, Duration), &CallError>) {

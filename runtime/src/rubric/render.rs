@@ -24,7 +24,8 @@ pub(crate) fn render(submission: &Submission, call: &Call) -> Prompt {
 }
 
 fn message(submission: &Submission, pieces: &[Piece]) -> String {
-    let mut message = String::new();
+    let texts = submission.values.iter().flat_map(Value::texts);
+    let mut message = String::with_capacity(texts.map(String::len).sum::<usize>() + 1024);
     for piece in pieces {
         let index = match piece {
             Piece::Text(text) => {

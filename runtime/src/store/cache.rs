@@ -166,8 +166,8 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<i64> {
     }
     // With WAL, NORMAL survives a killed process, and spares each call a wait for the disk.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
-    // A checkpoint does wait for the disk, so they are made rare. 8 MiB holds the index of 300,000 calls.
-    connection.execute_batch("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8192")?;
+    // A checkpoint does wait for the disk, so they are made rare. 4 MiB holds the index of 150,000 calls.
+    connection.execute_batch("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -4096")?;
     if version == 0 {
         let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         setup.execute_batch(

@@ -13,6 +13,8 @@ use crate::rubric::{Criterion, Graded, Grader, Rubric, Unscored, Value, suffix};
 use crate::run::{Run, TrialRecord};
 
 const MOST_TRIALS: usize = 10_000;
+/// Beyond this the table is a small part of the run either way, and memory is short.
+const LARGE_RUN: usize = 50_000;
 const MOST_BYTES: usize = 40_000_000;
 
 #[derive(Serialize)]
@@ -97,7 +99,11 @@ impl<'a> Cases<'a> {
             positions: BTreeMap::new(),
             bytes: 0,
         };
-        for (rank, trial) in worst_first(summary, run).take(MOST_TRIALS) {
+        for (rank, trial) in worst_first(summary, run).take(if run.trials.len() > LARGE_RUN {
+            MOST_TRIALS / 10
+        } else {
+            MOST_TRIALS
+        }) {
             if cases.bytes > MOST_BYTES {
                 break;
             }

@@ -137,7 +137,7 @@ pub fn encode(
         top_logprobs: request.logprobs,
         provider: (provider == Provider::OpenRouter).then_some(Routing { require_parameters: true }),
     };
-    serde_json::to_vec(&body)
+    crate::model::json::encoded(&body)
 }
 
 fn response_format(schema: &Schema) -> ResponseFormat<'_> {
