@@ -16,11 +16,9 @@ pub(crate) fn read_text(path: &Path, mut visit: impl FnMut(u64, &[(&str, String)
         let mut numeric: HashSet<&str> =
             cells().filter(|(_, cell)| is_regional(cell)).map(|(name, _)| &**name).collect();
         numeric.retain(|column| !column.eq_ignore_ascii_case("id"));
-        for (name, cell) in cells() {
-            if numeric.contains(&**name) && !is_number_or_missing(cell) {
-                numeric.remove(&**name);
-            }
-        }
+        numeric.retain(|column| {
+            holds_numbers(cells().filter(|(name, _)| &**name == *column).map(|(_, cell)| cell))
+        });
         for record in &records {
             let mut fields = Vec::with_capacity(record.fields.len());
             for (name, cell) in &record.fields {
@@ -46,10 +44,16 @@ fn is_regional(cell: &Cell) -> bool {
     matches!(cell.kind, Kind::DecimalComma | Kind::AmbiguousNumber)
 }
 
-/// People mark a gap with any word or sign.
-fn is_number_or_missing(cell: &Cell) -> bool {
-    let text = cell.source.trim();
-    is_regional(cell)
-        || text.parse::<f64>().is_ok()
-        || !text.contains(|character: char| character.is_ascii_digit())
+/// People mark a gap with any word or sign, so those may stand among the numbers as long as they are fewer.
+fn holds_numbers<'a>(cells: impl Iterator<Item = &'a Cell>) -> bool {
+    let (mut numbers, mut words) = (0_usize, 0);
+    for cell in cells {
+        match cell.source.trim() {
+            text if is_regional(cell) || text.parse::<f64>().is_ok() => numbers += 1,
+            text if ["", "na", "n/a", "null"].iter().any(|missing| missing.eq_ignore_ascii_case(text)) => {}
+            text if text.contains(|character: char| character.is_ascii_digit()) => return false,
+            _ => words += 1,
+        }
+    }
+    numbers > words
 }
