@@ -93,8 +93,6 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
         return Err(dry::rehearse(&plan, &recorder).await);
     }
     let shard_file = settings.shard.map(|shard| shard_path(&plan.store, &plan.study, shard));
-    // If this run stops, an older shard must not stand in for it.
-    shard_file.iter().for_each(|path| _ = std::fs::remove_file(path));
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
     let report = &mut |progress| console.progress(progress);
     let with_the_fix = |error: Error| match error.kind() {

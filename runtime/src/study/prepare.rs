@@ -18,7 +18,7 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::Gate;
 use crate::model::{Recorder, Rehearsal, Terms};
 use crate::rubric::{Criterion, Rubric};
-use crate::run::{Case, Design, Plan, SavedRuns};
+use crate::run::{Case, Design, Plan, SavedRuns, shard_path};
 use crate::settings::{Mode, Regrade, Settings, SettingsFile};
 use crate::table::{Row, read_answers};
 
@@ -43,6 +43,11 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     pub(super) fn prepare(self) -> Result<Prepared, Error> {
         let Self { cases, traits, source, graders, checks, mut options } = self;
         let (settings, root) = (options.settings.take().map_or_else(Settings::from_env, Ok)?, options.root());
+        let store = root.join(".gradus");
+        if let Some(shard) = settings.shard.filter(|_| !settings.dry_run && options::is_name(&options.name)) {
+            // If this run stops, even for a mistake found below, an older shard must not stand in for it.
+            _ = std::fs::remove_file(shard_path(&store, &options.name, shard));
+        }
         settings.check()?;
         options.settle(&settings, &SettingsFile::read(&root)?);
 
@@ -85,7 +90,6 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             _ => Vec::new(),
         };
 
-        let store = root.join(".gradus");
         let runs = SavedRuns::new(&store, &options.name);
         let selection = Selection::new(&settings, &cases, &runs)?;
         selection.narrow(&mut cases);

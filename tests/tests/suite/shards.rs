@@ -140,3 +140,13 @@ async fn a_critical_failure_holds_its_own_shard() {
         .unwrap();
     assert_eq!(results.outcome, Outcome::Hold);
 }
+
+#[tokio::test]
+async fn a_shard_that_could_not_start_leaves_no_older_one_to_merge() {
+    let project = Project::default();
+    let older = shard(&project, "1/1", study(4)).await;
+    assert!(older.exists());
+    let broken = project.run_with(|settings| settings.shard = "1/1".parse().ok(), study(4).repeats(0)).await;
+    assert!(broken.is_err());
+    assert_eq!(merged(&project, study(4)).await.unwrap_err().kind(), ErrorKind::Shards);
+}
