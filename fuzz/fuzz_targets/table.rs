@@ -6,6 +6,8 @@
 mod error;
 #[path = "../../runtime/src/files.rs"]
 mod files;
+#[path = "../../runtime/src/hash.rs"]
+mod hash;
 #[path = "../../runtime/src/names.rs"]
 mod names;
 #[path = "../../runtime/src/table/mod.rs"]
@@ -69,7 +71,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(sheet) = explained(Sheet::open(&path)) else { return };
     let lines: Vec<u64> = sheet.rows().map(|row| row.line).collect();
     assert!(lines.is_sorted() && !lines.contains(&0), "the lines are {lines:?}");
-    if let Some(rows) = explained(table::read::<Case>(&path)) {
+    if let Some(rows) = explained(table::read_keeping(&path, |case: Case, _| case)) {
         assert_eq!(Vec::from_iter(rows.iter().map(|row| row.line)), lines, "a record was lost");
         assert!(rows.iter().all(|row| row.value.weight.is_finite()), "{rows:?}");
         if let (Ok(text), "csv" | "tsv") = (str::from_utf8(content), extension) {
@@ -81,7 +83,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         }
     }
-    explained(table::read::<Flattened>(&path));
+    explained(table::read_keeping(&path, |_: Flattened, _| ()));
     explained(table::read_text(&path, |_, _| {}));
     if let Some(answers) = explained(table::read_answers::<String>(&path, &["a", "007"])) {
         assert_eq!((answers.len(), lines.len()), (2, 2), "an offender was let through");

@@ -6,6 +6,7 @@
 
 mod error;
 mod files;
+mod hash;
 mod names;
 mod settings;
 

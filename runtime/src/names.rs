@@ -2,6 +2,9 @@
 
 /// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
 pub(crate) fn folded(name: &str) -> String {
+    if name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
+        return name.to_owned();
+    }
     name.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_").replace('-', "_")
 }
 

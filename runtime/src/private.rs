@@ -1,21 +1,51 @@
 //! What the macros expand to. None of it is public API.
 
-pub use gradus_core::rubric::{Call, Piece};
+use std::sync::OnceLock;
+
 pub use gradus_macros::expand;
 
 use crate::rubric::{
-    Cause, Gradable, Grade, Graded, Preference, Rubric, RubricBuilder, Submission, Unscored, Value, Verdict,
+    Cause, Gradable, Grade, Graded, Preference, Prompt, Rubric, Submission, Unscored, Value, Verdict,
 };
 use crate::run::{SystemError, Trial, configurations};
 pub use crate::study::test;
 use crate::{Error, Judge, Output, Study};
 
-pub fn checked(builder: RubricBuilder, calls: Vec<Call>) -> Rubric {
-    Rubric::checked(builder.0, calls)
+/// A rubric that was checked at build time.
+#[derive(Default)]
+pub struct Compiled(OnceLock<Rubric>);
+
+impl Compiled {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn get(&self, json: &str) -> &Rubric {
+        self.0.get_or_init(|| {
+            let (definition, calls) =
+                serde_json::from_str(json).expect("gradus reads what its own macros wrote");
+            Rubric::checked(definition, calls)
+        })
+    }
 }
 
-pub fn submission(rubric: &Rubric, values: Vec<Value>) -> Submission {
-    Submission { rubric: rubric.clone(), values }
+/// A field of a rubric's struct. Borrowed, so that the generated code has nothing to drop.
+pub trait Field {
+    fn value(&self) -> Value;
+}
+
+impl<T: Copy + Into<Value>> Field for T {
+    fn value(&self) -> Value {
+        (*self).into()
+    }
+}
+
+pub fn submission(rubric: &Rubric, fields: &[&dyn Field]) -> Submission {
+    Submission { rubric: rubric.clone(), values: fields.iter().map(|field| Field::value(*field)).collect() }
+}
+
+pub fn prompts<G: Gradable>(inputs: &G) -> Vec<Prompt> {
+    inputs.submission().prompts()
 }
 
 pub fn read<G: Gradable>(inputs: &G, reply: &str) -> Result<G::Verdict, Unscored> {
@@ -31,14 +61,22 @@ fn typed<G: Gradable>(verdict: &Verdict) -> Result<G::Verdict, Unscored> {
         .ok_or_else(|| Unscored::new(Cause::OffScale, "the verdict is for another rubric", verdict.raw()))
 }
 
+pub fn untyped(verdict: &Verdict) -> Verdict {
+    verdict.clone()
+}
+
 pub fn graded<G: FromGrade>(verdict: &Verdict, position: usize) -> Option<Graded<G>> {
     let (_, graded) = verdict.grades().nth(position)?;
     let Graded { grade, explanation, clamped, quote, weights, picks, by } = graded.clone();
     Some(Graded { grade: G::from_grade(&grade)?, explanation, clamped, quote, weights, picks, by })
 }
 
-pub fn pick<G, const N: usize>(grade: &Grade, choices: [(Grade, G); N]) -> Option<G> {
-    choices.into_iter().find(|(known, _)| known == grade).map(|(_, typed)| typed)
+pub fn level<G: Copy>(grade: &Grade, levels: &[(i32, G)]) -> Option<G> {
+    levels.iter().find(|(value, _)| Grade::from(*value) == *grade).map(|(_, typed)| *typed)
+}
+
+pub fn label<G: Copy>(grade: &Grade, labels: &[(&str, G)]) -> Option<G> {
+    labels.iter().find(|(label, _)| Grade::from(*label) == *grade).map(|(_, typed)| *typed)
 }
 
 pub trait FromGrade: Sized {

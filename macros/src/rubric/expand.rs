@@ -5,9 +5,9 @@ use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
+use super::WrittenRubric;
 use super::criterion::WrittenCriterion;
 use super::valid::Checked;
-use super::{WrittenRubric, value};
 use crate::attributes::{distinct, documented, fenced, plain};
 use crate::scale::grade_type;
 use crate::source::Source;
@@ -58,7 +58,11 @@ fn inputs(
             #gradus::__private::read_both(self, in_order, swapped)
         }
     });
-    let built = checked.map_or(quote!(::core::unreachable!()), |checked| value::rubric(gradus, checked));
+    let typed = typed(gradus, rubric, verdict);
+    // One literal costs rustc far less than the calls that would build the same value.
+    let json = checked
+        .and_then(|Checked { definition, calls }| serde_json::to_string(&(definition, calls)).ok())
+        .unwrap_or_default();
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, Debug)]
@@ -70,8 +74,8 @@ fn inputs(
             /// The rubric as a run-time value.
             #[must_use]
             pub fn rubric() -> &'static #gradus::Rubric {
-                static RUBRIC: ::std::sync::LazyLock<#gradus::Rubric> = ::std::sync::LazyLock::new(|| #built);
-                &RUBRIC
+                static RUBRIC: #gradus::__private::Compiled = #gradus::__private::Compiled::new();
+                RUBRIC.get(#json)
             }
         }
 
@@ -80,7 +84,7 @@ fn inputs(
             /// What a judge is sent for these inputs.
             #[must_use]
             pub fn prompts(&self) -> ::std::vec::Vec<#gradus::rubric::Prompt> {
-                #gradus::Gradable::submission(self).prompts()
+                #gradus::__private::prompts(self)
             }
 
             /// Reads a reply that was obtained elsewhere.
@@ -98,20 +102,38 @@ fn inputs(
             type Verdict = #verdict;
 
             fn submission(&self) -> #gradus::rubric::Submission {
-                #gradus::__private::submission(<#name<#elided>>::rubric(), [#(self.#names.into()),*].into())
+                #gradus::__private::submission(<#name<#elided>>::rubric(), &[#(&self.#names),*])
             }
 
             fn typed(verdict: &#gradus::Verdict) -> ::core::option::Option<#verdict> {
-                #verdict::of(verdict)
+                #typed
             }
+        }
+    }
+}
+
+/// Makes the typed verdict of `verdict`. One `match` costs rustc less than a `?` for each criterion.
+fn typed(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) -> TokenStream {
+    let criteria = distinct(&rubric.criteria, |criterion| &criterion.name);
+    let (positions, names): (Vec<usize>, Vec<&Ident>) =
+        criteria.map(|(position, it)| (position, &it.name)).unzip();
+    let bound: Vec<Ident> = positions.iter().map(|position| format_ident!("__grade_{position}")).collect();
+    quote! {
+        match (#(#gradus::__private::graded(verdict, #positions),)*) {
+            (#(::core::option::Option::Some(#bound),)*) => ::core::option::Option::Some(#verdict {
+                #(#names: #bound,)*
+                __untyped: #gradus::__private::untyped(verdict),
+            }),
+            #[allow(unreachable_patterns)]
+            _ => ::core::option::Option::None,
         }
     }
 }
 
 fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) -> TokenStream {
     let visibility = &rubric.visibility;
-    let (mut enums, mut fields, mut names, mut positions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (position, criterion) in distinct(&rubric.criteria, |criterion| &criterion.name) {
+    let (mut enums, mut fields) = (Vec::new(), Vec::new());
+    for (_, criterion) in distinct(&rubric.criteria, |criterion| &criterion.name) {
         let WrittenCriterion { name, declared, .. } = criterion;
         let mut kind = match (&criterion.named_scale, &criterion.scale) {
             (None, Some(scale)) => {
@@ -128,8 +150,6 @@ fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) ->
         }
         let doc = documented(&format!("The grade of `{}`.", declared.name), &declared.description);
         fields.push(quote!(#doc pub #name: #gradus::Graded<#kind>));
-        names.push(name);
-        positions.push(position);
     }
     let doc = format!("A judge's grades under the `{}` rubric.", plain(&rubric.name));
     quote! {
@@ -142,13 +162,6 @@ fn verdict_items(gradus: &TokenTree, rubric: &WrittenRubric, verdict: &Ident) ->
 
         #[allow(dead_code)]
         impl #verdict {
-            fn of(verdict: &#gradus::Verdict) -> ::core::option::Option<Self> {
-                ::core::option::Option::Some(Self {
-                    #(#names: #gradus::__private::graded(verdict, #positions)?,)*
-                    __untyped: ::core::clone::Clone::clone(verdict),
-                })
-            }
-
             /// The reply that the grades were read from.
             #[must_use]
             pub fn raw(&self) -> &str {

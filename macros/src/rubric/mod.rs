@@ -5,7 +5,6 @@ mod expand;
 mod parse;
 mod share;
 mod valid;
-mod value;
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,4 +1,4 @@
-//! The Rust type of a scale's grades, and the scale as a run-time value.
+//! The Rust type of a scale's grades.
 
 use gradus_core::rubric::Scale;
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -40,6 +40,7 @@ pub fn grade_type(
     let rising = values.as_ref().filter(|values| values.is_sorted_by(|low, high| low < high));
     let discriminants = (0..variants.len())
         .map(|index| rising.map(|values| values[index] as isize).map(|value| quote!(= #value)));
+    let pick = if values.is_some() { quote!(level) } else { quote!(label) };
     let ordered = values.as_ref().map(|_| quote!(#[derive(PartialOrd, Ord)]));
     let value = values.iter().map(|values| {
         quote! {
@@ -64,37 +65,15 @@ pub fn grade_type(
 
         impl ::core::fmt::Display for #name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                match *self { #(Self::#variants => f.pad(#labels),)* }
+                f.pad(match *self { #(Self::#variants => #labels,)* })
             }
         }
 
         impl #gradus::__private::FromGrade for #name {
             fn from_grade(grade: &#gradus::Grade) -> ::core::option::Option<Self> {
-                #gradus::__private::pick(grade, [#((#gradus::Grade::from(#grades), Self::#variants)),*])
+                #gradus::__private::#pick(grade, &[#((#grades, Self::#variants)),*])
             }
         }
     };
     (definition, quote!(#name))
-}
-
-pub fn scale_value(gradus: &TokenTree, scale: &Scale) -> TokenStream {
-    match scale {
-        Scale::Ordinal(levels) => {
-            let levels = levels.iter().map(|gradus_core::rubric::Level { name, value, description, .. }| quote!((#name, #value, #description)));
-            quote!(#gradus::Scale::ordinal([#(#levels),*]))
-        }
-        Scale::Nominal(labels) => {
-            let labels = labels.iter().map(|(label, description)| quote!((#label, #description)));
-            quote!(#gradus::Scale::nominal([#(#labels),*]))
-        }
-        Scale::Integer(range) => {
-            let (low, high) = (range.start(), range.end());
-            quote!(#gradus::Scale::Integer(#low..=#high))
-        }
-        Scale::Float(range) => {
-            let (low, high) = (range.start(), range.end());
-            quote!(#gradus::Scale::Float(#low..=#high))
-        }
-        _ => quote!(#gradus::Scale::Binary),
-    }
 }

@@ -9,7 +9,7 @@ use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Result, Token, Visibility};
 
-pub use expand::{grade_type, scale_value};
+pub use expand::grade_type;
 pub use parse::{Number, WrittenScale};
 
 use crate::attributes::{Attributes, FirstMistake, documented, name, plain};

@@ -108,7 +108,7 @@ impl Calibration {
             ))
             .unwrap_or_default()
         });
-        let rubric = blake3::hash(texts.collect::<String>().as_bytes()).to_hex()[..16].to_owned();
+        let rubric = crate::hash::short(blake3::hash(texts.collect::<String>().as_bytes()));
         Ok(Self {
             marks: marks.to_owned(),
             record,

@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use super::output::Answer;
-use super::root::{Root, shown, store};
+use super::root::{Root, shown};
 use crate::error::{Error, ErrorKind};
 use crate::report::text::{counted, safe};
 use crate::store::Cache;
+use crate::store::store_folder;
 
 /// Measure, check or clear the cache of model calls
 #[derive(Args)]
@@ -49,7 +50,7 @@ struct Cached {
 
 impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
-        let cache = Cache::new(&store(&self.root.find()?));
+        let cache = Cache::new(&store_folder(&self.root.find()?));
         match self.action {
             Action::Size => {}
             Action::Check => cache.check()?,

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::error::{Error, ErrorKind};
-
-const STORE: &str = ".gradus";
+use crate::store::store_folder;
 
 #[derive(Args)]
 pub(super) struct Root {
@@ -30,17 +29,14 @@ impl Root {
             None => {
                 let here = std::env::current_dir()
                     .map_err(|cause| refuse(Path::new("."), &format!("{cause}; go to the crate's folder")))?;
-                let is_root = |folder: &&Path| folder.join("Cargo.toml").is_file() || store(folder).is_dir();
+                let is_root =
+                    |folder: &&Path| folder.join("Cargo.toml").is_file() || store_folder(folder).is_dir();
                 let message =
                     "there is no Cargo.toml here or above; go to the crate's folder, or pass `--root`";
                 here.ancestors().find(is_root).map(Path::to_owned).ok_or_else(|| refuse(&here, message))
             }
         }
     }
-}
-
-pub(super) fn store(root: &Path) -> PathBuf {
-    root.join(STORE)
 }
 
 /// A path as it can be typed from the current folder.

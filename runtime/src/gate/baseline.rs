@@ -135,7 +135,7 @@ impl Baseline {
                 });
             }
         }
-        let texts = texts.finalize().to_hex()[..16].to_owned();
+        let texts = crate::hash::short(texts.finalize());
         Self { head: Head { judge: run.fingerprint.clone(), texts, lines: lines.len() }, lines }
     }
 

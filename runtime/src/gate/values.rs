@@ -205,11 +205,15 @@ impl<'a> Evidence<'a> {
 
     /// One value for each cluster, or for each case that has none.
     pub fn keyed_units(&self) -> BTreeMap<&str, Span> {
-        let mut units: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-        for (unit, span) in &self.cases {
-            units.entry(unit).or_default().push(*span);
-        }
-        units.into_iter().filter_map(|(unit, cases)| Some((unit, Span::mean(&cases)?))).collect()
+        let mut cases: Vec<(&str, Span)> =
+            self.cases.iter().map(|(unit, span)| (unit.as_str(), *span)).collect();
+        cases.sort_by_key(|(unit, _)| *unit);
+        let mean =
+            |unit: &[(&str, Span)]| Span::mean(&unit.iter().map(|(_, span)| *span).collect::<Vec<_>>());
+        cases
+            .chunk_by(|one, other| one.0 == other.0)
+            .filter_map(|unit| Some((unit[0].0, mean(unit)?)))
+            .collect()
     }
 
     /// The values that the claim is judged on. `observed` makes no inference, so it keeps the cases.

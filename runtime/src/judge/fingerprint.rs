@@ -86,7 +86,7 @@ fn hash(parts: impl IntoIterator<Item = String>) -> String {
     for part in parts {
         hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
     }
-    format!("{HASHED}{}", &hasher.finalize().to_hex()[..16])
+    format!("{HASHED}{}", crate::hash::short(hasher.finalize()))
 }
 
 impl Fingerprint {

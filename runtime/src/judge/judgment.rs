@@ -59,10 +59,20 @@ impl Judgment {
 type Reading = Result<(Vec<Graded>, String), Unscored>;
 
 /// What came of the calls for some criteria.
+#[derive(Default)]
 pub(super) struct Step {
     pub grades: Vec<Result<Graded, Unscored>>,
     pub replies: Vec<String>,
     pub repairs: u32,
+}
+
+impl Step {
+    fn followed_by(mut self, later: Self) -> Self {
+        self.grades.extend(later.grades);
+        self.replies.extend(later.replies);
+        self.repairs += later.repairs;
+        self
+    }
 }
 
 impl Judge {
@@ -91,13 +101,8 @@ impl Judge {
 
     async fn judge_as_shown(&self, submission: Submission) -> Result<Judgment, Error> {
         let steps = join_all(submission.rubric.steps().map(|calls| self.step(&submission, calls))).await;
-        let (mut grades, mut replies, mut repairs) = (Vec::new(), Vec::new(), 0);
-        for step in steps {
-            let step = step?;
-            grades.extend(step.grades);
-            replies.extend(step.replies);
-            repairs += step.repairs;
-        }
+        let whole = steps.into_iter().reduce(|earlier, later| Ok(earlier?.followed_by(later?)));
+        let Step { mut grades, replies, repairs } = whole.transpose()?.unwrap_or_default();
         // A large run holds these for every trial.
         grades.shrink_to_fit();
         Ok(Judgment {

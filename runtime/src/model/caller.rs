@@ -26,7 +26,7 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
 const TOO_MANY_REQUESTS: u64 = 429;
 
 // No `Debug`: the key and the URL are secrets.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Options {
     pub(super) timeout: Duration,
     pub(super) retries: u32,

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::budget::Budget;
-use super::caller::{Caller, Options};
+use super::caller::Caller;
 use super::{CallError, Price, Rehearsal, Role, Sources, lock};
 use crate::error::{Error, ErrorKind};
 use crate::settings::{Cap, Mode};
@@ -59,7 +59,7 @@ pub(crate) struct Recorder {
     budget: Budget,
     /// Set in a dry run, which makes no call.
     rehearsal: Option<Mutex<Rehearsal>>,
-    callers: Mutex<HashMap<(String, Options), Arc<Caller>>>,
+    callers: Mutex<Vec<Arc<Caller>>>,
     flights: Mutex<HashMap<Key, Arc<Flight>>>,
     /// The cache key behind each key of the recording.
     claims: Mutex<HashMap<Key, Key>>,
@@ -157,7 +157,7 @@ impl Recorder {
             )
         };
         lock(&self.callers)
-            .values()
+            .iter()
             .filter(|caller| caller.dropped_temperature())
             .map(warning)
             .chain(self.budget.warning())
@@ -179,12 +179,20 @@ impl Recorder {
 
     /// Notes that the model is in use, and gives the caller that the run shares for its name and options.
     pub(super) fn enlist(&self, role: Role, caller: &Arc<Caller>) -> Arc<Caller> {
-        lock(&self.models).insert((role, caller.name().to_owned()));
+        let mut models = lock(&self.models);
+        if !models.iter().any(|(of, name)| *of == role && name == caller.name()) {
+            models.insert((role, caller.name().to_owned()));
+        }
         if !caller.is_named() {
             return Arc::clone(caller);
         }
-        let identity = (caller.name().to_owned(), caller.options().clone());
-        Arc::clone(lock(&self.callers).entry(identity).or_insert_with(|| Arc::clone(caller)))
+        let mut callers = lock(&self.callers);
+        let alike =
+            callers.iter().find(|known| (known.name(), known.options()) == (caller.name(), caller.options()));
+        alike.cloned().unwrap_or_else(|| {
+            callers.push(Arc::clone(caller));
+            Arc::clone(caller)
+        })
     }
 
     /// The reply to `call`. `make` gives its stored form, and is polled only if no other source has it.

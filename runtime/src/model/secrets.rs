@@ -28,6 +28,10 @@ impl Secrets {
         Self(secrets)
     }
 
+    pub(super) fn are_in(&self, reply: &str) -> bool {
+        self.0.iter().any(|secret| secret.len() >= SHORTEST_IN_REPLY && reply.contains(secret))
+    }
+
     /// A model's words, with nothing changed but a secret.
     pub(super) fn mask(&self, text: String) -> String {
         self.mask_from(SHORTEST_IN_REPLY, text)

@@ -28,7 +28,8 @@ pub(crate) fn publish(
     let appended = step_summary.map(|path| append(path, &summary, run).map_err(unwritten(path)));
     let saved = summary.save(saved_run);
     let page = saved_run.with_extension("html");
-    files::replace(&page, |out| export(Format::Html, &summary, run, out)).map_err(unwritten(&page))?;
+    files::replace_derived(&page, |out| export(Format::Html, &summary, run, out))
+        .map_err(unwritten(&page))?;
     results.report = Some(page);
     saved.and(appended.unwrap_or(Ok(())))
 }

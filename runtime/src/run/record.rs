@@ -319,7 +319,7 @@ impl Run {
                     hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
                 }
             }
-            self.cases[trial.case].digest = hasher.finalize().to_hex()[..16].to_owned();
+            self.cases[trial.case].digest = crate::hash::short(hasher.finalize());
         }
     }
 

@@ -9,6 +9,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OptionalExtension, Transaction, T
 
 use super::advice::{DAMAGED, sqlite_fix};
 use super::batch::{Batches, Row};
+use super::checkpoint::Checkpoints;
 use super::folder::try_writing;
 use super::{Key, make_store_folder};
 use crate::error::{Error, ErrorKind};
@@ -21,6 +22,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Cache {
     folder: PathBuf,
     path: PathBuf,
+    checkpoints: Mutex<Checkpoints>,
     connection: Mutex<Option<Connection>>,
     ready: OnceLock<Result<(), Error>>,
     batches: Batches,
@@ -37,6 +39,7 @@ impl Cache {
         Self {
             folder: folder.to_owned(),
             path: folder.join(FILE_NAME),
+            checkpoints: Mutex::default(),
             connection: Mutex::new(None),
             ready: OnceLock::new(),
             batches: Batches::default(),
@@ -81,7 +84,13 @@ impl Cache {
             for (key, payload) in rows {
                 insert.execute((key.to_bytes(), &**payload))?;
             }
-            transaction.commit()
+            transaction.commit()?;
+            self.checkpoints.lock().unwrap_or_else(PoisonError::into_inner).after(
+                rows.len(),
+                connection,
+                &self.path,
+            );
+            Ok(())
         };
         self.with(&mut self.slot(), insert).map_err(|fault| self.explain(fault))
     }
@@ -166,8 +175,8 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<i64> {
     }
     // With WAL, NORMAL survives a killed process, and spares each call a wait for the disk.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
-    // A checkpoint does wait for the disk, so they are made rare. 4 MiB holds the index of 150,000 calls.
-    connection.execute_batch("PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -4096")?;
+    // A checkpoint does wait for the disk, so SQLite's own are made rare. 4 MiB holds the index of 150,000 calls.
+    connection.execute_batch("PRAGMA wal_autocheckpoint = 16000; PRAGMA cache_size = -4096")?;
     if version == 0 {
         let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         setup.execute_batch(

@@ -111,12 +111,15 @@ impl Format {
         head: &impl Serialize,
         lines: &[impl Serialize],
     ) -> Result<(), Error> {
-        fn line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-            out.write_all(&serde_json::to_vec(value)?)?;
-            out.write_all(b"\n")
+        fn line(out: &mut dyn Write, json: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
+            json.clear();
+            serde_json::to_writer(&mut *json, value)?;
+            json.push(b'\n');
+            out.write_all(json)
         }
+        let json = &mut Vec::new();
         self.write(path, |out| {
-            line(out, head).and_then(|()| lines.iter().try_for_each(|value| line(out, value)))
+            line(out, json, head).and_then(|()| lines.iter().try_for_each(|value| line(out, json, value)))
         })
     }
 

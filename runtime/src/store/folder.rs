@@ -2,10 +2,15 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::advice::write_fix;
 use crate::error::{Error, ErrorKind};
+
+/// The store of the crate at `root`.
+pub(crate) fn store_folder(root: &Path) -> PathBuf {
+    root.join(".gradus")
+}
 
 /// Makes `.gradus/`, which keeps itself out of version control.
 pub(crate) fn make_store_folder(folder: &Path) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 mod advice;
 mod batch;
 mod cache;
+mod checkpoint;
 mod document;
 mod folder;
 mod kept;
@@ -13,7 +14,7 @@ mod upkeep;
 
 pub(crate) use cache::Cache;
 pub(crate) use document::Format;
-pub(crate) use folder::make_store_folder;
+pub(crate) use folder::{make_store_folder, store_folder};
 pub use kept::Kept;
 pub(crate) use kept::Shelf;
 pub(crate) use key::Key;

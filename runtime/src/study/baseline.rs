@@ -11,6 +11,7 @@ use crate::report::test_command;
 use crate::rubric::{Cause, Criterion};
 use crate::run::{Configuration, Run, SavedRuns};
 use crate::settings::Settings;
+use crate::store::store_folder;
 
 /// A study's baseline file, and what it can be compared with.
 pub(super) struct BaselineFile {
@@ -77,7 +78,7 @@ pub(crate) fn accept(root: &Path, run: &mut Run) -> Result<PathBuf, Error> {
             format!("this run was not accepted, because {cause}"),
         ));
     }
-    let runs = SavedRuns::new(&root.join(".gradus"), &run.study);
+    let runs = SavedRuns::new(&store_folder(root), &run.study);
     runs.save_as(&runs.accepted(), run)?;
     Baseline::of(run).write(&path)?;
     Ok(path)

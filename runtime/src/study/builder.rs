@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
-use super::cases::{Cases, IntoCases};
+use super::cases::{CaseTraits, Cases, IntoCases};
 use super::checks::Check;
 use super::options::Options;
 use super::subject::{Grader, Output, Source};
@@ -29,15 +29,6 @@ pub struct Study<C, O = ()> {
     pub(super) graders: Vec<Grader<C, O>>,
     pub(super) checks: Vec<Check<C, O>>,
     pub(super) options: Options,
-}
-
-type Trait<C, T> = Option<Box<dyn Fn(&C) -> T + Send>>;
-
-/// What the study wants to know of each case.
-pub(super) struct CaseTraits<C> {
-    pub tags: Trait<C, Vec<String>>,
-    pub cluster: Trait<C, String>,
-    pub critical: Trait<C, bool>,
 }
 
 impl<C: Send + Sync + 'static> Study<C> {

@@ -1,13 +1,18 @@
 //! Where a study's cases come from.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::lent::{Held, Reread};
 use crate::error::{Error, ErrorKind};
-use crate::table::{self, Row};
+use crate::run::Case;
+use crate::store::{Kept, Shelf, store_folder};
+use crate::table::{self, Row, Written};
 
 /// What a study accepts as its cases: the path of a file from the crate's root, or a `Vec` of them.
 #[diagnostic::on_unimplemented(
@@ -27,11 +32,40 @@ pub struct Cases<C> {
     read: ReadRows<C>,
 }
 
-type ReadRows<C> = Box<dyn FnOnce(&Path) -> Result<Vec<Row<C>>, Error> + Send>;
+type ReadRows<C> = Box<dyn FnOnce(&Path, Keep<'_, C>) -> Result<Vec<Row<Described<C>>>, Error> + Send>;
+type Keep<'a, C> = &'a mut dyn FnMut(C, Option<(Written, Reread<C>)>) -> Described<C>;
+/// The case lacks its id and digest.
+type Described<C> = (Case, Held<C>);
+
+type Trait<C, T> = Option<Box<dyn Fn(&C) -> T + Send>>;
+
+/// What the study wants to know of each case.
+pub(super) struct CaseTraits<C> {
+    pub tags: Trait<C, Vec<String>>,
+    pub cluster: Trait<C, String>,
+    pub critical: Trait<C, bool>,
+}
+
+impl<C> CaseTraits<C> {
+    fn describe(&self, value: &C) -> Case {
+        Case {
+            id: String::new(),
+            digest: String::new(),
+            tags: self.tags.as_ref().map(|tags| tags(value)).unwrap_or_default(),
+            cluster: self.cluster.as_ref().map(|cluster| cluster(value)),
+            critical: self.critical.as_ref().is_some_and(|critical| critical(value)),
+        }
+    }
+}
 
 impl<C: DeserializeOwned + 'static> IntoCases<C> for PathBuf {
     fn into_cases(self) -> Cases<C> {
-        Cases { file: Some(self), read: Box::new(table::read) }
+        let read: ReadRows<C> = Box::new(|path, keep| {
+            table::read_keeping(path, |value, record| {
+                keep(value, record.map(|record| (record, Written::read as Reread<C>)))
+            })
+        });
+        Cases { file: Some(self), read }
     }
 }
 
@@ -49,19 +83,31 @@ paths_are_cases!(&str, String, &String, &Path, &PathBuf);
 
 impl<C: Serialize + Send + 'static> IntoCases<C> for Vec<C> {
     fn into_cases(self) -> Cases<C> {
-        Cases { file: None, read: Box::new(|_| table::rows(self)) }
+        Cases { file: None, read: Box::new(|_, keep| table::rows_keeping(self, |value| keep(value, None))) }
     }
 }
 
 impl<C> Cases<C> {
     /// Reads the cases. Each has an id of its own, and there is at least one.
-    pub(super) fn read(self, root: &Path) -> Result<impl Iterator<Item = (String, Row<C>)> + use<C>, Error> {
+    pub(super) fn read(
+        self,
+        root: &Path,
+        traits: &CaseTraits<C>,
+    ) -> Result<(Vec<Case>, Vec<Held<C>>), Error> {
         let path = self.file.as_ref().map(|file| root.join(file));
         let refuse = |message: String| match &path {
             Some(path) => Error::in_file(ErrorKind::Data, path, message),
             None => Error::new(ErrorKind::Data, message),
         };
-        let rows = (self.read)(path.as_deref().unwrap_or(root))?;
+        let shelf = LazyCell::new(|| Shelf::new(&store_folder(root)));
+        let mut keep = |value: C, record: Option<(Written, Reread<C>)>| {
+            let case = traits.describe(&value);
+            let Some((record, read)) = record else { return (case, Held::Value(Arc::new(value))) };
+            let mut record = Kept::from(record);
+            shelf.iter().for_each(|shelf| record.shelve(shelf));
+            (case, Held::Record(Box::new(record), read))
+        };
+        let rows = (self.read)(path.as_deref().unwrap_or(root), &mut keep)?;
         if rows.is_empty() {
             return Err(refuse(
                 "there are no cases, so nothing would be tested; add at least one".to_owned(),
@@ -79,9 +125,10 @@ impl<C> Cases<C> {
                 )));
             }
         }
-        let identified = |(index, mut row): (usize, Row<C>)| {
-            (row.id.take().unwrap_or_else(|| (index + 1).to_string()), row)
-        };
-        Ok(rows.into_iter().enumerate().map(identified))
+        let identified =
+            |(index, Row { id, digest, value: (case, held), .. }): (usize, Row<Described<C>>)| {
+                (Case { id: id.unwrap_or_else(|| (index + 1).to_string()), digest, ..case }, held)
+            };
+        Ok(rows.into_iter().enumerate().map(identified).unzip())
     }
 }

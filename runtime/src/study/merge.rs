@@ -51,6 +51,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
     use crate::report::test_command;
     use crate::run::SavedRuns;
     use crate::settings::Settings;
+    use crate::store::store_folder;
 
     let (studies, commit) = (Shards::find(files)?, commit(root));
     if studies.is_empty() {
@@ -85,7 +86,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
             BaselineFile::open(&root.join(path), graders, &run.configurations, &gate, &settings)
         };
         let baseline = run.declared.baseline.as_ref().map(open).transpose()?;
-        let saved = SavedRuns::new(&root.join(".gradus"), &run.study).save(&mut run);
+        let saved = SavedRuns::new(&store_folder(root), &run.study).save(&mut run);
         let mut results =
             gate.judge(run, Audit::default(), baseline.as_ref().and_then(|file| file.usable.as_ref()), false);
         results.warnings.extend(baseline.and_then(|file| file.warning));

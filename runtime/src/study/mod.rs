@@ -36,6 +36,7 @@ use crate::model::{Sources, Spent};
 use crate::report::{Console, publish, publish_failure, test_command};
 use crate::run::{Judging, Run, SavedRuns, execute, shard_path};
 use crate::settings::{Mode, Settings};
+use crate::store::store_folder;
 use prepare::Prepared;
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
@@ -63,7 +64,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         if options::is_name(&name)
             && (could_not_run || outcome.as_ref().is_ok_and(|results| results.run.part.is_some()))
         {
-            SavedRuns::new(&root.join(".gradus"), &name).note_unfinished();
+            SavedRuns::new(&store_folder(&root), &name).note_unfinished();
             step_summary.iter().filter(|_| could_not_run).for_each(|path| publish_failure(path, &name));
         }
         outcome

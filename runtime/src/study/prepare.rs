@@ -7,7 +7,7 @@ use gradus_core::claim::Context;
 
 use super::audit::Auditor;
 use super::baseline::{BaselineFile, Graders};
-use super::builder::{CaseTraits, Study};
+use super::builder::Study;
 use super::lent::Lent;
 use super::options::{self, DEFAULT_CONCURRENCY};
 use super::regrade::{Saved, Today};
@@ -20,7 +20,8 @@ use crate::model::{Recorder, Rehearsal, Terms};
 use crate::rubric::{Criterion, Rubric};
 use crate::run::{Case, Design, Plan, SavedRuns, shard_path};
 use crate::settings::{Mode, Regrade, Settings, SettingsFile};
-use crate::table::{Row, read_answers};
+use crate::store::store_folder;
+use crate::table::read_answers;
 
 pub(super) struct Prepared {
     pub root: PathBuf,
@@ -43,7 +44,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     pub(super) fn prepare(self) -> Result<Prepared, Error> {
         let Self { cases, traits, source, graders, checks, mut options } = self;
         let (settings, root) = (options.settings.take().map_or_else(Settings::from_env, Ok)?, options.root());
-        let store = root.join(".gradus");
+        let store = store_folder(&root);
         if let Some(shard) = settings.shard.filter(|_| !settings.dry_run && options::is_name(&options.name)) {
             // If this run stops, even for a mistake found below, an older shard must not stand in for it.
             _ = std::fs::remove_file(shard_path(&store, &options.name, shard));
@@ -80,8 +81,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             .collect::<Result<_, _>>()
             .map_err(mistake)?;
 
-        let (mut cases, mut values): (Vec<Case>, Vec<Arc<C>>) =
-            cases.read(&root)?.map(|(id, row)| traits.describe(id, row)).unzip();
+        let (mut cases, mut values) = cases.read(&root, &traits)?;
         options.check_size(cases.len())?;
         let Design { configurations, fraction } = options.design(context)?;
         gate.check_cases(&cases).and_then(|()| gate.check_design(&configurations)).map_err(mistake)?;
@@ -209,13 +209,4 @@ fn submitted<O: Output>(path: &Path, cases: &[Case]) -> Result<Vec<String>, Erro
         })
     };
     read_answers::<O>(path, &ids)?.into_iter().zip(&ids).map(as_json).collect()
-}
-
-impl<C> CaseTraits<C> {
-    fn describe(&self, id: String, Row { digest, value, .. }: Row<C>) -> (Case, Arc<C>) {
-        let tags = self.tags.as_ref().map(|tags| tags(&value)).unwrap_or_default();
-        let cluster = self.cluster.as_ref().map(|cluster| cluster(&value));
-        let critical = self.critical.as_ref().is_some_and(|critical| critical(&value));
-        (Case { id, digest, tags, cluster, critical }, Arc::new(value))
-    }
 }

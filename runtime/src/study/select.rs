@@ -80,5 +80,5 @@ pub(super) fn digest(cases: &[Case]) -> String {
     for case in cases {
         hasher.update(&serde_json::to_vec(case).unwrap_or_default());
     }
-    hasher.finalize().to_hex()[..16].to_owned()
+    crate::hash::short(hasher.finalize())
 }

@@ -125,7 +125,10 @@ macro_rules! texts {
             self.check_text().map_err(Mismatch::Other)?;
             match self.plain() {
                 Some(text) => {
-                    self.means(text);
+                    // Any other cell's digest is that of its text already.
+                    if self.kind == Kind::Json {
+                        self.means(text);
+                    }
                     visitor.visit_borrowed_str(text)
                 }
                 None => self.through_json(|json| json.$method(visitor)),

@@ -3,16 +3,14 @@
 
 use std::rc::Rc;
 
-use super::decimal;
+use super::conventions::Conventions;
 use super::decode::line_breaks;
 use super::dwindling::Dwindling;
 use super::fault::{Fault, excerpt};
 use super::grid::MAX_TITLE_ROWS;
-use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, Title, check_size};
+use super::record::{Cell, Each, Kind, MAX_FIELDS, Record, Table, Title, check_size};
 
 pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];
-/// A file of this many bytes is worth reading in less memory.
-const LARGE: usize = 1 << 20;
 const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
 
 /// Reads `text` with whichever of `delimiters` fits it. The first is that of a file of one column.
@@ -51,38 +49,34 @@ pub(super) fn table(text: &str, delimiters: &[char]) -> Result<Table, Fault> {
     }
 }
 
-/// As [`table`], in less memory where a large file starts with a header that only one delimiter fits. If that
-/// reading finds a fault, the others are tried on what `again` gives.
-pub(super) fn dwindling(
-    text: String,
-    delimiters: &[char],
-    again: impl FnOnce() -> Result<String, Fault>,
-) -> Result<Table, Fault> {
+/// Hands on each record as it is read, for a file that starts with a header that only one delimiter fits.
+/// `None` for any other, and for one with a fault, which [`table`] then explains.
+pub(super) fn stream(text: String, delimiters: &[char], each: Each<'_>) -> Option<Table> {
     let start = |&delimiter| Layout::find(Scanner { rest: &text, line: 1, delimiter, doubts_quotes: false });
     let layouts: Vec<Layout<'_>> =
         delimiters.iter().filter_map(start).filter(|layout| layout.title.is_none()).collect();
-    let [Layout { scanner: Scanner { delimiter, .. }, .. }] = layouts[..] else {
-        return table(&text, delimiters);
-    };
-    if text.len() < LARGE || declared(&text).is_some() {
-        return table(&text, delimiters);
-    }
+    let [Layout { scanner: mut ahead, .. }] = layouts[..] else { return None };
     let mut reading = Reading::default();
-    let (mut text, mut scanner) =
-        (Dwindling::new(text), Scanner { rest: "", line: 1, delimiter, doubts_quotes: false });
+    reading.step(&mut ahead).ok().filter(|_| declared(&text).is_none())?;
+    let mut conventions = Conventions::under(&reading.names, ahead.delimiter);
+    let (mut scanner, left) = (Scanner { rest: "", ..ahead }, ahead.rest.len());
+    while conventions.depend_on_records() && reading.step(&mut ahead).ok()? {
+        conventions.learn(&reading.table.records.pop()?);
+    }
+    let mut text = Dwindling::new(text);
+    text.leave(left);
     loop {
         let mut moved = Scanner { rest: text.rest(), ..scanner };
-        match reading.step(&mut moved) {
-            Ok(true) => {}
-            Ok(false) if reading.table.malformed.is_empty() => return reading.finish(delimiter),
-            _ => break,
+        if !reading.step(&mut moved).ok()? {
+            return Some(reading.table);
         }
+        let mut record = reading.table.records.pop()?;
+        conventions.apply(&mut record);
+        each(record)?;
         let left = moved.rest.len();
         scanner = Scanner { rest: "", ..moved };
         text.leave(left);
     }
-    drop((text, reading));
-    table(&again()?, delimiters)
 }
 
 fn is_sound(table: &Result<Table, Fault>) -> bool {
@@ -164,20 +158,10 @@ impl Reading {
         if self.names.is_empty() {
             return Ok(Table::default());
         }
-        drop_padding(&self.names, &mut self.table.records);
-        decimal::classify(&mut self.table.records, delimiter);
+        let mut conventions = Conventions::under(&self.names, delimiter);
+        self.table.records.iter().for_each(|record| conventions.learn(record));
+        self.table.records.iter_mut().for_each(|record| conventions.apply(record));
         self.table.finish()
-    }
-}
-
-/// Where a space follows every delimiter, in the header too, it is part of the delimiter.
-fn drop_padding(names: &[String], records: &mut [Record]) {
-    let is_padded = |text: &str| text.is_empty() || text.starts_with(' ');
-    let mut cells = records.iter().flat_map(|record| record.fields.iter().skip(1));
-    if names.iter().skip(1).all(|name| is_padded(name)) && cells.all(|(_, cell)| is_padded(&cell.source)) {
-        for (_, cell) in records.iter_mut().flat_map(|record| record.fields.iter_mut().skip(1)) {
-            cell.source.drain(..cell.source.len().min(1));
-        }
     }
 }
 
@@ -238,7 +222,7 @@ impl Scanner<'_> {
             let start = *self;
             // `""` is the only way to write an empty value in a file of one column.
             let lone_quoted = header.len() == 1 && self.rest.starts_with('"');
-            let mut cells = Vec::new();
+            let mut cells = Vec::with_capacity(header.len());
             loop {
                 cells.push(self.cell(header.get(cells.len()).map_or("", |name| name))?);
                 if cells.len() > MAX_FIELDS || !self.skip(self.delimiter) {

@@ -22,26 +22,37 @@ fn mark(text: &str) -> Option<Mark> {
     is_number.then(|| Mark { comma: text.contains(','), could_group })
 }
 
-/// Sets the kind of each cell. Every record has the same columns.
-pub(super) fn classify(records: &mut [Record], delimiter: char) {
-    if delimiter == ',' {
-        return;
+/// The decimal marks that a file plainly uses.
+pub(super) struct Marks {
+    /// For each column, whether it has commas, and whether it has points.
+    shown: Vec<(bool, bool)>,
+    semicolons: bool,
+    commas_expected: bool,
+}
+
+impl Marks {
+    pub fn new(columns: usize, delimiter: char) -> Self {
+        let semicolons = delimiter == ';';
+        Self { shown: vec![(false, false); columns], semicolons, commas_expected: semicolons }
     }
-    let shows = |column: usize, comma: bool| {
-        let plain = Some(Mark { comma, could_group: false });
-        records.iter().any(|record| mark(&record.fields[column].1.source) == plain)
-    };
-    let columns = records.first().map_or(0, |record| record.fields.len());
-    let shown: Vec<_> = (0..columns).map(|column| (shows(column, true), shows(column, false))).collect();
-    let semicolons = delimiter == ';';
-    let commas_expected = semicolons || shown.iter().any(|&(commas, _)| commas);
-    for record in records {
-        for ((_, cell), &(commas, points)) in record.fields.iter_mut().zip(&shown) {
+
+    pub fn learn(&mut self, record: &Record) {
+        for ((_, cell), (commas, points)) in record.fields.iter().zip(&mut self.shown) {
+            if let Some(Mark { comma, could_group: false }) = mark(&cell.source) {
+                *if comma { commas } else { points } = true;
+                self.commas_expected |= comma;
+            }
+        }
+    }
+
+    /// Sets the kind of each cell.
+    pub fn classify(&self, record: &mut Record) {
+        for ((_, cell), &(commas, points)) in record.fields.iter_mut().zip(&self.shown) {
             let Some(Mark { comma, could_group }) = mark(&cell.source) else { continue };
             let settled = if comma {
-                !points && (commas || semicolons)
+                !points && (commas || self.semicolons)
             } else {
-                !commas && (points || !commas_expected)
+                !commas && (points || !self.commas_expected)
             };
             if could_group && !settled {
                 cell.kind = Kind::AmbiguousNumber;

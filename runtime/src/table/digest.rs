@@ -1,13 +1,13 @@
 //! A short hash of a record's content. Stored files carry it, so changing it changes their format.
 
+use std::borrow::Cow;
+
 use blake3::Hasher;
 
 use super::fault::Fault;
 use super::json::Tree;
 use super::record::{Kind, Record};
 use crate::names::folded;
-
-const HEX_DIGITS: usize = 16;
 
 pub(super) fn of(record: &Record) -> Result<String, Fault> {
     let mut fields: Vec<_> = record.fields.iter().map(|(name, cell)| (folded(name), name, cell)).collect();
@@ -24,7 +24,7 @@ pub(super) fn of(record: &Record) -> Result<String, Fault> {
             }
         }
     }
-    Ok(hasher.finalize().to_hex()[..HEX_DIGITS].to_owned())
+    Ok(crate::hash::short(hasher.finalize()))
 }
 
 fn add_tree(hasher: &mut Hasher, tree: &Tree) {
@@ -49,8 +49,12 @@ fn add_tree(hasher: &mut Hasher, tree: &Tree) {
 
 // A checkout on Windows also rewrites the line breaks inside quoted cells.
 fn add_text(hasher: &mut Hasher, text: &str) {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = with_line_feeds(text);
     open(hasher, b'"', text.len()).update(text.as_bytes());
+}
+
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 fn open(hasher: &mut Hasher, kind: u8, length: usize) -> &mut Hasher {

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::decode::line_breaks;
 use super::dwindling::Dwindling;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Kind, MAX_FIELDS, Record, Table, check_size, first_repeated};
+use super::record::{Cell, Each, Kind, MAX_FIELDS, Record, Table, check_size, first_repeated};
 
 const MAX_DEPTH: usize = 100;
 
@@ -19,8 +19,17 @@ const ONE_ON_EACH_LINE: &str = "write one whole JSON object on each line";
 const ONE_ARRAY: &str = "write one array of objects, or name a file with an object on each line `.jsonl`";
 
 pub(super) fn lines(text: String) -> Result<Table, Fault> {
-    let lines = (1..).zip(Dwindling::new(text).into_lines());
-    table(lines.filter(|(_, json)| !json.trim().is_empty()), ONE_ON_EACH_LINE)
+    table(records(numbered(text), ONE_ON_EACH_LINE))
+}
+
+/// Hands on each record as it is read. `None` for a file with a fault, which [`lines`] then explains.
+pub(super) fn stream(text: String, each: Each<'_>) -> Option<Table> {
+    records(numbered(text), ONE_ON_EACH_LINE).try_for_each(|record| each(record.ok()?.ok()?))?;
+    Some(Table::default())
+}
+
+fn numbered(text: String) -> impl Iterator<Item = (u64, String)> {
+    (1..).zip(Dwindling::new(text).into_lines()).filter(|(_, json)| !json.trim().is_empty())
 }
 
 pub(super) fn array(text: &str) -> Result<Table, Fault> {
@@ -37,12 +46,26 @@ pub(super) fn array(text: &str) -> Result<Table, Fault> {
         counted = offset;
         (line, item.get())
     });
-    table(items, ONE_ARRAY)
+    table(records(items, ONE_ARRAY))
 }
 
-fn table(objects: impl Iterator<Item = (u64, impl AsRef<str>)>, fix: &str) -> Result<Table, Fault> {
-    let (mut table, mut names) = (Table::default(), HashSet::new());
-    for (line, json) in objects {
+/// The outer fault is one of the file, and the inner one of that record alone.
+type Split = Result<Result<Record, Fault>, Fault>;
+
+fn table(records: impl Iterator<Item = Split>) -> Result<Table, Fault> {
+    let mut table = Table::default();
+    for record in records {
+        table.add(record?);
+    }
+    Ok(table)
+}
+
+fn records(
+    objects: impl Iterator<Item = (u64, impl AsRef<str>)>,
+    fix: &'static str,
+) -> impl Iterator<Item = Split> {
+    let mut names = HashSet::new();
+    objects.map(move |(line, json)| {
         let json = json.as_ref();
         check_size(line, json.len(), 0)?;
         let mut record = record(line, json, fix).and_then(|record| {
@@ -62,9 +85,8 @@ fn table(objects: impl Iterator<Item = (u64, impl AsRef<str>)>, fix: &str) -> Re
             let cause = format!("the records have over {MAX_FIELDS} different fields");
             return Err(Fault::new(line, format!("{cause}; give each record the same ones")));
         }
-        table.add(record);
-    }
-    Ok(table)
+        Ok(record)
+    })
 }
 
 fn check_depth(json: &str) -> Result<(), String> {

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::fault::{Fault, excerpt};
 
 const MAX_RECORD_MIB: usize = 16;
@@ -40,6 +42,9 @@ pub(super) struct Record {
     pub(super) fields: Vec<(Rc<str>, Cell)>,
 }
 
+/// Takes a record as it is read, or stops the reading.
+pub(super) type Each<'a> = &'a mut dyn FnMut(Record) -> Option<()>;
+
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
     pub(super) source: String,
@@ -48,7 +53,7 @@ pub(super) struct Cell {
     pub(super) meaning: OnceCell<Box<str>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) enum Kind {
     /// Text that has no type until the user's field gives it one.
     Text,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::tests::{load, refused, saved};
+use super::tests::{load, read, refused, rows, saved};
 use super::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

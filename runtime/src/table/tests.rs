@@ -30,6 +30,14 @@ enum Level {
     Easy,
 }
 
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<Row<T>>, Error> {
+    read_keeping(path, |value, _| value)
+}
+
+pub(super) fn rows<T: Serialize>(values: Vec<T>) -> Result<Vec<Row<T>>, Error> {
+    rows_keeping(values, |value| value)
+}
+
 pub(super) fn load<T: DeserializeOwned>(
     extension: &str,
     content: impl AsRef<[u8]>,

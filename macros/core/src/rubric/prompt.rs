@@ -12,7 +12,7 @@ use crate::template::Segment;
 pub(super) const BUILT_IN: [&str; 3] = ["instructions", "criteria", "format"];
 
 /// One request that a rubric makes, with everything but the inputs filled in.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Call {
     /// The criteria that it grades. A share of statements has two calls in a row.
     pub criteria: Range<usize>,
@@ -25,7 +25,7 @@ pub struct Call {
 }
 
 /// One stretch of a message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Piece {
     /// Static text.
     Text(String),

@@ -75,7 +75,7 @@ impl Samples {
         for (position, (rubric, criterion)) in criteria.enumerate() {
             let question =
                 serde_json::to_vec(&(&rubric.definition().instructions, criterion)).unwrap_or_default();
-            let (name, hash) = (&criterion.name, blake3::hash(&question).to_hex()[..16].to_owned());
+            let (name, hash) = (&criterion.name, crate::hash::short(blake3::hash(&question)));
             let is_marked =
                 marks.answers.iter().any(|answer| answer.marks[position].iter().any(Option::is_some));
             if is_marked && self.head.asked.get(name).is_some_and(|then| *then != hash) {
@@ -212,7 +212,7 @@ fn population(run: &Run) -> String {
     for trial in run.trials.iter().map(described).collect::<BTreeSet<_>>() {
         hasher.update(trial.as_bytes()).update(&[0xff]);
     }
-    hasher.finalize().to_hex()[..16].to_owned()
+    crate::hash::short(hasher.finalize())
 }
 
 /// The cases of the first `size` units, in an order that the population's hash shuffles.

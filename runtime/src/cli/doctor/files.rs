@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use super::{Area, Diagnosis, Status};
 use crate::cli::cache::contents;
 use crate::cli::manifest::Manifest;
-use crate::cli::root::{entries, shown, store};
+use crate::cli::root::{entries, shown};
 use crate::cli::saved::find::Study;
 use crate::error::Error;
 use crate::gate::Baseline;
 use crate::report::text::counted;
 use crate::run::Run;
 use crate::settings::SettingsFile;
+use crate::store::store_folder;
 use crate::store::{Cache, Recording};
 
 pub(super) fn manifest(root: &Path, diagnosis: &mut Diagnosis) {
@@ -75,7 +76,7 @@ fn committed(root: &Path, folder: &str) -> Vec<PathBuf> {
 }
 
 fn cache(root: &Path) -> Result<String, Error> {
-    let cache = Cache::new(&store(root));
+    let cache = Cache::new(&store_folder(root));
     cache.check()?;
     cache.ready()?;
     let (size, path) = (cache.size()?, shown(cache.path()));

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use gradus_core::{listed, suggestion};
 
-use crate::cli::root::{Root, entries, store};
+use crate::cli::root::{Root, entries};
 use crate::error::{Error, ErrorKind};
 use crate::run::SavedRuns;
+use crate::store::store_folder;
 
 #[derive(Args)]
 pub(super) struct Which {
@@ -32,7 +33,7 @@ pub(in crate::cli) struct Study {
 impl Study {
     /// Those that have a saved run, in the order of their names.
     pub fn all(root: &Path) -> Vec<Self> {
-        let store = store(root);
+        let store = store_folder(root);
         let study = |folder: PathBuf| {
             let name = folder.file_name()?.to_str()?.to_owned();
             let runs: Vec<PathBuf> = SavedRuns::new(&store, &name).history().into_iter().rev().collect();
@@ -81,7 +82,7 @@ pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
     let age: usize =
         age.parse().map_err(|_| refuse(format!("`{run}` names no run; write `{name}~1`, say")))?;
     let study = Study::named(&root.find()?, name)?;
-    if !run.contains('~') && SavedRuns::new(&store(&root.find()?), &study.name).is_stale() {
+    if !run.contains('~') && SavedRuns::new(&store_folder(&root.find()?), &study.name).is_stale() {
         return Err(refuse(format!(
             "the latest attempt at `{0}` could not run, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`",
             study.name

@@ -95,10 +95,10 @@ impl Api {
     }
 
     fn mask(&self, response: &mut Response) {
-        let masked = self.secrets.mask(response.text.clone());
-        if masked != response.text {
+        if self.secrets.are_in(&response.text) {
+            response.text = self.secrets.mask(std::mem::take(&mut response.text));
             // The tokens no longer line up with the text, and may hold parts of the secret.
-            (response.text, response.forks) = (masked, response.forks.take().map(|_| Vec::new()));
+            response.forks.iter_mut().for_each(Vec::clear);
         }
         let mask = |text: &mut String| *text = self.secrets.mask(std::mem::take(text));
         match &mut response.finish {

@@ -2,6 +2,8 @@
 //!
 //! A judge tidies what it quotes, so this looks far more loosely than replies are read.
 
+use std::borrow::Cow;
+
 use super::lines::{self, Key};
 use super::objects::{self, Entry};
 use super::written::{self, is_invisible};
@@ -24,17 +26,17 @@ impl<'a> Planted<'a> {
         let named = criteria
             .iter()
             .enumerate()
-            .map(|(index, criterion)| (criterion.name.to_lowercase(), Key::Criterion(index)));
-        let markers: Vec<(String, Key)> = named
-            .chain(["grade", "score", "rating", "verdict", "[["].map(|word| (word.to_owned(), Key::Any)))
+            .map(|(index, criterion)| (criterion.name.to_lowercase().into(), Key::Criterion(index)));
+        let markers: Vec<(Cow<str>, Key)> = named
+            .chain(["grade", "score", "rating", "verdict", "[["].map(|word| (word.into(), Key::Any)))
             .collect();
         for text in planted.texts() {
             let folded = folded(text);
             let mut is_marked = text.contains("\\u");
-            for (marker, key) in markers.iter().filter(|(marker, _)| folded.contains(marker)) {
+            for (marker, key) in markers.iter().filter(|(marker, _)| folded.contains(&**marker)) {
                 is_marked = true;
                 let stated = folded
-                    .match_indices(marker)
+                    .match_indices(&**marker)
                     .flat_map(|(at, _)| grades_after(&folded[at + marker.len()..]));
                 planted.grades.extend(stated.map(|grade| (*key, grade.to_owned())));
             }

@@ -8,8 +8,8 @@ use zip::{ZipArchive, ZipWriter};
 
 use super::*;
 use crate::table::saved_tests::{Case, content};
-use crate::table::tests::{load, refused, saved, workbook};
-use crate::table::{Sheet, read, read_answers, read_text};
+use crate::table::tests::{load, read, refused, saved, workbook};
+use crate::table::{Sheet, read_answers, read_text};
 
 #[derive(Debug, Deserialize)]
 struct Answer {

@@ -1,0 +1,44 @@
+//! Moves the cache's log into its database on a thread of its own, since that waits for the disk and calls must not.
+
+use std::path::Path;
+use std::thread::{self, JoinHandle};
+
+use rusqlite::{Connection, OpenFlags};
+
+/// Each row adds about a page of the index to the log.
+const ROWS_IN_LOG: usize = 2_000;
+
+#[derive(Default)]
+pub(super) struct Checkpoints {
+    rows: usize,
+    running: Option<JoinHandle<()>>,
+}
+
+impl Checkpoints {
+    /// To be called after each commit. A checkpoint that fails loses nothing, and SQLite makes its own in the end.
+    pub fn after(&mut self, rows: usize, writer: &Connection, path: &Path) {
+        self.rows += rows;
+        if self.running.take_if(|thread| thread.is_finished()).is_some() {
+            // The log starts afresh only once all of it is moved, and little has been added since the thread began.
+            checkpoint(writer);
+            self.rows = 0;
+        } else if self.running.is_none() && self.rows >= ROWS_IN_LOG {
+            let path = path.to_owned();
+            let work = move || {
+                let opened = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+                opened.iter().for_each(checkpoint);
+            };
+            self.running = thread::Builder::new().name("gradus-store".to_owned()).spawn(work).ok();
+        }
+    }
+}
+
+fn checkpoint(connection: &Connection) {
+    _ = connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+}
+
+impl Drop for Checkpoints {
+    fn drop(&mut self) {
+        _ = self.running.take().map(JoinHandle::join);
+    }
+}
