@@ -120,7 +120,8 @@ pub fn plain(name: &Ident) -> String {
 
 /// `text` as a block that rustdoc neither runs nor lints.
 pub fn fenced(text: &str) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let runs = text.contains('`').then(|| text.split(|character| character != '`'));
+    let longest = runs.into_iter().flatten().map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     if text.is_empty() {
         String::new()

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use reqwest::{Url, redirect};
+use reqwest::{Url, redirect, retry};
 use tokio::runtime::{self, Handle};
 
 use super::{CallError, lock};
@@ -107,6 +107,8 @@ impl Transport {
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("gradus/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
+            // Retries are the caller's, and reqwest would copy each request for its own.
+            .retry(retry::never().max_retries_per_request(0))
             .connect_timeout(CONNECT_TIMEOUT);
         if is_loopback(&self.url) {
             // Loading root certificates is most of the cost of a new pool.

@@ -42,3 +42,22 @@ impl Drop for Checkpoints {
         _ = self.running.take().map(JoinHandle::join);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::{Cache, Key};
+
+    #[test]
+    fn no_row_is_lost_and_the_log_is_gone_at_the_end() {
+        let folder = tempfile::tempdir().unwrap();
+        let rows: Vec<_> =
+            (0..3 * ROWS_IN_LOG).map(|row| (Key::of(&row.to_string()), row.to_string().into())).collect();
+        let cache = Cache::new(folder.path());
+        rows.chunks(500).for_each(|batch| cache.write(batch).unwrap());
+        drop(cache);
+        assert!(!folder.path().join("calls.sqlite-wal").exists());
+        let cache = Cache::new(folder.path());
+        assert!(rows.iter().all(|(key, payload)| cache.get(*key).unwrap().as_deref() == Some(payload)));
+    }
+}

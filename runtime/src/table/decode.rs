@@ -77,7 +77,6 @@ fn windows_1252(bytes: &[u8]) -> Option<String> {
 
 /// Counts LF, CRLF and lone CR.
 pub(super) fn line_breaks(text: &str) -> u64 {
-    let count = |wanted: u8| text.bytes().filter(|byte| *byte == wanted).count();
-    let returns = count(b'\r');
-    (count(b'\n') + returns - if returns == 0 { 0 } else { text.matches("\r\n").count() }) as u64
+    (text.matches('\n').count() + text.split('\r').skip(1).filter(|after| !after.starts_with('\n')).count())
+        as u64
 }

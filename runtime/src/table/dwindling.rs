@@ -1,7 +1,7 @@
 //! A text whose memory is given back as it is read, so that a large file and its records are never both held whole.
 
 /// Giving back moves the rest, so it is done only for a fair part of it.
-const PARTS: usize = 16;
+const PARTS: usize = 4;
 
 pub(super) struct Dwindling {
     text: String,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 const CONCURRENCY: usize = 64;
 const LATENCY: Duration = Duration::from_millis(200);
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 6;
 
 /// What a contender prints.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -30,36 +30,40 @@ impl Measured {
     }
 }
 
-/// The round of median CPU.
-fn measure(contender: &str, url: &str, judgments: usize, rounds: usize) -> Measured {
-    let round = |_| {
-        let mut command = if contender == "pydantic-evals" {
-            let mut python =
-                Command::new(std::env::var("GRADUS_TEST_PYTHON").expect("run scripts/bench-speed"));
-            python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/pydantic_contender.py"));
-            python
-        } else {
-            Command::new(std::env::current_exe().expect("this program"))
-        };
-        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("a folder");
-        contenders::write_cases(folder.path(), judgments);
-        let output =
-            command.args([contender, url]).current_dir(&folder).output().expect("the contender starts");
-        let measured: Measured = serde_json::from_slice(&output.stdout)
-            .unwrap_or_else(|_| panic!("{contender} failed: {}", String::from_utf8_lossy(&output.stderr)));
-        assert_eq!(measured.judgments, judgments, "{contender} must score every case");
-        measured
+fn measure(contender: &str, url: &str, judgments: usize) -> Measured {
+    let mut command = if contender == "pydantic-evals" {
+        let mut python = Command::new(std::env::var("GRADUS_TEST_PYTHON").expect("run scripts/bench-speed"));
+        python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/pydantic_contender.py"));
+        python
+    } else {
+        Command::new(std::env::current_exe().expect("this program"))
     };
-    let mut all: Vec<Measured> = (0..rounds).map(round).collect();
-    all.sort_by(|one, other| one.cpu_seconds.total_cmp(&other.cpu_seconds));
-    let median = all[rounds / 2];
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("a folder");
+    contenders::write_cases(folder.path(), judgments);
+    let output = command.args([contender, url]).current_dir(&folder).output().expect("the contender starts");
+    let measured: Measured = serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("{contender} failed: {}", String::from_utf8_lossy(&output.stderr)));
+    assert_eq!(measured.judgments, judgments, "{contender} must score every case");
+    measured
+}
+
+/// Prints and gives the mean of some rounds, with their highest memory.
+fn summed_up(contender: &str, rounds: &[Measured]) -> Measured {
+    let mean = |part: fn(&Measured) -> f64| rounds.iter().map(part).sum::<f64>() / rounds.len() as f64;
+    let all = Measured {
+        judgments: rounds[0].judgments,
+        cpu_seconds: mean(|round| round.cpu_seconds),
+        wall_seconds: mean(|round| round.wall_seconds),
+        peak_megabytes: rounds.iter().map(|round| round.peak_megabytes).fold(0.0, f64::max),
+    };
     println!(
-        "{contender:<18} {judgments:>9} {:>12.1} {:>8.2} {:>8.0}",
-        median.microseconds(),
-        median.wall_seconds,
-        median.peak_megabytes
+        "{contender:<18} {:>9} {:>12.1} {:>8.2} {:>8.0}",
+        all.judgments,
+        all.microseconds(),
+        all.wall_seconds,
+        all.peak_megabytes
     );
-    median
+    all
 }
 
 fn main() -> ExitCode {
@@ -69,14 +73,22 @@ fn main() -> ExitCode {
     }
     let (instant, slow) = (server::start(Duration::ZERO), server::start(LATENCY));
     println!("contender          judgments  CPU each, µs  wall, s  peak MB");
-    let pydantic = measure("pydantic-evals", &instant, 1_000, 1);
-    let bare = measure("bare", &instant, 10_000, ROUNDS);
-    let small = measure("gradus", &instant, 10_000, ROUNDS);
-    let large = measure("gradus", &instant, 100_000, ROUNDS);
-    let with_system = measure("gradus-with-system", &instant, 100_000, 1);
-    let waves = 50;
-    let waiting = measure("gradus", &slow, waves * CONCURRENCY, 1);
-    let huge = measure("gradus", &instant, 1_000_000, 1);
+    // A shared machine's speed drifts within a minute, so the contenders take turns, on both sides of the longest run.
+    let [mut pydantic, mut bare, mut small, mut large, mut huge] = [const { Vec::new() }; 5];
+    for round in 0..ROUNDS {
+        pydantic.push(measure("pydantic-evals", &instant, 1_000));
+        for _ in 0..4 {
+            bare.push(measure("bare", &instant, 10_000));
+            small.push(measure("gradus", &instant, 10_000));
+        }
+        large.push(measure("gradus", &instant, 100_000));
+        huge.extend((round + 1 == ROUNDS / 2).then(|| measure("gradus", &instant, 1_000_000)));
+    }
+    let (pydantic, bare) = (summed_up("pydantic-evals", &pydantic), summed_up("bare", &bare));
+    let [small, large, huge] = [small, large, huge].map(|rounds| summed_up("gradus", &rounds));
+    let once = |contender, url, judgments| summed_up(contender, &[measure(contender, url, judgments)]);
+    let (with_system, waves) = (once("gradus-with-system", &instant, 100_000), 50);
+    let waiting = once("gradus", &slow, waves * CONCURRENCY);
     let targets = [
         ("CPU against pydantic-evals", small.microseconds() / pydantic.microseconds(), 1.0 / 75.0),
         ("CPU against the bare loop", small.microseconds() / bare.microseconds(), 3.0),

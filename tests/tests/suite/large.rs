@@ -58,3 +58,50 @@ async fn a_large_file_is_read_as_a_small_one_is() {
         assert!(error.contains(&format!("line {line}")), "{error}");
     }
 }
+
+#[derive(serde::Deserialize)]
+struct Weighed {
+    id: usize,
+    weight: f64,
+    answer: String,
+}
+
+#[tokio::test]
+async fn the_cases_of_a_huge_file_come_back_from_the_disk_as_they_were_read() {
+    let answer = |id: usize| format!("\"{id}\"; é\r\n{}", "x".repeat(900_000));
+    let weight = |id: usize| if id == 19 { 0.5 } else { 1.25 };
+    let study = |file: &str| {
+        let right = gradus::rubric::Criterion::new("right", "", gradus::Scale::Binary);
+        Study::new("tests.huge", file)
+            .repeats(2)
+            .tags(|case: &Weighed| vec![case.id.to_string()])
+            .system(async |case, _, _| Ok(case.id))
+            .check(right, move |case, id| case.answer == answer(*id) && case.weight == weight(*id))
+    };
+    // Only the last row shows that the commas before it are decimal marks.
+    let row = |id| {
+        format!("{id}\t{}\t\"{}\"\n", if id == 19 { "0,5" } else { "1,250" }, answer(id).replace('"', "\"\""))
+    };
+    let line =
+        |id| format!("{}\n", serde_json::json!({"id": id, "weight": weight(id), "answer": answer(id)}));
+    let project = Project::default();
+    for (file, text, fault) in [
+        ("a.tsv", format!("id\tweight\tanswer\n{}", (0..20).map(row).collect::<String>()), "20\theavy\ta"),
+        ("b.jsonl", (0..20).map(line).collect(), r#"{"id": 20, "weight": "heavy", "answer": "a"}"#),
+    ] {
+        project.write(file, &text);
+        let results = project.run(study(file)).await.unwrap();
+        assert!(results.passed() && results.run.trials.len() == 40, "{file}");
+        assert!(
+            results
+                .run
+                .cases
+                .iter()
+                .enumerate()
+                .all(|(id, case)| case.id == id.to_string() && case.tags == [&*case.id])
+        );
+        project.write(file, text + fault);
+        let error = project.run(study(file)).await.unwrap_err().to_string();
+        assert!(error.contains("`weight`: cannot read"), "{error}");
+    }
+}

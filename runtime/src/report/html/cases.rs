@@ -1,6 +1,6 @@
 //! What the page's script needs for the table of cases. Each input and each rubric's static text stands once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
@@ -28,7 +28,7 @@ pub(super) struct Cases<'a> {
     /// The worst first.
     trials: Vec<Trial<'a>>,
     #[serde(skip)]
-    positions: HashMap<&'a [String], usize>,
+    positions: BTreeMap<&'a [String], usize>,
     #[serde(skip)]
     bytes: usize,
 }
@@ -96,7 +96,7 @@ impl<'a> Cases<'a> {
             rubrics: rubrics.iter().map(template).collect(),
             values: Vec::new(),
             trials: Vec::new(),
-            positions: HashMap::new(),
+            positions: BTreeMap::new(),
             bytes: 0,
         };
         for (rank, trial) in worst_first(summary, run).take(if run.trials.len() > LARGE_RUN {
