@@ -169,6 +169,25 @@ pub fn separated<T>(
     Ok(items)
 }
 
+/// What stands in the braces that come next, or `advice` as the error.
+pub fn in_braces<'a>(input: ParseStream<'a>, advice: &str) -> Result<syn::parse::ParseBuffer<'a>> {
+    if !input.peek(syn::token::Brace) {
+        return Err(input.error(advice));
+    }
+    let inside;
+    syn::braced!(inside in input);
+    Ok(inside)
+}
+
+pub fn in_brackets<'a>(input: ParseStream<'a>, advice: &str) -> Result<syn::parse::ParseBuffer<'a>> {
+    if !input.peek(syn::token::Bracket) {
+        return Err(input.error(advice));
+    }
+    let inside;
+    syn::bracketed!(inside in input);
+    Ok(inside)
+}
+
 /// The items whose names have not come before, so that a stand-in for a broken item compiles.
 pub fn distinct<T>(items: &[T], name: impl Fn(&T) -> &Ident) -> impl Iterator<Item = (usize, &T)> {
     let is_new = move |(index, item): &(usize, &T)| {

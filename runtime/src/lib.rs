@@ -52,7 +52,7 @@ pub mod __private;
 
 pub use error::{Error, ErrorKind};
 pub use gate::{Outcome, Results};
-pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rating, Rule, Votes};
+pub use judge::{Ask, Fingerprint, GradeError, IntoJudge, Judge, Judgment, Rated, Rule, Votes};
 pub use rubric::{Cause, Gradable, Grade, Graded, Rubric, Scale, Unscored, Verdict};
 pub use run::{SystemError, Trial};
 pub use settings::{Cap, Mode, Regrade, Settings, Shard};

@@ -71,7 +71,7 @@ fn metrics() -> Misses {
     let settings = Vec::from_iter(
         all.iter().filter(|setting| setting.ordinal && setting.clustered == (setting.marks == 100)),
     );
-    worst(Metric::ALL.into_iter().filter(|metric| *metric != Metric::Kappa).map(|metric| {
+    worst(Metric::ALL.iter().copied().filter(|metric| *metric != Metric::Kappa).map(|metric| {
         let misses = worst(settings.iter().map(|setting| setting.bound(metric, RUNS / 4)));
         println!("| `{metric}` | {} | {} |", percent(misses.shown), percent(misses.refuted));
         misses

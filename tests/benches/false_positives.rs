@@ -34,7 +34,7 @@ fn main() -> ExitCode {
             let (mut significant, mut on_means) = (0, 0);
             for _ in 0..runs {
                 let fit =
-                    simulation.ratings(&mut random).fit_default(&simulation.roles(), family).unwrap().fit;
+                    simulation.ratings(&mut random).fit_default(&simulation.columns(), family).unwrap().fit;
                 significant += u32::from(fit.test("a").expect("a test").p_value < 0.05);
                 on_means += u32::from(fit.basis == Basis::CaseMeans);
             }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use gradus::analysis::{Family, Ratings, Roles};
+use gradus::analysis::{Columns, Family, Ratings};
 
 /// A study of the factor `a`, and perhaps `b`, whose grades are cuts of a latent score with logistic noise.
 #[derive(Clone, Copy, Debug)]
@@ -43,8 +43,8 @@ impl Factorial {
     }
 
     /// What the columns stand for.
-    pub fn roles(&self) -> Roles {
-        Roles::new("grade", "case", &["a", "b"][..if self.levels.1 > 1 { 2 } else { 1 }])
+    pub fn columns(&self) -> Columns {
+        Columns::new("grade", "case", &["a", "b"][..if self.levels.1 > 1 { 2 } else { 1 }])
     }
 
     /// Each rating's case, level of `a`, level of `b` and repeat, with its grade.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use gradus::analysis::{Family, Fit, Options, Ratings};
+use gradus::analysis::{Family, Fit, FitOptions, Ratings};
 use serde::Deserialize;
 
 /// One model as R fitted it.
@@ -85,7 +85,7 @@ impl Reference {
             self.estimate.iter().map(|(name, r)| coefficient(name).estimate - r).collect();
         absolute.extend(self.sd.iter().map(|(name, r)| deviation(name) - r));
         let mut ratios: Vec<f64> =
-            self.std_error.iter().map(|(name, r)| coefficient(name).std_error / r).collect();
+            self.std_error.iter().map(|(name, r)| coefficient(name).standard_error / r).collect();
         ratios.extend(self.satterthwaite_df.iter().map(|(name, r)| coefficient(name).df / r));
         let mut p_values = Vec::new();
         for r in &self.type2_anova {
@@ -113,7 +113,7 @@ pub struct PublicFit {
     /// Its formula.
     pub formula: &'static str,
     /// Its family and method.
-    pub options: Options,
+    pub options: FitOptions,
 }
 
 /// The folder of public data sets that `GRADUS_TEST_DATA` names.
@@ -129,7 +129,7 @@ pub fn public_fits() -> Vec<PublicFit> {
     let graded = |grade: &str| ["1", "2", "3", "4"].contains(&grade);
     let dialogues = read("llm-rubric/synth_human_ratings.csv").filter("Q0", graded).expect("a column");
     let (answers, stories) = (read("evouna/nq_answers.csv"), read("hanna/llm_ratings.csv"));
-    let [ordinal, binary, numeric] = [Family::Ordinal, Family::Binary, Family::Numeric].map(Options::new);
+    let [ordinal, binary, numeric] = [Family::Ordinal, Family::Binary, Family::Numeric].map(FitOptions::new);
     let (by_document, by_question) =
         ("coherence ~ system + (1|doc_id)", "human_correct ~ system + (1|question_id)");
     [

@@ -15,6 +15,7 @@ pub struct Factor {
 
 impl Factor {
     /// A factor with these levels.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, levels: impl IntoIterator<Item = impl ToString>) -> Self {
         Self { name: name.into(), levels: levels.into_iter().map(|level| level.to_string()).collect() }
     }

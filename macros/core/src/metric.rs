@@ -40,7 +40,7 @@ pub enum Metric {
 
 impl Metric {
     /// Every metric, in the order that reports use.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: &[Self] = &[
         Self::Exact,
         Self::WithinOne,
         Self::Kappa,
@@ -72,11 +72,13 @@ impl Metric {
     }
 
     /// Whether it compares a judge with people, and means nothing among people alone.
+    #[doc(hidden)]
     pub const fn needs_judge(self) -> bool {
         matches!(self, Self::Leniency | Self::FalseAccept | Self::FalseReject)
     }
 
     /// The values that it can take on `criterion`.
+    #[doc(hidden)]
     pub fn range(self, criterion: &Criterion) -> RangeInclusive<f64> {
         match (self, criterion.scale.range()) {
             (Self::Exact | Self::WithinOne | Self::FalseAccept | Self::FalseReject, _) => 0.0..=1.0,
@@ -91,6 +93,7 @@ impl Metric {
     ///
     /// # Errors
     /// The cause and the repair, in words.
+    #[doc(hidden)]
     pub fn check(self, criterion: &Criterion) -> Result<(), String> {
         let name = &criterion.name;
         let needs_order = matches!(

@@ -4,10 +4,10 @@ use gradus_core::rubric::{Criterion, Scale};
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
-use syn::{Error, ExprClosure, Result, Token, braced, bracketed, token};
+use syn::{Error, ExprClosure, Result, Token};
 
 use super::grade::closure;
-use crate::attributes::{Attributes, FirstMistake, name, plain, separated};
+use crate::attributes::{Attributes, FirstMistake, in_braces, in_brackets, name, plain, separated};
 
 const CHECK: &str = "exact: |case, output| *output == case.reference";
 const RULE: &str = "fail correct if |case, output| output.is_empty()";
@@ -71,11 +71,7 @@ fn plain_closure(input: ParseStream<'_>, shape: &str) -> Result<ExprClosure> {
 }
 
 pub fn parse_checks(input: ParseStream<'_>) -> Result<Vec<WrittenCheck>> {
-    if !input.peek(token::Brace) {
-        return Err(input.error(format!("list the checks in braces, each like `{CHECK}`")));
-    }
-    let inside;
-    braced!(inside in input);
+    let inside = in_braces(input, &format!("list the checks in braces, each like `{CHECK}`"))?;
     separated(&inside, "checks", |input| {
         let mut first = FirstMistake::default();
         let attributes = Attributes::parse(input, "a check", &[("critical", "#[critical]")], &mut first)?;
@@ -95,11 +91,7 @@ pub fn parse_checks(input: ParseStream<'_>) -> Result<Vec<WrittenCheck>> {
 }
 
 pub fn parse_cascade(input: ParseStream<'_>) -> Result<Vec<WrittenCheck>> {
-    if !input.peek(token::Bracket) {
-        return Err(input.error(format!("list the rules in brackets, each like `{RULE}`")));
-    }
-    let inside;
-    bracketed!(inside in input);
+    let inside = in_brackets(input, &format!("list the rules in brackets, each like `{RULE}`"))?;
     separated(&inside, "rules", |input| {
         let verb = name(input, &format!("a rule, as in `{RULE}`"))?;
         let misshapen = || {
@@ -121,11 +113,7 @@ pub fn parse_cascade(input: ParseStream<'_>) -> Result<Vec<WrittenCheck>> {
 }
 
 pub fn parse_outputs(input: ParseStream<'_>) -> Result<Vec<WrittenOutput>> {
-    if !input.peek(token::Brace) {
-        return Err(input.error(format!("list the outputs in braces, each like `{OUTPUT}`")));
-    }
-    let inside;
-    braced!(inside in input);
+    let inside = in_braces(input, &format!("list the outputs in braces, each like `{OUTPUT}`"))?;
     separated(&inside, "outputs", |input| {
         let name = name(input, &format!("an output, as in `{OUTPUT}`"))?;
         let misshapen = || {

@@ -4,10 +4,10 @@ use gradus_core::design::Factor;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::parse::ParseStream;
-use syn::{Error, Expr, Lit, Result, Token, Type, braced, bracketed, token};
+use syn::{Error, Expr, Lit, Result, Token, Type, bracketed, token};
 
 use super::claim_text::literal_label;
-use crate::attributes::{name, plain, separated};
+use crate::attributes::{in_braces, name, plain, separated};
 
 const SHAPE: &str = "`prompt: Prompt = [Old, New]`";
 
@@ -30,11 +30,7 @@ impl WrittenFactor {
 }
 
 pub fn parse(input: ParseStream<'_>) -> Result<Vec<WrittenFactor>> {
-    if !input.peek(token::Brace) {
-        return Err(input.error(format!("list the factors in braces, each like {SHAPE}")));
-    }
-    let inside;
-    braced!(inside in input);
+    let inside = in_braces(input, &format!("list the factors in braces, each like {SHAPE}"))?;
     separated(&inside, "factors", |input| {
         let name = name(input, &format!("a factor, as in {SHAPE}"))?;
         let misshapen =

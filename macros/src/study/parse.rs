@@ -3,16 +3,14 @@
 use gradus_core::suggestion;
 use proc_macro2::{Ident, TokenStream};
 use syn::parse::{ParseStream, Parser};
-use syn::{
-    Attribute, Error, Expr, ExprClosure, Result, Stmt, Token, Type, Visibility, braced, bracketed, token,
-};
+use syn::{Attribute, Error, Expr, ExprClosure, Result, Stmt, Token, Type, Visibility, braced, token};
 
 use super::checks::{self, WrittenCheck, WrittenOutput};
 use super::claim_text::ClaimText;
 use super::factors::{self, WrittenFactor};
 use super::grade::{WrittenGrade, bare, closure};
 use super::probes::{self, WrittenProbe};
-use crate::attributes::{name, plain, separated};
+use crate::attributes::{in_brackets, name, plain, separated};
 
 /// Keys whose value goes as it is to the builder's method of the same name.
 const PASSED_ON: [&str; 14] = [
@@ -260,11 +258,7 @@ fn plain_value(body: &Expr) -> Option<&Expr> {
 }
 
 fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {
-    if !input.peek(token::Bracket) {
-        return Err(input.error("list the claims in brackets, as in `require: [share(correct) >= 0.8]`"));
-    }
-    let inside;
-    bracketed!(inside in input);
+    let inside = in_brackets(input, "list the claims in brackets, as in `require: [share(correct) >= 0.8]`")?;
     match separated(&inside, "claims", ClaimText::parse)? {
         claims if claims.is_empty() => Err(Error::new_spanned(
             key,
@@ -275,12 +269,10 @@ fn parse_claims(input: ParseStream<'_>, key: &Ident) -> Result<Vec<ClaimText>> {
 }
 
 fn parse_excluded(input: ParseStream<'_>) -> Result<Vec<ClaimText>> {
-    if !input.peek(token::Bracket) {
-        return Err(input
-            .error("list the configurations in brackets, as in `exclude: [prompt == Old && top_k == 8]`"));
-    }
-    let inside;
-    bracketed!(inside in input);
+    let inside = in_brackets(
+        input,
+        "list the configurations in brackets, as in `exclude: [prompt == Old && top_k == 8]`",
+    )?;
     separated(&inside, "configurations", ClaimText::parse)
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gradus_core::suggestion;
 
-use super::{Family, Options, Ratings, Roles};
+use super::{Columns, Family, FitOptions, Ratings};
 use crate::rubric::{Criterion, Grade, Scale};
 use crate::run::{Run, Score};
 use crate::{Error, ErrorKind};
@@ -69,7 +69,7 @@ impl<'a> Grades<'a> {
         })
     }
 
-    pub fn table(&self) -> Result<(Ratings, Roles, Options), Error> {
+    pub fn table(&self) -> Result<(Ratings, Columns, FitOptions), Error> {
         let (run, trials) = (self.run, self.run.trials.iter());
         let unclaimed = |name: &str| {
             let mut name = name.to_owned();
@@ -79,7 +79,7 @@ impl<'a> Grades<'a> {
             name
         };
         let [grade, case, cluster] = ["grade", "case", "cluster"].map(unclaimed);
-        let mut options = Options::new(self.family);
+        let mut options = FitOptions::new(self.family);
         let mut table = if let Scale::Ordinal(levels) = &self.criterion.scale {
             if let Some(pass) = self.criterion.pass.first() {
                 options = options.at_least(self.criterion.scale.name(pass));
@@ -101,12 +101,12 @@ impl<'a> Grades<'a> {
                 trials.clone().map(|trial| Some(run.configurations[trial.configuration].levels()[position]));
             table = table.coded(&factor.name, factor.levels.clone(), levels)?;
         }
-        let mut roles = Roles::new(&grade, &case, run.factors.iter().map(|factor| &factor.name));
+        let mut columns = Columns::new(&grade, &case, run.factors.iter().map(|factor| &factor.name));
         if run.cases.iter().any(|case| case.cluster.is_some()) {
             table = table.coded(&cluster, ids, trials.map(|trial| Some(self.units[trial.case])))?;
-            roles = roles.cluster(&cluster);
+            columns = columns.cluster(&cluster);
         }
-        Ok((table, roles, options))
+        Ok((table, columns, options))
     }
 }
 

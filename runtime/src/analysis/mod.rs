@@ -18,8 +18,8 @@ use crate::error::panic_message;
 use crate::run::Run;
 pub(crate) use crate::stats::mixed::ALPHA;
 pub use crate::stats::mixed::{
-    Basis, Coefficient, Component, Contrast, DefaultFit, Deviation, Diagnosis, Estimate, Family, Fit,
-    Measure, Method, Options, Prediction, Ratings, Roles, Source, TermTest,
+    Basis, Coefficient, Columns, Component, Contrast, DefaultFit, Deviation, Diagnosis, Estimate, Family,
+    Fit, FitOptions, Measure, Method, Prediction, Ratings, TermTest, Variation,
 };
 use grades::Grades;
 
@@ -78,7 +78,9 @@ fn of_criterion(run: &Run, criterion: usize, most_operations: usize) -> Option<A
             return Err(format!("more than {MOST_CONFIGURATIONS} configurations; use `Ratings::of_run`"));
         }
         let DefaultFit { fit, components } = (grades.table())
-            .and_then(|(table, roles, options)| table.fit_default(&roles, options.within(most_operations)))
+            .and_then(|(table, columns, options)| {
+                table.fit_default(&columns, options.within(most_operations))
+            })
             .map_err(|error| error.to_string())?;
         let advice = (fit.basis != Basis::Nothing).then(|| advice::of(&grades));
         let standings = frontier::standings(&grades, &fit);

@@ -19,7 +19,7 @@ const MOST_LISTED: usize = 16;
 /// The grades that one marked answer got on one criterion.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Rated {
+pub struct Marked {
     /// The case that the answer belongs to. Answers in one cluster are not independent evidence.
     pub cluster: String,
     /// The judge's grade. `None` if its judgment was unscored.
@@ -28,7 +28,7 @@ pub struct Rated {
     pub people: Vec<Option<Grade>>,
 }
 
-impl Rated {
+impl Marked {
     /// An answer in `cluster`, with the judge's grade and each rater's mark.
     pub fn new(
         cluster: impl Into<String>,
@@ -88,27 +88,27 @@ impl Agreement {
     ///
     /// # Errors
     /// If a grade is not on the criterion's scale, or `confidence` is not strictly between 0.5 and 1.
-    pub fn with_judge(criterion: &Criterion, rated: &[Rated], confidence: f64) -> Result<Self, Error> {
-        Self::new(criterion, rated, Raters::WithJudge, confidence)
+    pub fn with_judge(criterion: &Criterion, marked: &[Marked], confidence: f64) -> Result<Self, Error> {
+        Self::new(criterion, marked, Raters::WithJudge, confidence)
     }
 
     /// People's agreement with each other, on the answers that have two marks or more.
     ///
     /// # Errors
     /// If a mark is not on the criterion's scale, or `confidence` is not strictly between 0.5 and 1.
-    pub fn among_people(criterion: &Criterion, rated: &[Rated], confidence: f64) -> Result<Self, Error> {
-        let compared = || rated.iter().filter(|answer| answer.people.iter().flatten().count() >= 2);
+    pub fn among_people(criterion: &Criterion, marked: &[Marked], confidence: f64) -> Result<Self, Error> {
+        let compared = || marked.iter().filter(|answer| answer.people.iter().flatten().count() >= 2);
         let has_marked =
             |rater: &usize| compared().any(|answer| matches!(answer.people.get(*rater), Some(Some(_))));
         let people = (0..compared().map(|answer| answer.people.len()).max().unwrap_or(0)).filter(has_marked);
         let raters = if people.count() > 2 { Raters::Many } else { Raters::Two };
-        Self::new(criterion, rated, raters, confidence)
+        Self::new(criterion, marked, raters, confidence)
     }
 
-    fn new(criterion: &Criterion, rated: &[Rated], raters: Raters, confidence: f64) -> Result<Self, Error> {
+    fn new(criterion: &Criterion, marked: &[Marked], raters: Raters, confidence: f64) -> Result<Self, Error> {
         check_confidence(confidence)?;
         let mut clusters: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        for answer in rated {
+        for answer in marked {
             let place = |grade: &Grade| {
                 criterion.place(grade).map_err(|cause| {
                     Error::new(

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::marks::{Answer, Drawn, Marks};
-use super::{Agreement, Rated};
+use super::{Agreement, Marked};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::rubric::{Criterion, Grade, Graded, Unscored};
@@ -97,9 +97,9 @@ impl Marking {
                 let Answer { case, marks, .. } = &judged.answer;
                 let grade =
                     judged.grade(index).and_then(|(graded, _)| Some(graded.as_ref().ok()?.grade.clone()));
-                Rated::new(clusters.get(case.as_str()).unwrap_or(case).clone(), grade, marks[index].clone())
+                Marked::new(clusters.get(case.as_str()).unwrap_or(case).clone(), grade, marks[index].clone())
             };
-            let rated: Vec<Rated> = marked().map(rated).collect();
+            let rated: Vec<Marked> = marked().map(rated).collect();
             let twice = rated.iter().any(|rated| rated.people.iter().flatten().nth(1).is_some());
             with_judge.push(
                 (!rated.is_empty())

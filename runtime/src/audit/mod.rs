@@ -10,7 +10,7 @@ mod probing;
 mod stability;
 mod tournament;
 
-pub use agreement::{Agreement, Confusion, Measured, Rated};
+pub use agreement::{Agreement, Confusion, Marked, Measured};
 pub use calibration::Calibrated;
 pub(crate) use calibration::Calibration;
 pub use gradus_core::metric::Metric;

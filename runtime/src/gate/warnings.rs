@@ -7,8 +7,8 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
 use super::claims::{sites, unit_range};
 use crate::model::Role;
-use crate::rubric::{Criterion, Grader};
-use crate::run::{Factor, Run};
+use crate::rubric::{Criterion, Grader, Value};
+use crate::run::{Factor, Run, TrialRecord};
 
 const CEILING_SHARE: f64 = 0.9;
 const CEILING_LEAST_CASES: usize = 10;
@@ -30,6 +30,7 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
         repeated_cases(run)
             .filter(|_| !run.definitions.is_empty() && claims.iter().any(|claim| !claim.observed)),
     );
+    warnings.extend(blank_input(run));
     warnings.extend(claims.iter().filter_map(|claim| unvaried(run, claim)).take(1));
     let on_grades = |claim: &Claim| {
         !claim.measure.is_about_the_judge()
@@ -143,6 +144,32 @@ fn repeated_cases(run: &Run) -> Option<String> {
             copies.len()
         )
     })
+}
+
+/// Any answer agrees with a reference that says nothing.
+fn blank_input(run: &Run) -> Option<String> {
+    let blank = |trial: &TrialRecord| {
+        run.inputs().zip(trial.judgments.iter().flatten()).find_map(|(inputs, judgment)| {
+            let values = judgment.inputs.peek();
+            let mut consulted =
+                inputs.iter().zip(values.iter()).filter(|(input, _)| !input.graded && !input.optional);
+            let found =
+                consulted.find(|(_, value)| matches!(value, Value::Text(text) if text.trim().is_empty()));
+            found.map(|(input, _)| (trial.case, &input.name))
+        })
+    };
+    let mut cases: Vec<_> = run.trials.iter().filter(|trial| trial.repeat == 0).filter_map(blank).collect();
+    cases.dedup_by_key(|(case, _)| *case);
+    let &(first, name) = cases.first()?;
+    let others = if cases.len() > 1 {
+        format!(", and {} more have a blank input", cases.len() - 1)
+    } else {
+        String::new()
+    };
+    Some(format!(
+        "the judge was shown a blank `{name}` for the case `{}`{others}; fill it in, or mark the input `#[optional]`",
+        run.cases[first].id
+    ))
 }
 
 /// A change that the system ignores is always "no worse".

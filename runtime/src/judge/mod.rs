@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use fingerprint::Fingerprint;
 pub use judgment::Judgment;
 pub use panel::Votes;
-pub use rate::{Ask, Rating};
+pub use rate::{Ask, Rated};
 pub use rule::Rule;
 pub(crate) use share::empty_input;
 

@@ -52,7 +52,7 @@ impl From<String> for Ask {
 /// What [`Judge::rate`] gives.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Rating {
+pub struct Rated {
     /// The grade.
     pub grade: Grade,
     /// The judge's reason for it.
@@ -65,7 +65,7 @@ const CRITERION: &str = "verdict";
 
 impl Judge {
     /// Grades one text by one criterion in words.
-    pub async fn rate(&self, text: &str, ask: impl Into<Ask>) -> Result<Rating, GradeError> {
+    pub async fn rate(&self, text: &str, ask: impl Into<Ask>) -> Result<Rated, GradeError> {
         let Ask { criterion, question, scale } = ask.into();
         if criterion.trim().is_empty() {
             let message = "`rate` was given an empty criterion; say in words what the judge should grade";
@@ -81,6 +81,6 @@ impl Judge {
         let graded = verdict.get(CRITERION).cloned();
         let graded = graded
             .ok_or_else(|| Unscored::new(Cause::Incomplete, "the reply has no grade", verdict.raw()))?;
-        Ok(Rating { grade: graded.grade, explanation: graded.explanation, raw: verdict.raw().to_owned() })
+        Ok(Rated { grade: graded.grade, explanation: graded.explanation, raw: verdict.raw().to_owned() })
     }
 }

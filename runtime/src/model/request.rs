@@ -49,7 +49,7 @@ impl Request {
     /// Opens the conversation with this system message, in place of any other.
     #[must_use]
     pub fn system(mut self, text: impl Into<String>) -> Self {
-        self.messages.retain(|message| message.role != Speaker::System);
+        self.messages.retain(|message| message.speaker != Speaker::System);
         self.messages.insert(0, Message::system(text));
         self
     }
@@ -91,7 +91,8 @@ impl Request {
 #[non_exhaustive]
 pub struct Message {
     /// Who speaks.
-    pub role: Speaker,
+    #[serde(rename = "role")]
+    pub speaker: Speaker,
     /// What is said.
     pub text: String,
     /// The tools that the model called in this turn.
@@ -128,8 +129,8 @@ impl Message {
         Self { tool_result: Some(tool_result), ..Self::new(Speaker::Tool, text) }
     }
 
-    fn new(role: Speaker, text: String) -> Self {
-        Self { role, text, tool_calls: Vec::new(), tool_result: None, echo: None }
+    fn new(speaker: Speaker, text: String) -> Self {
+        Self { speaker, text, tool_calls: Vec::new(), tool_result: None, echo: None }
     }
 }
 

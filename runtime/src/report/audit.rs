@@ -92,7 +92,7 @@ fn agreement(out: &mut impl Write, criterion: &Criterion, marking: &Marking, ind
 pub(super) fn telling_metrics(criterion: &Criterion) -> impl Iterator<Item = Metric> {
     // On two grades, the metrics for ordered scales only repeat these.
     let on_two = [Metric::Exact, Metric::Kappa, Metric::Alpha, Metric::FalseAccept, Metric::FalseReject];
-    Metric::ALL.into_iter().filter(move |metric| {
+    Metric::ALL.iter().copied().filter(move |metric| {
         metric.check(criterion).is_ok() && (criterion.scale.grades(2).is_none() || on_two.contains(metric))
     })
 }

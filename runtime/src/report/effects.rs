@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::text::{counted, safe};
 use crate::analysis::{
-    ALPHA, Advice, Analysis, Basis, Component, Contrast, Diagnosis, Estimate, Fit, Measure, Source, Standing,
-    TermTest,
+    ALPHA, Advice, Analysis, Basis, Component, Contrast, Diagnosis, Estimate, Fit, Measure, Standing,
+    TermTest, Variation,
 };
 
 const MOST_LISTED: usize = 4;
@@ -207,11 +207,13 @@ fn variation(components: &[Component]) -> Option<String> {
     let mut shares: Vec<(&str, f64)> = Vec::new();
     for component in components {
         let name = match component.source {
-            Source::Clusters | Source::Cases => "cases",
-            Source::CaseByFactor(_) | Source::CaseByConfiguration => "cases that suit one configuration",
-            Source::Answers => "repeats",
-            Source::Raters => "judges",
-            Source::Residual => "noise in the system and the judge",
+            Variation::Clusters | Variation::Cases => "cases",
+            Variation::CaseByFactor(_) | Variation::CaseByConfiguration => {
+                "cases that suit one configuration"
+            }
+            Variation::Answers => "repeats",
+            Variation::Raters => "judges",
+            Variation::Residual => "noise in the system and the judge",
         };
         match shares.iter_mut().find(|(other, _)| *other == name) {
             Some((_, share)) => *share += component.share,

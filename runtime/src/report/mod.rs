@@ -11,6 +11,7 @@ mod export;
 mod html;
 mod judging;
 mod marking;
+mod next;
 mod page;
 mod publish;
 mod saved;
@@ -25,8 +26,8 @@ pub use saved::Summary;
 pub(crate) use console::{Console, print};
 
 pub(crate) use marking::marking_page;
+pub(crate) use next::test_command;
 pub(crate) use publish::{publish, publish_failure};
-pub(crate) use summary::test_command;
 
 use crate::gate::Results;
 

@@ -5,9 +5,8 @@ use std::fmt::{self, Display, Write};
 
 use super::text::{counted, safe};
 use super::{claims, evidence};
-use crate::gate::{ClaimOutcome, Earlier, Outcome, Results};
+use crate::gate::{ClaimOutcome, Outcome, Results};
 use crate::model::{Role, Spent};
-use crate::rubric::Cause;
 use crate::run::{Fraction, Run};
 
 const HOLDS_IN_A_FAILURE: usize = 3;
@@ -183,25 +182,6 @@ pub(super) fn failure(results: &Results) -> String {
         }
     }
     lines.push(format!("  trials: {}", counts(run)));
-    let test = test_command(&run.study);
-    let counts = run.counts();
-    lines.push(if counts.unscored.contains_key(&Cause::Failed) {
-        format!("next: run `{test}` again; only the calls that failed are made anew")
-    } else {
-        format!("next: read the worst cases in the report, change what is at fault, and run `{test}`")
-    });
-    if results.comparisons.iter().any(|comparison| comparison.with == Earlier::Baseline)
-        && results.holds.is_empty()
-    {
-        lines.push(format!("      if the change since the baseline is meant, run `GRADUS_ACCEPT=1 {test}`"));
-    }
-    if run.sources.replayed > 0 {
-        lines.push(format!("      after changing a prompt or a case, run `GRADUS_MODE=record {test}`"));
-    }
+    lines.extend(super::next::steps(results));
     lines.join("\n")
-}
-
-/// The command that runs a study's test. The study's name starts with its module's.
-pub(crate) fn test_command(study: &str) -> String {
-    format!("cargo test {}", study.rsplit('.').next().unwrap_or(study))
 }

@@ -186,7 +186,7 @@ impl Submission {
     }
 }
 
-/// Something that a judge can grade: a struct made by `rubric!`, or a [`Submission`].
+/// Something that a judge can grade: a struct made by `rubric!`, or a [`Submission`]. Only gradus implements it.
 #[diagnostic::on_unimplemented(
     message = "a judge cannot grade a `{Self}`",
     note = "pass a struct made by `gradus::rubric!`, or the result of `Rubric::submit`"

@@ -14,7 +14,7 @@ pub use share::clopper_pearson;
 
 /// Two one-sided confidence bounds. Each holds at the stated confidence by itself, so two 95% bounds make a
 /// 90% two-sided interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Interval {
     /// The true value is at least this.
     pub lower: f64,

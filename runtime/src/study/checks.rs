@@ -66,13 +66,13 @@ impl<C, O> Check<C, O> {
 }
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
-    /// Adds a binary criterion that code grades, with a `bool` or one of the [checks](crate::check).
+    /// Adds a binary criterion that code grades, with a `bool` or one of the [checks](crate::check). A name will do for the criterion.
     pub fn check<R: Into<Checked>>(
         self,
-        criterion: Criterion,
+        criterion: impl Into<Criterion>,
         check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
     ) -> Self {
-        self.with_check(Aim::Criterion(Box::new(criterion)), check)
+        self.with_check(Aim::Criterion(Box::new(criterion.into())), check)
     }
 
     /// Adds a rule to the cascade: where `check` passes, a rubric's criterion gets its best grade without the judge.

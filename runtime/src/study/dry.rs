@@ -71,10 +71,10 @@ pub(super) async fn rehearse(plan: &Plan, recorder: &Arc<Recorder>) -> Error {
     text += "\n          Not counted: calls that depend on a reply, such as repairs, and those of an audit.";
     if let Some((model, request)) = &rehearsal.first {
         _ = write!(text, "\n\nThe first request to `{model}`:");
-        for Message { role, text: message, .. } in &request.messages {
+        for Message { speaker, text: message, .. } in &request.messages {
             // Line breaks stay, and anything else that could drive a terminal goes.
             let shown = message.replace(|character: char| character.is_control() && character != '\n', " ");
-            _ = write!(text, "\n--- {role:?}\n{shown}");
+            _ = write!(text, "\n--- {speaker:?}\n{shown}");
         }
     }
     Error::new(ErrorKind::DryRun, text)

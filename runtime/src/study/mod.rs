@@ -61,11 +61,9 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             Err(error) => Err(error),
         };
         let could_not_run = outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::DryRun);
-        if options::is_name(&name)
-            && (could_not_run || outcome.as_ref().is_ok_and(|results| results.run.part.is_some()))
-        {
+        if could_not_run && options::is_name(&name) {
             SavedRuns::new(&store_folder(&root), &name).note_unfinished();
-            step_summary.iter().filter(|_| could_not_run).for_each(|path| publish_failure(path, &name));
+            step_summary.iter().for_each(|path| publish_failure(path, &name));
         }
         outcome
     }
@@ -93,6 +91,8 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if settings.dry_run {
         return Err(dry::rehearse(&plan, &recorder).await);
     }
+    // Until a run is saved, so that one that is killed or cannot be saved does not leave the last to stand for it.
+    runs.note_unfinished();
     let shard_file = settings.shard.map(|shard| shard_path(&plan.store, &plan.study, shard));
     let record = format!("GRADUS_MODE=record {}", test_command(&plan.study));
     let report = &mut |progress| console.progress(progress);

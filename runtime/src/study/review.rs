@@ -34,6 +34,9 @@ impl Review {
                 run.trials[position].judgments.iter_mut().flatten().flat_map(|judgment| &mut judgment.grades);
             for (grade, marks) in grades.zip(*marks) {
                 let Err(unscored) = grade else { continue };
+                if !awaits_people(unscored) {
+                    continue;
+                }
                 let given: Vec<&Grade> = marks.iter().flatten().collect();
                 match given.split_first() {
                     Some((mark, others)) if others.iter().all(|other| other == mark) => {
@@ -55,11 +58,10 @@ impl Review {
 
     /// Lists the answers that still lack a grade, unless `ci`, and says where they wait.
     pub fn send(mut self, run: &Run, rubrics: &[Rubric], ci: bool) -> Result<Option<String>, Error> {
-        // A call that failed is cured by running again, which is cheaper than a person.
         let waits = |trial: &&TrialRecord| {
             let grades =
                 trial.judgments.iter().flatten().take(rubrics.len()).flat_map(|judgment| &judgment.grades);
-            grades.filter_map(|grade| grade.as_ref().err()).any(|unscored| unscored.cause() != Cause::Failed)
+            grades.filter_map(|grade| grade.as_ref().err()).any(awaits_people)
         };
         let (waiting, path) = (run.trials.iter().filter(waits).count(), self.path.display());
         if waiting == 0 {
@@ -77,4 +79,9 @@ impl Review {
         let page = page.map(|page| format!(", or on the page {}", page.display())).unwrap_or_default();
         Ok(Some(format!("{waiting} answers wait for review; have people mark them in {path}{page}")))
     }
+}
+
+/// A call that failed is cured by running again, which is cheaper than a person.
+fn awaits_people(unscored: &Unscored) -> bool {
+    unscored.cause() != Cause::Failed
 }

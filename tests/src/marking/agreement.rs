@@ -1,6 +1,6 @@
 //! A judge and one person who grade the same answers.
 
-use gradus::audit::{Agreement, Metric, Rated};
+use gradus::audit::{Agreement, Marked, Metric};
 use gradus::rubric::{Criterion, Grade, Scale};
 use gradus::stats::Interval;
 
@@ -155,7 +155,7 @@ impl Grading {
         let rated = cases.iter().enumerate().flat_map(|(case, answers)| {
             answers
                 .iter()
-                .map(move |&(judge, mark)| Rated::new(case.to_string(), grade(judge), [grade(mark)]))
+                .map(move |&(judge, mark)| Marked::new(case.to_string(), grade(judge), [grade(mark)]))
         });
         Agreement::with_judge(criterion, &Vec::from_iter(rated), 0.95).expect("the grades are on the scale")
     }

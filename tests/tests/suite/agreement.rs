@@ -1,7 +1,7 @@
 //! Agreement: its estimates, its unknown grades and its bounds.
 
 use gradus::ErrorKind;
-use gradus::audit::{Agreement, Measured, Metric, Rated};
+use gradus::audit::{Agreement, Marked, Measured, Metric};
 use gradus::rubric::{Criterion, Grade, Scale};
 use gradus::stats::clopper_pearson;
 use gradus_tests::marking::{Fault, Grading};
@@ -31,7 +31,7 @@ fn nominal() -> Criterion {
 }
 
 /// An answer for each column: a digit is a grade, `-` is none and `n` is "not applicable".
-fn rated(criterion: &Criterion, judge: &str, people: &[&str]) -> Vec<Rated> {
+fn rated(criterion: &Criterion, judge: &str, people: &[&str]) -> Vec<Marked> {
     let grade = |row: &str, at: usize| match (&row[at..=at], &criterion.scale) {
         ("-", _) => None,
         ("n", _) => Some(Grade::NotApplicable),
@@ -40,7 +40,7 @@ fn rated(criterion: &Criterion, judge: &str, people: &[&str]) -> Vec<Rated> {
         (digit, _) => Some(digit.parse::<i32>().unwrap().into()),
     };
     let answer =
-        |at: usize| Rated::new(at.to_string(), grade(judge, at), people.iter().map(|row| grade(row, at)));
+        |at: usize| Marked::new(at.to_string(), grade(judge, at), people.iter().map(|row| grade(row, at)));
     (0..judge.len()).map(answer).collect()
 }
 
@@ -142,7 +142,7 @@ fn unscored_judgments_widen_each_figure_to_cover_every_grade_they_could_be() {
         let filled = (0..25)
             .map(|fill| judged(&criterion, &format!("{}{}{judge}", fill / 5 + 1, fill % 5 + 1), &[&person]));
         let filled = Vec::from_iter(filled);
-        for metric in Metric::ALL {
+        for &metric in Metric::ALL {
             let Some(Measured { estimate, interval: Some(interval), .. }) = open.measure(metric) else {
                 continue;
             };
@@ -197,7 +197,7 @@ fn not_applicable_is_a_category_where_there_is_no_order_and_otherwise_unknown() 
 fn perfect_and_constant_samples_keep_a_margin() {
     let constant = "4".repeat(20);
     for (judge, person) in [(JUDGE, JUDGE), (&constant, JUDGE), (&constant, &constant)] {
-        for metric in Metric::ALL {
+        for &metric in Metric::ALL {
             let measured = judged(&points(), judge, &[person]).measure(metric);
             let width =
                 measured.and_then(|measured| measured.interval).map(|found| found.upper - found.lower);
@@ -221,7 +221,7 @@ fn any_sample_gives_ordered_figures_inside_the_range_or_none() {
         let rated = rated(&criterion, &rows[0], &[&rows[1], &rows[2]]);
         let agreement =
             [Agreement::with_judge, Agreement::among_people][round % 2](&criterion, &rated, 0.95).unwrap();
-        for metric in Metric::ALL {
+        for &metric in Metric::ALL {
             let Some(Measured { estimate, interval, .. }) = agreement.measure(metric) else { continue };
             let (bottom, top) = metric.range(&criterion).into_inner();
             let (lower, upper) = interval.map_or((bottom, top), |interval| (interval.lower, interval.upper));
@@ -251,7 +251,7 @@ fn bad_input_is_refused_with_its_place_and_repair() {
         assert!(metric.check(&criterion).unwrap_err().contains(repair));
         assert_eq!(judged(&criterion, JUDGE, &PEOPLE).measure(metric), None);
     }
-    for metric in Metric::ALL {
+    for &metric in Metric::ALL {
         assert_eq!(serde_json::to_value(metric).unwrap(), metric.name());
     }
 }

@@ -70,6 +70,13 @@ async fn a_mark_in_review_neither_overrules_the_judge_nor_outlives_its_answer() 
 }
 
 #[tokio::test]
+async fn a_mark_in_review_does_not_stand_in_for_a_call_that_failed() {
+    let project = Project::default();
+    project.write("review.csv", "case,answer,pass\nc0,outage,yes\n");
+    assert_eq!(grades(&project.run(reviewed("outage")).await.unwrap()), [Err(Cause::Failed)]);
+}
+
+#[tokio::test]
 async fn a_rule_settles_one_criterion_and_a_broken_rule_settles_nothing() {
     let study = Study::new("tests.mixed", rows(3, |_| ("", "correctness=2 clarity=5 safe=true")))
         .judge(obedient())

@@ -37,8 +37,8 @@ struct Numbered {
 async fn a_large_file_is_read_as_a_small_one_is() {
     let answer = |id: usize| format!("\"{id}\"; é,\r\n{}", "x".repeat(4000));
     let study = |file: &str| {
-        let right = gradus::rubric::Criterion::new("right", "", gradus::Scale::Binary);
-        Study::new("tests.file", file).check(right, move |case: &Numbered, ()| case.answer == answer(case.id))
+        Study::new("tests.file", file)
+            .check("right", move |case: &Numbered, ()| case.answer == answer(case.id))
     };
     let csv: String =
         (0..400).map(|id| format!("{id};\"{}\"\r\n", answer(id).replace('"', "\"\""))).collect();
@@ -71,12 +71,11 @@ async fn the_cases_of_a_huge_file_come_back_from_the_disk_as_they_were_read() {
     let answer = |id: usize| format!("\"{id}\"; é\r\n{}", "x".repeat(900_000));
     let weight = |id: usize| if id == 19 { 0.5 } else { 1.25 };
     let study = |file: &str| {
-        let right = gradus::rubric::Criterion::new("right", "", gradus::Scale::Binary);
         Study::new("tests.huge", file)
             .repeats(2)
             .tags(|case: &Weighed| vec![case.id.to_string()])
             .system(async |case, _, _| Ok(case.id))
-            .check(right, move |case, id| case.answer == answer(*id) && case.weight == weight(*id))
+            .check("right", move |case, id| case.answer == answer(*id) && case.weight == weight(*id))
     };
     // Only the last row shows that the commas before it are decimal marks.
     let row = |id| {

@@ -36,6 +36,7 @@ mod providers;
 mod public_data;
 mod quotes;
 mod reading;
+mod ready_recorded;
 mod ready_rubrics;
 mod replay;
 mod replayed;

@@ -348,3 +348,18 @@ async fn an_answer_without_statements_stays_in_the_denominator() {
     assert_eq!(results.claims[0].findings[0].estimate, Some(0.5..=1.0));
     assert!(results.to_string().contains("nothing to judge"), "{results}");
 }
+
+#[tokio::test]
+async fn a_blank_reference_is_warned_of() {
+    let warnings = async |blank: usize| {
+        let study = gradus::Study::new("tests.blank", rows(3, |_| ("", "May.")))
+            .judge(Scripted::always("correctness: 5"))
+            .grade(Correctness::rubric(), move |rubric, case: &Row, ()| {
+                let reference = if case.index >= blank { " " } else { "In May." };
+                rubric.submit([("question", "When?"), ("reference", reference), ("answer", &case.new)])
+            });
+        Project::default().run(study).await.unwrap().warnings.join("\n")
+    };
+    assert!(warnings(1).await.contains("a blank `reference` for the case `c1`, and 1 more"));
+    assert!(!warnings(3).await.contains("blank"));
+}

@@ -23,7 +23,7 @@ impl Parser<'_> {
     /// The measure that comes next, if it is one of these.
     pub(super) fn audit_measure(&mut self) -> Parsed<Option<Measure>> {
         let head = self.tokens.peek();
-        let metric = Metric::ALL.into_iter().find(|metric| metric.name() == head.text);
+        let metric = Metric::ALL.iter().copied().find(|metric| metric.name() == head.text);
         if metric.is_none() && !["flips", "shift", "corrected"].contains(&head.text) {
             return Ok(None);
         }

@@ -89,8 +89,11 @@ impl<'a> Parser<'a> {
         if let Some(measure) = self.audit_measure()? {
             return Ok(measure);
         }
-        let known: Vec<&str> =
-            MEASURES.into_iter().chain(["flips"]).chain(Metric::ALL.map(|metric| metric.name())).collect();
+        let known: Vec<&str> = MEASURES
+            .into_iter()
+            .chain(["flips"])
+            .chain(Metric::ALL.iter().map(|metric| metric.name()))
+            .collect();
         self.statistic(&known).map(Measure::Level)
     }
 

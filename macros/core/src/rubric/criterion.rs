@@ -173,6 +173,7 @@ impl Criterion {
     ///
     /// # Errors
     /// The cause and the repair, in words.
+    #[doc(hidden)]
     pub fn place(&self, grade: &Grade) -> Result<Grade, String> {
         match grade {
             Grade::NotApplicable if self.not_applicable.is_some() => Ok(Grade::NotApplicable),
@@ -190,5 +191,12 @@ impl Criterion {
             Some(_) => format!("{}, or \"{NOT_APPLICABLE}\"", self.scale.hint()),
             None => self.scale.hint(),
         }
+    }
+}
+
+/// A binary criterion with this name and no description, as a check needs.
+impl From<&str> for Criterion {
+    fn from(name: &str) -> Self {
+        Self::new(name, "", Scale::Binary)
     }
 }

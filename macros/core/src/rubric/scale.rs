@@ -152,6 +152,7 @@ impl Scale {
     ///
     /// # Errors
     /// The cause and the repair, in words.
+    #[doc(hidden)]
     pub fn place(&self, grade: &Grade) -> Result<Grade, String> {
         let within = |value: &f64| self.range().is_some_and(|range| range.contains(value));
         let placed = match (self, grade) {

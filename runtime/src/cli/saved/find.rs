@@ -84,7 +84,7 @@ pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
     let study = Study::named(&root.find()?, name)?;
     if !run.contains('~') && SavedRuns::new(&store_folder(&root.find()?), &study.name).is_stale() {
         return Err(refuse(format!(
-            "the latest attempt at `{0}` could not run, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`",
+            "the latest attempt at `{0}` did not finish, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`",
             study.name
         )));
     }

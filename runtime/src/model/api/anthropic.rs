@@ -106,7 +106,7 @@ fn turn(group: &[Message]) -> serde_json::Result<Turn<'_>> {
         }
         Content::Blocks(blocks)
     };
-    Ok(Turn { role: message.role, content })
+    Ok(Turn { role: message.speaker, content })
 }
 
 fn result(message: &Message) -> Option<Sent<'_>> {

@@ -156,7 +156,7 @@ impl Api {
 
 /// Every system message as one text, for an API that takes them apart from the turns.
 fn instructions(request: &Request) -> Option<String> {
-    let system = request.messages.iter().filter(|message| message.role == Speaker::System);
+    let system = request.messages.iter().filter(|message| message.speaker == Speaker::System);
     let texts: Vec<&str> = system.map(|message| message.text.as_str()).collect();
     (!texts.is_empty()).then(|| texts.join("\n\n"))
 }

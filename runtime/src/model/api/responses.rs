@@ -103,7 +103,7 @@ fn inputs(message: &Message) -> serde_json::Result<Vec<Input<'_>>> {
     }
     let mut inputs = Vec::new();
     if !message.text.is_empty() || message.tool_calls.is_empty() {
-        inputs.push(Input::Turn { role: message.role, content: &message.text });
+        inputs.push(Input::Turn { role: message.speaker, content: &message.text });
     }
     for call in &message.tool_calls {
         inputs.push(Input::FunctionCall {

@@ -56,5 +56,5 @@ pub(super) fn marked_text(message: &Message) -> Cow<'_, str> {
 pub(super) fn grouped(messages: &[Message]) -> impl Iterator<Item = &[Message]> {
     messages
         .chunk_by(|one, next| one.tool_result.is_some() && next.tool_result.is_some())
-        .filter(|group| group[0].role != Speaker::System)
+        .filter(|group| group[0].speaker != Speaker::System)
 }

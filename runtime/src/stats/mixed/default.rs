@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::formula::{Formula, quoted};
 use super::frame::Frame;
 use super::matrix::Matrix;
-use super::{Basis, Family, Fit, Options, Ratings};
+use super::{Basis, Family, Fit, FitOptions, Ratings};
 use crate::Error;
 
 /// Fewer raters than this say too little about their variance, and are a fixed effect.
@@ -21,7 +21,7 @@ const NODES: usize = 15;
 /// What the columns of a table stand for.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Roles {
+pub struct Columns {
     grade: String,
     case: String,
     factors: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Roles {
     rater: Option<String>,
 }
 
-impl Roles {
+impl Columns {
     /// Names the columns of the grade, the case and the factors.
     pub fn new(grade: &str, case: &str, factors: impl IntoIterator<Item = impl ToString>) -> Self {
         let factors = factors.into_iter().map(|factor| factor.to_string()).collect();
@@ -60,25 +60,26 @@ impl Roles {
     }
 
     /// Every random term that the design could call for, coarsest first.
-    fn candidates(&self) -> Vec<(Source, Vec<&String>)> {
+    fn candidates(&self) -> Vec<(Variation, Vec<&String>)> {
         let mut terms = Vec::new();
-        let cluster = self.cluster.iter().map(|cluster| (Source::Clusters, vec![cluster]));
-        let case = (Source::Cases, vec![&self.case]);
+        let cluster = self.cluster.iter().map(|cluster| (Variation::Clusters, vec![cluster]));
+        let case = (Variation::Cases, vec![&self.case]);
         let mut configured = Vec::new();
         for (source, unit) in cluster.chain([case]) {
             terms.push((source, unit.clone()));
             if (2..=MOST_VARYING_FACTORS).contains(&self.factors.len()) {
-                let by =
-                    |factor| (Source::CaseByFactor(String::clone(factor)), [&unit[..], &[factor]].concat());
+                let by = |factor| {
+                    (Variation::CaseByFactor(String::clone(factor)), [&unit[..], &[factor]].concat())
+                };
                 terms.extend(self.factors.iter().map(by));
             }
             configured = unit.into_iter().chain(&self.factors).collect();
-            terms.push((Source::CaseByConfiguration, configured.clone()));
+            terms.push((Variation::CaseByConfiguration, configured.clone()));
         }
         terms.extend(
-            self.answer.iter().map(|answer| (Source::Answers, [&configured[..], &[answer]].concat())),
+            self.answer.iter().map(|answer| (Variation::Answers, [&configured[..], &[answer]].concat())),
         );
-        terms.extend(self.rater.iter().map(|rater| (Source::Raters, vec![rater])));
+        terms.extend(self.rater.iter().map(|rater| (Variation::Raters, vec![rater])));
         terms
     }
 
@@ -97,7 +98,7 @@ impl Roles {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Source {
+pub enum Variation {
     /// Some clusters of cases are harder than others.
     Clusters,
     /// Some cases are harder than others.
@@ -119,7 +120,7 @@ pub enum Source {
 #[non_exhaustive]
 pub struct Component {
     /// The source.
-    pub source: Source,
+    pub source: Variation,
     /// In the grade's squared units, or on the logistic scale, where the residual's is π²/3.
     pub variance: f64,
     /// Its share of the whole.
@@ -138,26 +139,30 @@ pub struct DefaultFit {
 
 impl Ratings {
     /// Fits the factors and their interactions, with every random term that the data can tell from the others.
-    pub fn fit_default(&self, roles: &Roles, options: impl Into<Options>) -> Result<DefaultFit, Error> {
-        let mut options: Options = options.into();
+    pub fn fit_default(
+        &self,
+        columns: &Columns,
+        options: impl Into<FitOptions>,
+    ) -> Result<DefaultFit, Error> {
+        let mut options: FitOptions = options.into();
         options.cautious = true;
         let random = |columns: &[&String]| {
             format!(" + (1|{})", columns.iter().map(|column| quoted(column)).collect::<Vec<_>>().join(":"))
         };
-        let candidates = roles.candidates();
-        let widest = roles.fixed(2) + &candidates.iter().map(|(_, it)| random(it)).collect::<String>();
+        let candidates = columns.candidates();
+        let widest = columns.fixed(2) + &candidates.iter().map(|(_, it)| random(it)).collect::<String>();
         let mut frame = Frame::new(self, &Formula::parse(&widest)?, options.family)?;
 
         let mut order = 2;
-        while order < roles.factors.len()
+        while order < columns.factors.len()
             && frame.cells.count <= MOST_SATURATED
             && Matrix::new(&frame).is_some_and(|matrix| matrix.width() < frame.cells.count)
-            && let Ok(wider) = Formula::parse(&roles.fixed(order + 1))
+            && let Ok(wider) = Formula::parse(&columns.fixed(order + 1))
         {
             (order, frame.terms) = (order + 1, wider.terms);
         }
 
-        let (mut formula, mut terms, mut sources) = (roles.fixed(order), String::new(), Vec::new());
+        let (mut formula, mut terms, mut sources) = (columns.fixed(order), String::new(), Vec::new());
         // The first term says what the units are, so it stays even if it is redundant, and none takes its place.
         let mut has_units = false;
         for (position, (source, columns)) in candidates.into_iter().enumerate() {
@@ -165,10 +170,11 @@ impl Ratings {
             let levels =
                 frame.groups.iter().find(|group| group.name == name).map(|group| group.members.count);
             let is_new = sources.iter().all(|(other, _)| *other != name);
-            if source == Source::Raters && levels.is_some_and(|levels| levels < FEWEST_RANDOM_RATERS) {
+            if source == Variation::Raters && levels.is_some_and(|levels| levels < FEWEST_RANDOM_RATERS) {
                 formula += &format!(" + {}", quoted(&name));
                 options.block = Some(name);
-            } else if position == 0 || (levels.is_some() && is_new && (has_units || source == Source::Raters))
+            } else if position == 0
+                || (levels.is_some() && is_new && (has_units || source == Variation::Raters))
             {
                 has_units |= position == 0 && levels.is_some();
                 terms += &random(&columns);
@@ -183,11 +189,11 @@ impl Ratings {
     }
 }
 
-fn components(fit: &Fit, sources: Vec<(String, Source)>) -> Vec<Component> {
+fn components(fit: &Fit, sources: Vec<(String, Variation)>) -> Vec<Component> {
     if fit.basis != Basis::Model {
         return Vec::new();
     }
-    let mut variances: Vec<(Source, f64)> = Vec::new();
+    let mut variances: Vec<(Variation, f64)> = Vec::new();
     for (source, sd) in sources.into_iter().filter_map(|(name, source)| Some((source, fit.deviation(&name)?)))
     {
         match variances.iter_mut().find(|(other, _)| *other == source) {
@@ -196,7 +202,7 @@ fn components(fit: &Fit, sources: Vec<(String, Source)>) -> Vec<Component> {
         }
     }
     let residual = fit.deviations.last().filter(|_| fit.family == Family::Numeric);
-    variances.push((Source::Residual, residual.map_or(PI * PI / 3.0, |residual| residual.sd.powi(2))));
+    variances.push((Variation::Residual, residual.map_or(PI * PI / 3.0, |residual| residual.sd.powi(2))));
     let total: f64 = variances.iter().map(|(_, variance)| variance).sum();
     variances
         .into_iter()

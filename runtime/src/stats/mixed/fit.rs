@@ -39,7 +39,7 @@ pub enum Family {
 /// The choices in a fit. A [`Family`] converts into its defaults.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Options {
+pub struct FitOptions {
     pub(super) family: Family,
     pub(super) nodes: Option<usize>,
     at_least: Option<String>,
@@ -50,13 +50,13 @@ pub struct Options {
     most_operations: usize,
 }
 
-impl From<Family> for Options {
+impl From<Family> for FitOptions {
     fn from(family: Family) -> Self {
         Self::new(family)
     }
 }
 
-impl Options {
+impl FitOptions {
     /// The defaults for this kind of grade.
     pub fn new(family: Family) -> Self {
         Self {
@@ -106,7 +106,7 @@ impl Ratings {
     /// Fits a model written as in R, such as `grade ~ a * b + (1|case) + (1|case:a)`.
     ///
     /// An error is a mistake in the formula or the table. Data that defeats the model gives a [`Diagnosis`].
-    pub fn fit(&self, formula: &str, options: impl Into<Options>) -> Result<Fit, Error> {
+    pub fn fit(&self, formula: &str, options: impl Into<FitOptions>) -> Result<Fit, Error> {
         let (options, parsed) = (options.into(), Formula::parse(formula)?);
         let method = options.method(&parsed)?;
         let frame = Frame::new(self, &parsed, options.family)?;
@@ -158,7 +158,7 @@ impl Ratings {
     }
 
     /// The position, among the grades that occur, of the lowest that counts towards the share.
-    fn cut(&self, formula: &Formula, frame: &Frame, options: &Options) -> Result<usize, Error> {
+    fn cut(&self, formula: &Formula, frame: &Frame, options: &FitOptions) -> Result<usize, Error> {
         let mut asked = None;
         if let Some(grade) = &options.at_least {
             let column = self.get(&formula.grade)?;
@@ -185,7 +185,7 @@ impl Ratings {
 struct Fitting<'a> {
     frame: &'a Frame,
     matrix: &'a Matrix,
-    options: &'a Options,
+    options: &'a FitOptions,
     cut: usize,
     freedom: usize,
 }
@@ -312,10 +312,10 @@ fn coefficient(name: String, wald: Wald) -> Coefficient {
     Coefficient {
         name,
         estimate: wald.value,
-        std_error: wald.error,
+        standard_error: wald.error,
         df: wald.freedom,
         p_value: Some(wald.p_value()),
-        interval: Some((interval.lower, interval.upper)),
+        interval: Some(crate::stats::Interval { lower: interval.lower, upper: interval.upper }),
     }
 }
 
@@ -349,8 +349,9 @@ mod tests {
         let table = Ratings::new().column("grade", (0..80).map(|row| row * row % 11)).unwrap();
         let table = table.column("a", (0..80).map(|row| row % 2)).unwrap();
         let table = table.column("case", (0..80).map(|row| row / 2)).unwrap();
-        let fit =
-            |limit| table.fit("grade ~ a + (1|case)", Options::new(Family::Numeric).within(limit)).unwrap();
+        let fit = |limit| {
+            table.fit("grade ~ a + (1|case)", FitOptions::new(Family::Numeric).within(limit)).unwrap()
+        };
         let (whole, limited) = (fit(usize::MAX), fit(100));
         assert_eq!((whole.basis, limited.basis), (Basis::Model, Basis::CaseMeans));
         assert_eq!(limited.diagnoses, [Diagnosis::TooLarge]);

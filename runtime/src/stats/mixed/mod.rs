@@ -17,9 +17,9 @@ mod ratings;
 mod result;
 mod solve;
 
-pub use default::{Component, DefaultFit, Roles, Source};
+pub use default::{Columns, Component, DefaultFit, Variation};
 pub use diagnosis::Diagnosis;
-pub use fit::{Family, Options};
+pub use fit::{Family, FitOptions};
 pub use ratings::Ratings;
 pub use result::{
     Basis, Coefficient, Contrast, Deviation, Estimate, Fit, Measure, Method, Prediction, TermTest,

@@ -3,13 +3,14 @@
 use serde::Serialize;
 
 use super::{Diagnosis, Family};
+use crate::stats::Interval;
 
 /// A fitted model, and what follows from it. Read [`diagnoses`](Self::diagnoses) first.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fit {
     /// The version of the serialised form.
-    pub version: u32,
+    pub(crate) version: u32,
     /// The formula, as it was given.
     pub formula: String,
     /// The kind of grade.
@@ -100,6 +101,7 @@ pub enum Measure {
 
 /// A value and its interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The best estimate.
     pub value: f64,
@@ -124,13 +126,13 @@ pub struct Coefficient {
     /// Its value.
     pub estimate: f64,
     /// Its standard error.
-    pub std_error: f64,
+    pub standard_error: f64,
     /// Satterthwaite's degrees of freedom for numeric grades, and otherwise those of the units.
     pub df: f64,
     /// From the t distribution. `None` unless the fit's basis is the model.
     pub p_value: Option<f64>,
-    /// The ends of its interval. `None` unless the fit's basis is the model.
-    pub interval: Option<(f64, f64)>,
+    /// `None` unless the fit's basis is the model.
+    pub interval: Option<Interval>,
 }
 
 /// How much the levels of a random term differ.

@@ -23,7 +23,7 @@ async fn tools_run_in_order_and_turns_are_remembered() {
     let transcript = agent.run("Second?").await.unwrap();
 
     assert_eq!(seen, [("a".to_owned(), None), ("b".to_owned(), Some(2))]);
-    let speakers: Vec<Speaker> = model.requests()[2].messages.iter().map(|message| message.role).collect();
+    let speakers: Vec<Speaker> = model.requests()[2].messages.iter().map(|message| message.speaker).collect();
     use Speaker::{Assistant, System, Tool, User};
     assert_eq!(speakers, [System, User, Assistant, Tool, Tool, Assistant, User]);
     assert_eq!(

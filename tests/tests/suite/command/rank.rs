@@ -35,7 +35,7 @@ fn assert_as_in_statsmodels(json: &Value) {
         let contestant = &json["contestants"][index];
         assert_eq!((&contestant["name"], &contestant["rank"]), (&json!(name), &json!(index + 1)));
         assert_near(&contestant["strength"], strength, 1e-6);
-        assert_near(&contestant["std_error"], error, 1e-6);
+        assert_near(&contestant["standard_error"], error, 1e-6);
     }
 }
 

@@ -197,3 +197,27 @@ async fn a_diff_with_no_case_in_common_is_no_pass() {
     let edited = edited.grade(Check::rubric(), |_, _, output| Ok(Check { answer: output }.submission()));
     gradus(after([study("bot", &[]), edited]).await.root(), "diff bot~1 bot").says(2, &["nothing compares"]);
 }
+
+#[tokio::test]
+async fn an_attempt_that_was_cut_off_does_not_leave_the_last_run_to_stand_for_it() {
+    let (project, began) = (Project::default(), std::sync::Arc::new(tokio::sync::Notify::new()));
+    let study = |hangs: bool| {
+        let began = began.clone();
+        gradus::Study::new("tests.cut", vec!["a"])
+            .system(async move |_, _, _| {
+                if hangs {
+                    began.notify_one();
+                    std::future::pending::<()>().await;
+                }
+                Ok(true)
+            })
+            .check("right", |_, output| *output)
+    };
+    _ = project.run(study(false)).await.unwrap();
+    tokio::select! {
+        _ = project.run(study(true)) => panic!("the system hangs"),
+        () = began.notified() => {}
+    }
+    gradus(project.root(), "show cut").says(2, &["did not finish"]);
+    gradus(project.root(), "show cut~0").says(0, &["PASS"]);
+}

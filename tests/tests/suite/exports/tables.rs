@@ -1,6 +1,6 @@
 //! The JSON and the CSV.
 
-use gradus::analysis::{Family, Options, Ratings};
+use gradus::analysis::{Family, FitOptions, Ratings};
 use gradus::report::Format;
 use gradus::{Results, Study};
 use gradus_tests::{Project, Row, obedient, rows};
@@ -93,7 +93,7 @@ async fn a_fit_to_the_csv_is_a_fit_to_the_run() {
     let file = project.write("run.csv", exported(&results, Format::Csv));
     let read = Ratings::read(file).unwrap().filter("criterion", |name| name == "quality").unwrap();
     let [read, own] = [read, Ratings::of_run(&results.run, "quality").unwrap()]
-        .map(|ratings| ratings.fit("grade ~ prompt + (1|case)", Options::new(Family::Ordinal)).unwrap());
+        .map(|ratings| ratings.fit("grade ~ prompt + (1|case)", FitOptions::new(Family::Ordinal)).unwrap());
     assert!(read.missing > 0 && (read.ratings, read.missing) == (own.ratings, own.missing));
     assert!((read.log_likelihood.unwrap() - own.log_likelihood.unwrap()).abs() < 1e-4);
 }

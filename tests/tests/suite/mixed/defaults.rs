@@ -1,12 +1,12 @@
 //! The model that a design calls for.
 
-use gradus::analysis::{Basis, DefaultFit, Family, Method, Ratings, Roles, Source};
+use gradus::analysis::{Basis, Columns, DefaultFit, Family, Method, Ratings, Variation};
 use gradus_tests::Factorial;
 
 use super::{assert_sane, simulated};
 
-fn fitted(table: &Ratings, roles: Roles) -> DefaultFit {
-    let default = table.fit_default(&roles, Family::Numeric).unwrap();
+fn fitted(table: &Ratings, columns: Columns) -> DefaultFit {
+    let default = table.fit_default(&columns, Family::Numeric).unwrap();
     assert_sane(&default.fit);
     default
 }
@@ -21,7 +21,7 @@ fn it_has_the_terms_that_the_data_can_tell_apart() {
     ] {
         let simulation = Factorial { cases: 15, levels, repeats, ..Factorial::null(Family::Numeric) };
         // An answer that is graded once is the residual.
-        let fit = fitted(&simulated(simulation), simulation.roles().answer("repeat")).fit;
+        let fit = fitted(&simulated(simulation), simulation.columns().answer("repeat")).fit;
         assert_eq!((fit.formula, fit.units), (format!("grade ~ {expected}"), 15));
     }
 }
@@ -29,12 +29,12 @@ fn it_has_the_terms_that_the_data_can_tell_apart() {
 #[test]
 fn one_term_is_integrated_by_quadrature() {
     let simulation = Factorial { repeats: 1, ..Factorial::null(Family::Binary) };
-    let fit = simulated(simulation).fit_default(&simulation.roles(), Family::Binary).unwrap().fit;
+    let fit = simulated(simulation).fit_default(&simulation.columns(), Family::Binary).unwrap().fit;
     assert_eq!((fit.method, fit.basis), (Method::Quadrature(15), Basis::Model));
 }
 
 /// Two answers to each case in each configuration, each graded by every rater. Later raters are kinder.
-fn panel(raters: usize) -> (Ratings, Roles) {
+fn panel(raters: usize) -> (Ratings, Columns) {
     let simulation = Factorial { cases: 20, repeats: 2, ..Factorial::null(Family::Numeric) };
     let mut random = fastrand::Rng::with_seed(5);
     let rows: Vec<_> = simulation
@@ -49,34 +49,34 @@ fn panel(raters: usize) -> (Ratings, Roles) {
     }
     (
         table.column("judge", rows.iter().map(|row| row.1)).unwrap(),
-        simulation.roles().answer("answer").rater("judge"),
+        simulation.columns().answer("answer").rater("judge"),
     )
 }
 
 #[test]
 fn a_panel_adds_answers_and_raters() {
-    let (table, roles) = panel(6);
-    let DefaultFit { fit, components, .. } = fitted(&table, roles);
+    let (table, columns) = panel(6);
+    let DefaultFit { fit, components, .. } = fitted(&table, columns);
     assert_eq!(fit.formula, "grade ~ a + (1|case) + (1|case:a) + (1|case:a:answer) + (1|judge)");
     let variance = |source| components.iter().find(|it| it.source == source).unwrap().variance;
     // The variances of 0 to 5, of the uniform distribution and of the logistic.
     assert!(
-        (variance(Source::Raters) - 3.5).abs() < 0.2
-            && (variance(Source::Residual) - 1.0 / 12.0).abs() < 0.02
+        (variance(Variation::Raters) - 3.5).abs() < 0.2
+            && (variance(Variation::Residual) - 1.0 / 12.0).abs() < 0.02
     );
-    assert!((2.0..5.0).contains(&variance(Source::Answers)), "{components:?}");
+    assert!((2.0..5.0).contains(&variance(Variation::Answers)), "{components:?}");
     assert_eq!(fit.units, 20);
 }
 
 #[test]
 fn a_few_raters_are_adjusted_for_and_are_no_part_of_a_configuration() {
-    let (table, roles) = panel(3);
-    let fit = fitted(&table, roles).fit;
+    let (table, columns) = panel(3);
+    let fit = fitted(&table, columns).fit;
     assert_eq!(fit.formula, "grade ~ a + judge + (1|case) + (1|case:a) + (1|case:a:answer)");
     let configurations: Vec<_> = fit.predictions.iter().map(|it| it.levels.clone()).collect();
     assert_eq!(configurations, ["0", "1"].map(|level| vec![("a".to_owned(), level.to_owned())]));
-    let (table, roles) = panel(1);
-    assert_eq!(fitted(&table, roles).fit.formula, "grade ~ a + (1|case) + (1|case:a)");
+    let (table, columns) = panel(1);
+    assert_eq!(fitted(&table, columns).fit.formula, "grade ~ a + (1|case) + (1|case:a)");
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn the_cluster_is_the_unit() {
     let simulation = Factorial { cases: 48, repeats: 1, effect: 3.0, ..Factorial::null(Family::Numeric) };
     let clustered = |size: usize| {
         let table = simulated(simulation).column("topic", (0..96).map(|row| row / 2 / size)).unwrap();
-        fitted(&table, simulation.roles().cluster("topic")).fit
+        fitted(&table, simulation.columns().cluster("topic")).fit
     };
     let fit = clustered(4);
     assert_eq!((fit.formula.as_str(), fit.units), ("grade ~ a + (1|topic) + (1|topic:a) + (1|case)", 12));

@@ -1,7 +1,7 @@
 //! Data that defeats a model gets a name, and what can still be said.
 
 use fastrand::Rng;
-use gradus::analysis::{Basis, Diagnosis, Family, Fit, Ratings, Roles};
+use gradus::analysis::{Basis, Columns, Diagnosis, Family, Fit, Ratings};
 use gradus_tests::Factorial;
 
 use super::{FAMILIES, NESTED, assert_sane, edited, simulated};
@@ -123,7 +123,8 @@ fn a_half_fraction_names_what_each_effect_is_mixed_with() {
     let simulation =
         Factorial { cases: 30, levels: (2, 2), repeats: 1, effect: 2.0, ..Factorial::null(Family::Numeric) };
     let table = simulated(simulation).column("c", (0..120).map(|row| (row / 2 + row) % 2)).unwrap();
-    let fit = table.fit_default(&Roles::new("grade", "case", ["a", "b", "c"]), Family::Numeric).unwrap().fit;
+    let fit =
+        table.fit_default(&Columns::new("grade", "case", ["a", "b", "c"]), Family::Numeric).unwrap().fit;
     let aliases: Vec<_> =
         fit.tests.iter().map(|it| format!("{}={}", it.term, it.aliased_with.join("="))).collect();
     assert_eq!(aliases, ["a=b:c", "b=a:c", "c=a:b"]);
@@ -182,7 +183,7 @@ fn no_small_table_gives_a_panic_or_a_number_that_is_not_one() {
         let table =
             edited(simulation, |[case, a, b, _], grade| ((case + 2 * a + b) % gap != 1).then_some(grade));
         let fit = match round % 2 {
-            0 => table.fit_default(&simulation.roles(), simulation.family).unwrap().fit,
+            0 => table.fit_default(&simulation.columns(), simulation.family).unwrap().fit,
             _ => table.fit("grade ~ a * b + (1|case) + (1|case:a)", simulation.family).unwrap(),
         };
         assert_sane(&fit);

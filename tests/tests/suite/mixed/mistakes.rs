@@ -1,6 +1,6 @@
 //! Reading a table, and mistakes in it or in the formula.
 
-use gradus::analysis::{Family, Options, Ratings};
+use gradus::analysis::{Family, FitOptions, Ratings};
 use gradus_tests::{Factorial, Project};
 
 use super::{NESTED, simulated};
@@ -36,12 +36,12 @@ fn a_mistake_in_the_formula_names_its_fix() {
 #[test]
 fn options_that_do_not_apply_are_refused() {
     let table = simulated(Factorial::null(Family::Ordinal));
-    let ordinal = || Options::new(Family::Ordinal);
+    let ordinal = || FitOptions::new(Family::Ordinal);
     for (options, expected) in [
         (ordinal().quadrature(9), "exactly one random term"),
         (ordinal().quadrature(0), "from 1 to 100 nodes"),
         (ordinal().at_least("Good"), "`Good` is not an ordinal grade here"),
-        (Options::new(Family::Numeric).quadrature(9), "leave out the quadrature"),
+        (FitOptions::new(Family::Numeric).quadrature(9), "leave out the quadrature"),
     ] {
         let message = table.fit(NESTED, options).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");

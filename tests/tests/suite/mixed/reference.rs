@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use gradus::analysis::{Basis, Family, Measure, Options, Ratings};
+use gradus::analysis::{Basis, Family, FitOptions, Measure, Ratings};
 use gradus_tests::{Factorial, Reference, public_fits, public_folder};
 
 use super::{FAMILIES, NESTED, assert_sane, simulated};
@@ -17,7 +17,8 @@ fn simulated_tables_are_fitted_as_r_fits_them() {
         let family =
             FAMILIES.into_iter().find(|it| name.contains(&format!("{it:?}").to_lowercase())).unwrap();
         let ratings = Ratings::read(folder.join(&reference.file)).unwrap();
-        let fit = ratings.fit(&reference.formula, Options::new(family).quadrature(reference.nodes)).unwrap();
+        let fit =
+            ratings.fit(&reference.formula, FitOptions::new(family).quadrature(reference.nodes)).unwrap();
         let gaps = reference.gaps(&fit);
         assert!(gaps.are_small() && fit.basis == Basis::Model, "{name}: {gaps:?}");
         assert_sane(&fit);
@@ -64,7 +65,7 @@ fn with_no_random_term_the_odds_ratio_is_the_tables() {
         table.column("a", (0..200).map(|row| row / 100)).unwrap().fit("pass ~ a", Family::Binary).unwrap();
     let woolf = [30.0_f64, 70.0, 60.0, 40.0].map(f64::recip).iter().sum::<f64>().sqrt();
     let contrast = &fit.contrasts[0];
-    assert!((fit.coefficient("a1").unwrap().std_error - woolf).abs() < 1e-4);
+    assert!((fit.coefficient("a1").unwrap().standard_error - woolf).abs() < 1e-4);
     assert!((contrast.odds_ratio.unwrap().value - 3.5).abs() < 1e-3);
     assert!((contrast.from_value - 0.3).abs() + (contrast.to_value - 0.6).abs() < 1e-4);
 }
@@ -88,7 +89,7 @@ fn pairs_are_adjusted_by_holms_method() {
 #[test]
 fn predicted_shares_are_of_all_cases_and_not_of_the_typical_one() {
     let simulation = Factorial { cases: 400, case_sd: 2.5, effect: 1.5, ..Factorial::null(Family::Ordinal) };
-    let fit = simulated(simulation).fit(NESTED, Options::new(Family::Ordinal).at_least(3)).unwrap();
+    let fit = simulated(simulation).fit(NESTED, FitOptions::new(Family::Ordinal).at_least(3)).unwrap();
     assert_eq!(fit.measure, Measure::ShareAtLeast("3".into()));
     let rows = simulation.rows(&mut Rng::with_seed(3));
     for (level, prediction) in fit.predictions.iter().enumerate() {
@@ -106,7 +107,7 @@ fn a_null_factor_is_seldom_significant_unless_a_term_is_left_out() {
     let (mut random, mut by_default, mut case_alone) = (Rng::with_seed(1), 0, 0);
     for _ in 0..100 {
         let table = simulation.ratings(&mut random);
-        let default = table.fit_default(&simulation.roles(), Family::Numeric).unwrap().fit;
+        let default = table.fit_default(&simulation.columns(), Family::Numeric).unwrap().fit;
         by_default += u32::from(default.tests[0].p_value < 0.05);
         case_alone +=
             u32::from(table.fit("grade ~ a + (1|case)", Family::Numeric).unwrap().tests[0].p_value < 0.05);

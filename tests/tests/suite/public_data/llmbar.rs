@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gradus::audit::{Agreement, Metric, Rated, Tournament};
+use gradus::audit::{Agreement, Marked, Metric, Tournament};
 use gradus::rubric::{Criterion, Pick, Scale};
 use serde::Deserialize;
 
@@ -63,7 +63,7 @@ fn all_published_rows_come_from_the_recorded_picks() {
                 call.picked.map(|letter| if letter == 'a' { Pick::ShownFirst } else { Pick::ShownSecond });
             tournament.add(&case, first, second, pick).unwrap();
             let picked_1 = call.picked.map(|letter| ((letter == 'a') != swapped).into());
-            orders[usize::from(swapped)].push(Rated::new(case, picked_1, [Some(gold_is_1.into())]));
+            orders[usize::from(swapped)].push(Marked::new(case, picked_1, [Some(gold_is_1.into())]));
             *unparsed.entry(call.item_id).or_default() += usize::from(pick.is_none());
         }
         let orders = orders.map(|rated| Agreement::with_judge(&criterion, &rated, 0.95).unwrap());

@@ -1,6 +1,6 @@
 //! NQ301 (Kamalloo et al., 2023): short answers, marked by people and by three automatic judges.
 
-use gradus::audit::{Agreement, Metric, Rated};
+use gradus::audit::{Agreement, Marked, Metric};
 use gradus::rubric::{Criterion, Grade, Scale};
 use gradus::stats::corrected_bounds;
 use serde::Deserialize;
@@ -50,7 +50,7 @@ fn kappas() {
         [(|row| row.gpt4, 1488, 0.6953), (|row| row.davinci003, 1490, 0.6745), (|row| row.bem, 1490, 0.6157)];
     for (judge, items, kappa) in judges {
         let rate = |row: &Answer| {
-            Rated::new(row.question_id.to_string(), grade(judge(row)), [grade(Some(row.human))])
+            Marked::new(row.question_id.to_string(), grade(judge(row)), [grade(Some(row.human))])
         };
         // The reference figures leave out the answers that have no label from the judge.
         let rated = Vec::from_iter(answers.iter().filter(|row| judge(row).is_some()).map(rate));
@@ -59,7 +59,7 @@ fn kappas() {
         assert_estimate(agreement.measure(Metric::Kappa), kappa, kappa, 5e-5);
     }
     let rate = |row: &Answer| {
-        Rated::new(row.question_id.to_string(), None, [row.annotator1, row.annotator2].map(grade))
+        Marked::new(row.question_id.to_string(), None, [row.annotator1, row.annotator2].map(grade))
     };
     let people =
         Agreement::among_people(&criterion, &Vec::from_iter(answers.iter().map(rate)), 0.95).unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gradus::audit::{Agreement, Metric, Rated};
+use gradus::audit::{Agreement, Marked, Metric};
 use gradus::rubric::{Criterion, Grade, Scale, Weights};
 
 use super::csv_rows;
@@ -30,7 +30,7 @@ fn summeval_alphas() {
                     .push(Some(number(row, name).into()));
             }
             let rated = Vec::from_iter(
-                summaries.into_iter().map(|((article, _), marks)| Rated::new(article, None, marks)),
+                summaries.into_iter().map(|((article, _), marks)| Marked::new(article, None, marks)),
             );
             let people =
                 Agreement::among_people(&Criterion::new(name, "", Scale::Integer(1..=5)), &rated, 0.95)
@@ -55,7 +55,7 @@ fn llm_rubric_baselines() {
 
     let check = |grade: fn(&Weights) -> Grade, [rmse, pearson, spearman, kendall, mean]: [f64; 5]| {
         let rate = |row: &Row| {
-            Rated::new(
+            Marked::new(
                 &row["text_id"],
                 Some(grade(&weights[&row["text_id"]])),
                 [Some(number(row, "Q0").into())],

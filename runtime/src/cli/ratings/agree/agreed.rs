@@ -47,8 +47,11 @@ impl Agreed {
         let has_sides = command.judge.is_some() || raters.len() == 2;
         // A correlation is between two sides.
         let suits = |metric: &Metric| has_sides || !matches!(metric, Metric::Spearman | Metric::Kendall);
-        let named =
-            Metric::ALL.into_iter().filter(suits).map(|metric| (metric.name(), agreement.measure(metric)));
+        let named = Metric::ALL
+            .iter()
+            .copied()
+            .filter(suits)
+            .map(|metric| (metric.name(), agreement.measure(metric)));
         let pearson = has_sides.then(|| agreement.pearson()).flatten();
         let named = named.chain([("pearson", pearson), ("rmse", agreement.rmse())]);
         let metrics: Vec<_> = named.filter_map(|(name, measured)| Some((name, measured?.into()))).collect();

@@ -11,7 +11,7 @@ use super::column::Column;
 use super::figure::Confidence;
 use super::grades::{Grades, Kind};
 use super::source::Source;
-use crate::audit::{Agreement, Rated};
+use crate::audit::{Agreement, Marked};
 use crate::cli::output::Answer;
 use crate::error::{Error, ErrorKind};
 use crate::report::text::counted;
@@ -117,9 +117,9 @@ impl Command {
             let marks = offset.into_iter().chain(marks.map(|(_, rating)| Some(as_grade(rating.value))));
             let judged =
                 judge.and_then(|judge| item.ratings.get(&judge)).map(|rating| as_grade(rating.value));
-            Rated::new(&item.cluster, judged, marks)
+            Marked::new(&item.cluster, judged, marks)
         };
-        let rated: Vec<Rated> = compared.iter().enumerate().map(rated).collect();
+        let rated: Vec<Marked> = compared.iter().enumerate().map(rated).collect();
         let measure = if judge.is_some() { Agreement::with_judge } else { Agreement::among_people };
         let agreement = measure(&criterion, &rated, self.confidence.one_sided())?;
 

@@ -58,7 +58,7 @@ impl fmt::Display for Fitted {
             [
                 safe(&it.name),
                 decimal(it.estimate),
-                decimal(it.std_error),
+                decimal(it.standard_error),
                 it.p_value.map(p).unwrap_or_default(),
             ]
         });

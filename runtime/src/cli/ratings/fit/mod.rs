@@ -9,7 +9,7 @@ use gradus_core::suggestion;
 use super::column::Column;
 use super::grades::{Grades, Kind, list, position};
 use super::source::{Source, assignment};
-use crate::analysis::{Family, Options, Ratings};
+use crate::analysis::{Family, FitOptions, Ratings};
 use crate::cli::output::Answer;
 use crate::error::{Error, ErrorKind};
 use crate::names::folded;
@@ -106,8 +106,8 @@ impl Command {
         if self.scale == Kind::Binary { vec!["false".to_owned(), "true".to_owned()] } else { levels }
     }
 
-    fn options(&self, levels: &[String]) -> Options {
-        let mut options = Options::new(match self.scale {
+    fn options(&self, levels: &[String]) -> FitOptions {
+        let mut options = FitOptions::new(match self.scale {
             Kind::Ordinal | Kind::Nominal => Family::Ordinal,
             Kind::Binary => Family::Binary,
             Kind::Numeric => Family::Numeric,

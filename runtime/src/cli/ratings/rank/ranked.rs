@@ -31,7 +31,7 @@ struct Contestant {
     rank: Option<usize>,
     ranks: Option<[usize; 2]>,
     strength: Option<f64>,
-    std_error: Option<f64>,
+    standard_error: Option<f64>,
     interval: Option<[f64; 2]>,
     #[serde(flatten)]
     record: Record,
@@ -77,7 +77,7 @@ impl Ranked {
             rank: standing.map(|it| it.rank),
             ranks: standing.map(|it| [*it.ranks.start(), *it.ranks.end()]),
             strength: standing.map(|it| it.strength),
-            std_error: standing.and_then(|it| it.standard_error),
+            standard_error: standing.and_then(|it| it.standard_error),
             interval: standing.and_then(|it| ends(it.interval)),
             record: Record::of(name, all, confidence),
         };

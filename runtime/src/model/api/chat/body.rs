@@ -99,7 +99,7 @@ enum ResponseFormat<'a> {
 fn turn(message: &Message, provider: Provider) -> serde_json::Result<Turn<'_>> {
     let only_calls = message.text.is_empty() && !message.tool_calls.is_empty();
     Ok(Turn {
-        role: message.role,
+        role: message.speaker,
         content: (!only_calls).then(|| marked_text(message)),
         tool_calls: message.tool_calls.iter().map(called).collect::<Result<_, _>>()?,
         tool_call_id: message.tool_result.as_ref().map(|result| result.id.as_str()),

@@ -109,7 +109,7 @@ pub fn encode(request: &Request, temperature: Option<f64>) -> serde_json::Result
 
 fn turn(group: &[Message]) -> serde_json::Result<Turn<'_>> {
     let message = &group[0];
-    let role = if message.role == Speaker::Assistant { "model" } else { "user" };
+    let role = if message.speaker == Speaker::Assistant { "model" } else { "user" };
     if message.tool_result.is_some() {
         return Ok(Turn { role, parts: group.iter().filter_map(result).collect() });
     }

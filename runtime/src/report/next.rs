@@ -1,0 +1,78 @@
+//! What to do after a study that did not pass, and the command that runs it again.
+
+use std::path::Path;
+
+use crate::gate::{Earlier, Outcome, Remedy, Results};
+use crate::rubric::Cause;
+
+pub(super) fn steps(results: &Results) -> Vec<String> {
+    let (run, test) = (&results.run, test_command(&results.run.study));
+    let needs = |wanted: fn(Remedy) -> bool| {
+        results
+            .claims
+            .iter()
+            .flat_map(|claim| &claim.findings)
+            .filter_map(|finding| finding.remedy)
+            .any(wanted)
+    };
+    let first = match results.outcome {
+        _ if run.counts().unscored.contains_key(&Cause::Failed) => {
+            format!("run `{test}` again; only the calls that failed are made anew")
+        }
+        Outcome::Inconclusive
+            if needs(|remedy| matches!(remedy, Remedy::MoreMarks | Remedy::UsableMarks)) =>
+        {
+            format!("have people mark the answers that are drawn, and run `{test}`")
+        }
+        Outcome::Inconclusive if needs(|remedy| matches!(remedy, Remedy::MoreCases(Some(_)))) => {
+            format!("add cases, or improve the worst answers in the report, and run `{test}`")
+        }
+        _ => format!("read the worst cases in the report, change what is at fault, and run `{test}`"),
+    };
+    let mut lines = vec![format!("next: {first}")];
+    if results.comparisons.iter().any(|comparison| comparison.with == Earlier::Baseline)
+        && results.holds.is_empty()
+    {
+        lines.push(format!("      if the change since the baseline is meant, run `GRADUS_ACCEPT=1 {test}`"));
+    }
+    if run.sources.replayed > 0 {
+        lines.push(format!("      after changing a prompt or a case, run `GRADUS_MODE=record {test}`"));
+    }
+    lines
+}
+
+/// The command that runs a study. The study's name starts with its module's.
+pub(crate) fn test_command(study: &str) -> String {
+    let program = std::env::current_exe().ok().and_then(|path| program_command(&path));
+    program.unwrap_or_else(|| format!("cargo test {}", study.rsplit('.').next().unwrap_or(study)))
+}
+
+/// `None` for a test, whose name cargo ends in a hash, for the `gradus` command, and for what cargo did not place.
+fn program_command(path: &Path) -> Option<String> {
+    let (name, folder) = (path.file_stem()?.to_str()?, path.parent()?.file_name()?.to_str()?);
+    let is_hash = |end: &str| end.len() == 16 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match folder {
+        _ if name == "gradus" || name.rsplit('-').next().is_some_and(is_hash) => None,
+        "examples" => Some(format!("cargo run --example {name}")),
+        "debug" | "release" => Some(format!("cargo run --bin {name}")),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_is_run_again_as_cargo_built_it() {
+        for (path, command) in [
+            ("target/debug/deps/evals-0123456789abcdef", None),
+            ("target/debug/examples/rag-0123456789abcdef", None),
+            ("target/debug/gradus", None),
+            ("target/debug/examples/my-rag", Some("cargo run --example my-rag")),
+            ("target/release/evals.exe", Some("cargo run --bin evals")),
+        ] {
+            assert_eq!(program_command(Path::new(path)).as_deref(), command);
+        }
+    }
+}
