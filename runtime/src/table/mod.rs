@@ -19,6 +19,8 @@ mod saved_tests;
 mod shape;
 mod sheet;
 #[cfg(test)]
+mod stream_tests;
+#[cfg(test)]
 mod tests;
 mod text;
 mod written;
