@@ -85,9 +85,13 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
         tallies.iter().map(|(top, graded)| f64::from(*top) / f64::from(*graded).max(1.0)).fold(1.0, f64::min);
     (least >= CEILING_SHARE).then(|| {
         format!(
-            "at least {:.0}% of `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
+            "{} `{}` grades are at the top of the scale{}, so it can hardly tell one system from another; \
              add harder cases or a stricter top level",
-            (100.0 * least).floor(),
+            if least < 1.0 {
+                format!("at least {:.0}% of", (100.0 * least).floor())
+            } else {
+                "all".to_owned()
+            },
             criterion.name,
             if tallies.len() > 1 { " in every configuration" } else { "" },
         )

@@ -93,7 +93,7 @@ pub(super) fn remedy(finding: &Finding, run: &Run) -> Option<String> {
         }
         Remedy::MoreMarks => "more marks would settle it; draw them with GRADUS_MARK".to_owned(),
         Remedy::UsableMarks => format!(
-            "have every drawn answer marked; `GRADUS_MARK=30 {}` draws a sample of these answers",
+            "have every drawn answer marked; if none of these answers is drawn yet, `GRADUS_MARK=30 {}` draws those of 30 cases",
             super::test_command(&run.study)
         ),
         Remedy::KnownSpending => "what some trials spent is not known".to_owned(),

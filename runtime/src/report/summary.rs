@@ -153,8 +153,9 @@ fn verdict(results: &Results) -> String {
             safe(results.run.partial.as_deref().unwrap_or_default())
         ),
         Outcome::Shard => format!(
-            "SHARD: {}, and no claim was judged. Join the shards with `gradus merge`.",
-            safe(results.run.partial.as_deref().unwrap_or_default())
+            "SHARD: {}, and no claim was judged. Join the shards with `GRADUS_MERGE=FOLDER {}`.",
+            safe(results.run.partial.as_deref().unwrap_or_default()),
+            super::test_command(&results.run.study)
         ),
         Outcome::Fail => format!("FAIL: {} refuted.", of_all(ClaimOutcome::Refuted)),
         Outcome::Hold => {

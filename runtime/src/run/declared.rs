@@ -28,4 +28,8 @@ pub(crate) struct Part {
     pub cases: usize,
     /// A hash of them all.
     pub digest: String,
+    /// A hash of the submitted answers, if they come from a file of their own.
+    pub answers: Option<String>,
+    /// A hash of the changes that were not committed, if there were any.
+    pub uncommitted: Option<String>,
 }

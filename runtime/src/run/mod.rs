@@ -1,5 +1,6 @@
 //! The engine that runs a study's trials, and the record of what happened.
 
+pub(crate) mod checkout;
 mod declared;
 mod design;
 mod engine;

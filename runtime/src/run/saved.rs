@@ -41,7 +41,6 @@ impl SavedRuns {
         _ = std::fs::write(self.mark(), "");
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_stale(&self) -> bool {
         self.mark().exists()
     }

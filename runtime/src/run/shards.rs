@@ -1,12 +1,13 @@
 //! Saving the shards of a run, and joining them again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use gradus_core::listed;
 
-use super::{Part, Run};
+use super::{Case, Part, Run, checkout};
 use crate::error::{Error, ErrorKind};
+use crate::model::Role;
 use crate::settings::Shard;
 
 const ENDING: &str = ".shard.jsonl";
@@ -47,18 +48,20 @@ impl Shards {
         Ok(found)
     }
 
-    /// The run that the shards make up, and the hash of its study's cases. `commit` is the one that is checked out.
-    pub fn join(mut self, commit: Option<&str>) -> Result<(Run, String), Error> {
+    /// The run that the shards make up, and the first one's place in it. They must be of the code at `root`.
+    pub fn join(mut self, root: &Path) -> Result<(Run, Part), Error> {
         self.0.sort_by_key(|(_, part, _)| part.shard.number);
-        self.check(commit)?;
+        self.check()?;
+        self.check_code(root)?;
+        self.check_models()?;
         let mut shards = self.0.into_iter();
-        let Some((_, Part { shard, digest, .. }, mut whole)) = shards.next() else {
+        let Some((_, part, mut whole)) = shards.next() else {
             return Err(Error::new(ErrorKind::Shards, "there are no shards to join"));
         };
         let mut cases = Vec::new();
         let mut trials = Vec::new();
         let mut take = |run: &mut Run, offset: usize| {
-            let place = |position: usize| position * shard.count + offset;
+            let place = |position: usize| position * part.shard.count + offset;
             cases.extend(run.cases.drain(..).enumerate().map(|(position, case)| (place(position), case)));
             run.trials.iter_mut().for_each(|trial| trial.case = place(trial.case));
             trials.append(&mut run.trials);
@@ -77,20 +80,66 @@ impl Shards {
         whole.models.dedup();
         whole.steering.sort();
         whole.steering.dedup();
-        Ok((
-            Run { cases: cases.into_iter().map(|(_, case)| case).collect(), trials, partial: None, ..whole },
-            digest,
-        ))
+        let cases: Vec<Case> = cases.into_iter().map(|(_, case)| case).collect();
+        let mut ids = HashSet::new();
+        if let Some(Case { id, .. }) = cases.iter().find(|case| !ids.insert(&case.id)) {
+            let message =
+                format!("study `{}`: two shards hold the case `{id}`; run the shards again", whole.study);
+            return Err(Error::new(ErrorKind::Shards, message));
+        }
+        Ok((Run { cases, trials, partial: None, ..whole }, part))
     }
 
-    fn check(&self, commit: Option<&str>) -> Result<(), Error> {
+    /// The shards agree with each other by now.
+    fn check_code(&self, root: &Path) -> Result<(), Error> {
+        let Some((path, part, run)) = self.0.first() else { return Ok(()) };
+        let message = match (&run.commit, checkout::commit(root)) {
+(Some(ran), Some(now)) if *ran != now => format!("this shard ran at commit {ran}, and {now} is checked out; check that out, or run the shards again"),
+(Some(ran), None) => format!("this shard ran at commit {ran}, and Git cannot tell which is checked out here; merge in a checkout, with Git installed"),
+(None, Some(_)) => "this shard does not know its commit, so it may be of other code; run the shards in a checkout, with Git installed".to_owned(),
+_ if part.uncommitted != checkout::uncommitted(root) => "the changes that are not committed have changed since this shard ran; see `git status`, and run the shards again".to_owned(),
+_ => return Ok(()),
+};
+        Err(Error::in_file(ErrorKind::Shards, path, message))
+    }
+
+    /// A shard may lack a model that few cases need, but a system that is set up differently in each job must not pass for one.
+    fn check_models(&self) -> Result<(), Error> {
+        let of_system = |run: &Run| -> Vec<String> {
+            run.models
+                .iter()
+                .filter(|(role, _)| *role == Role::System)
+                .map(|(_, name)| name.clone())
+                .collect()
+        };
+        let called: Vec<_> = self.0.iter().map(|(path, _, run)| (path, of_system(run))).collect();
+        let Some((widest, known)) = called.iter().max_by_key(|(_, models)| models.len()) else {
+            return Ok(());
+        };
+        let Some((path, models)) =
+            called.iter().find(|(_, models)| models.iter().any(|name| !known.contains(name)))
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "the system called {} in this shard, and {} in {}; set it up alike in every job, or if it picks a model for each case, use fewer shards",
+            listed(models, "and"),
+            listed(known, "and"),
+            widest.display()
+        );
+        Err(Error::in_file(ErrorKind::Shards, path, message))
+    }
+
+    fn check(&self) -> Result<(), Error> {
         let Some((first_path, first_part, first)) = self.0.first() else { return Ok(()) };
         let refuse = |path: &Path, message: String| Err(Error::in_file(ErrorKind::Shards, path, message));
         for (path, part, run) in &self.0 {
             let differences = [
                 (part.shard.count != first_part.shard.count, "the number of shards"),
                 ((part.cases, &part.digest) != (first_part.cases, &first_part.digest), "the cases"),
+                (part.answers != first_part.answers, "the submitted answers"),
                 (run.commit != first.commit, "the commit"),
+                (part.uncommitted != first_part.uncommitted, "the changes that were not committed"),
                 (
                     run.fingerprint != first.fingerprint
                         || run.criteria != first.criteria
@@ -120,14 +169,6 @@ impl Shards {
                 return refuse(
                     path,
                     "this shard does not hold its share of the cases; run it again".to_owned(),
-                );
-            }
-            if let Some((ran, now)) = run.commit.as_deref().zip(commit).filter(|(ran, now)| ran != now) {
-                return refuse(
-                    path,
-                    format!(
-                        "this shard ran at commit {ran}, and {now} is checked out; check that out, or run the shards again"
-                    ),
                 );
             }
         }

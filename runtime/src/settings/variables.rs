@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use gradus_core::{ModelName, suggestion};
 
-use super::{Cap, Mode, Regrade, Settings};
+use super::{Cap, Mode, Regrade, Settings, Shard};
 use crate::error::{Error, ErrorKind};
 
 const PREFIX: &str = "GRADUS_";
@@ -43,6 +43,11 @@ impl Settings {
             step_summary: Self::step_summary_from_env(),
         };
         read.refuse_others().map(|()| settings)
+    }
+
+    /// For when another variable is at fault.
+    pub(crate) fn shard_from_env() -> Option<Shard> {
+        env::var("GRADUS_SHARD").ok()?.parse().ok()
     }
 
     pub(crate) fn step_summary_from_env() -> Option<PathBuf> {

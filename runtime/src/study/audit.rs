@@ -83,7 +83,7 @@ impl Auditor {
         let test = test_command(&plan.study);
         if !path.exists() && settings.mark.is_none() && !settings.dry_run {
             let message = format!(
-                "there is no such file; run `GRADUS_MARK=30 {test}` to draw answers for people to mark"
+                "there is no such file; run `GRADUS_MARK=30 {test}` to draw the answers to 30 cases for people to mark"
             );
             return Err(Error::in_file(ErrorKind::Data, &path, message));
         }

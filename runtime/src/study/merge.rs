@@ -1,40 +1,34 @@
 //! Judging a study once, on the run that its shards make up.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use super::select::digest;
 use crate::error::{Error, ErrorKind};
 use crate::run::{Plan, Run, Shards};
 
-/// The commit that is checked out, if there is a repository and Git to ask.
-pub(super) fn commit(root: &Path) -> Option<String> {
-    let asked = Command::new("git")
-        .arg("-C")
-        .arg(root)
-        .args(["rev-parse", "--verify", "HEAD"])
-        .stderr(Stdio::null())
-        .output()
-        .ok()?;
-    asked.status.success().then(|| String::from_utf8_lossy(&asked.stdout).trim().to_owned())
+/// Without Git on either side, nothing ties the shards to this code.
+pub(super) fn warning(run: &Run) -> Option<String> {
+    run.commit.is_none().then(|| {
+        "Git could not tell the commit, so nothing shows that these shards are of today's code".to_owned()
+    })
 }
 
 /// For `GRADUS_MERGE`: the joined shards in `folder`, which must be those of the study as it is today.
-pub(super) fn joined(root: &Path, folder: &Path, plan: &Plan) -> Result<Run, Error> {
+pub(super) fn joined(root: &Path, folder: &Path, plan: &Plan, answers: Option<String>) -> Result<Run, Error> {
     let folder = root.join(folder);
     let refuse = |message: String| Error::in_file(ErrorKind::Shards, &folder, message);
     let shards = Shards::find(std::slice::from_ref(&folder))?.remove(&plan.study);
     let shards = shards.ok_or_else(|| {
         refuse(format!("there is no shard of `{}` here; copy in every job's .gradus/shards/", plan.study))
     })?;
-    let (run, cases) = shards.join(commit(root).as_deref())?;
-    let same = cases == digest(&plan.cases)
+    let (run, part) = shards.join(root)?;
+    let same = (part.digest, part.answers) == (digest(&plan.cases), answers)
         && (&run.fingerprint, &run.criteria, &run.declared)
             == (&plan.fingerprint, &plan.criteria, &plan.declared)
         && (&run.configurations, run.repeats) == (&plan.configurations, plan.repeats);
     let changed = || {
         refuse(format!(
-            "the cases, judge, design or claims of `{}` have changed since these shards; run them again",
+            "the cases, answers, judge, design or claims of `{}` have changed since these shards; run them again",
             plan.study
         ))
     };
@@ -53,7 +47,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
     use crate::settings::Settings;
     use crate::store::store_folder;
 
-    let (studies, commit) = (Shards::find(files)?, commit(root));
+    let studies = Shards::find(files)?;
     if studies.is_empty() {
         return Err(Error::new(
             ErrorKind::Shards,
@@ -63,7 +57,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
     // No variable that changes what a study does applies to a merge.
     let settings = Settings { step_summary: Settings::step_summary_from_env(), ..Settings::default() };
     let judged = |shards: Shards| {
-        let (mut run, _) = shards.join(commit.as_deref())?;
+        let (mut run, _) = shards.join(root)?;
         let refuse = |cause: String| Error::new(ErrorKind::Shards, format!("study `{}`: {cause}", run.study));
         if run.declared.audited {
             let test = test_command(&run.study);
@@ -89,7 +83,9 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
         let saved = SavedRuns::new(&store_folder(root), &run.study).save(&mut run);
         let mut results =
             gate.judge(run, Audit::default(), baseline.as_ref().and_then(|file| file.usable.as_ref()), false);
-        results.warnings.extend(baseline.and_then(|file| file.warning));
+        results
+            .warnings
+            .extend(baseline.and_then(|file| file.warning).into_iter().chain(warning(&results.run)));
         Ok(super::published(results, saved, &settings))
     };
     studies.into_values().map(judged).collect()

@@ -34,8 +34,8 @@ use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
 use crate::model::{Sources, Spent};
 use crate::report::{Console, publish, publish_failure, test_command};
-use crate::run::{Judging, Run, SavedRuns, execute, shard_path};
-use crate::settings::{Mode, Settings};
+use crate::run::{Judging, Run, SavedRuns, checkout, execute, shard_path};
+use crate::settings::{Mode, Regrade, Settings};
 use crate::store::store_folder;
 use prepare::Prepared;
 
@@ -91,6 +91,11 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if settings.dry_run {
         return Err(dry::rehearse(&plan, &recorder).await);
     }
+    let mut warnings = Vec::new();
+    if settings.regrade == Some(Regrade::Last) && runs.is_stale() {
+        warnings
+            .push("the latest attempt did not finish, so these are the outputs of an earlier run".to_owned());
+    }
     // Until a run is saved, so that one that is killed or cannot be saved does not leave the last to stand for it.
     runs.note_unfinished();
     let shard_file = settings.shard.map(|shard| shard_path(&plan.store, &plan.study, shard));
@@ -103,9 +108,9 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
         _ => error,
     };
     let mut run = match &settings.merge {
-        Some(folder) => merge::joined(&root, folder, &plan)?,
+        Some(folder) => merge::joined(&root, folder, &plan, selection.answers)?,
         None => {
-            let commit = merge::commit(&root);
+            let commit = checkout::commit(&root);
             let run = execute(&plan, &recorder, report).await.map_err(with_the_fix)?;
             Run {
                 cases: std::mem::take(&mut plan.cases),
@@ -134,7 +139,8 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     let audit = auditor.run(&run, judging, &settings).await.map_err(with_the_fix)?;
     recorder.finish()?;
     run.sources += recorder.sources();
-    let mut warnings = Vec::from_iter(recorder.warnings());
+    warnings.extend(recorder.warnings());
+    warnings.extend(settings.merge.as_ref().and_then(|_| merge::warning(&run)));
     if let Some(review) = review {
         review.apply(&mut run);
         warnings.extend(review.send(&run, &plan.rubrics, settings.ci)?);

@@ -43,12 +43,16 @@ pub(super) struct Prepared {
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     pub(super) fn prepare(self) -> Result<Prepared, Error> {
         let Self { cases, traits, source, graders, checks, mut options } = self;
-        let (settings, root) = (options.settings.take().map_or_else(Settings::from_env, Ok)?, options.root());
+        let (settings, root) = (options.settings.take().map_or_else(Settings::from_env, Ok), options.root());
         let store = store_folder(&root);
-        if let Some(shard) = settings.shard.filter(|_| !settings.dry_run && options::is_name(&options.name)) {
+        let shard = settings
+            .as_ref()
+            .map_or_else(|_| Settings::shard_from_env(), |it| it.shard.filter(|_| !it.dry_run));
+        if let Some(shard) = shard.filter(|_| options::is_name(&options.name)) {
             // If this run stops, even for a mistake found below, an older shard must not stand in for it.
             _ = std::fs::remove_file(shard_path(&store, &options.name, shard));
         }
+        let settings = settings?;
         settings.check()?;
         options.settle(&settings, &SettingsFile::read(&root)?);
 
@@ -91,7 +95,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         };
 
         let runs = SavedRuns::new(&store, &options.name);
-        let selection = Selection::new(&settings, &cases, &runs)?;
+        let selection = Selection::new(&settings, &root, &cases, &answers, &runs)?;
         selection.narrow(&mut cases);
         selection.narrow(&mut values);
         selection.narrow(&mut answers);

@@ -1,11 +1,13 @@
 //! Which of a study's cases a run takes: all, those that a filter lets through, or a shard.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use gradus_core::suggestion;
+use serde::Serialize;
 
 use crate::error::{Error, ErrorKind};
-use crate::run::{Case, Part, Run, SavedRuns};
+use crate::run::{Case, Part, Run, SavedRuns, checkout};
 use crate::settings::Settings;
 
 /// A list of ids in a message must stay readable.
@@ -17,10 +19,18 @@ pub(super) struct Selection {
     /// Why the run is not the whole study.
     pub partial: Option<String>,
     pub part: Option<Part>,
+    /// A hash of the submitted answers, in a shard or a merge.
+    pub answers: Option<String>,
 }
 
 impl Selection {
-    pub fn new(settings: &Settings, cases: &[Case], runs: &SavedRuns) -> Result<Self, Error> {
+    pub fn new(
+        settings: &Settings,
+        root: &Path,
+        cases: &[Case],
+        answers: &[String],
+        runs: &SavedRuns,
+    ) -> Result<Self, Error> {
         let refuse = |message: String| Err(Error::new(ErrorKind::Setting, message));
         if let Some(id) = settings.cases.iter().find(|id| !cases.iter().any(|case| case.id == **id)) {
             let known = cases.iter().map(|case| &case.id).take(MOST_SUGGESTED);
@@ -45,9 +55,18 @@ impl Selection {
             (Some(variable), _) => Some(variable.to_owned()),
             (None, shard) => shard.map(|shard| format!("shard {shard}")),
         };
+        let is_split = settings.shard.is_some() || settings.merge.is_some();
+        let answers = (is_split && !answers.is_empty()).then(|| digest(answers));
         Ok(Self {
             partial: by.map(|by| format!("{by} ran {count} of {} cases", cases.len())),
-            part: settings.shard.map(|shard| Part { shard, cases: cases.len(), digest: digest(cases) }),
+            part: settings.shard.map(|shard| Part {
+                shard,
+                cases: cases.len(),
+                digest: digest(cases),
+                answers: answers.clone(),
+                uncommitted: checkout::uncommitted(root),
+            }),
+            answers,
             taken,
         })
     }
@@ -75,10 +94,10 @@ fn failed(runs: &SavedRuns) -> Result<HashSet<String>, Error> {
     Ok(failed)
 }
 
-pub(super) fn digest(cases: &[Case]) -> String {
+pub(super) fn digest(items: &[impl Serialize]) -> String {
     let mut hasher = blake3::Hasher::new();
-    for case in cases {
-        hasher.update(&serde_json::to_vec(case).unwrap_or_default());
+    for item in items {
+        hasher.update(&serde_json::to_vec(item).unwrap_or_default());
     }
     crate::hash::short(hasher.finalize())
 }

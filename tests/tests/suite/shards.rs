@@ -41,9 +41,10 @@ async fn merged(project: &Project, study: Study<Row, String>) -> Result<Results,
     project.run_with(|settings| settings.merge = Some(".gradus/shards".into()), study).await
 }
 
-/// The report without the path of its file.
+/// The report without the path of its file, and without the warning that the folder is no repository.
 fn report(mut results: Results) -> String {
     results.report = None;
+    results.warnings.retain(|warning| !warning.starts_with("Git could not tell"));
     results.to_string()
 }
 
@@ -104,7 +105,7 @@ async fn a_missing_repeated_or_mismatched_shard_is_refused() {
 }
 
 #[tokio::test]
-async fn shards_of_another_commit_are_refused() {
+async fn shards_of_other_code_are_refused() {
     let project = Project::default();
     let git = |arguments: &[&str]| {
         let identity =
@@ -127,6 +128,77 @@ async fn shards_of_another_commit_are_refused() {
     git(&["commit", "--allow-empty", "-m", "two"]);
     let error = merged(&project, study(4)).await.unwrap_err();
     assert!(error.to_string().contains("this shard ran at commit"), "{error}");
+
+    let refusal = async |expected: &str| {
+        let error = merged(&project, study(4)).await.unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    };
+    project.write("prompt.txt", "old");
+    git(&["add", "prompt.txt"]);
+    git(&["commit", "-m", "three"]);
+    shard(&project, "1/1", study(4)).await;
+    project.write("prompt.txt", "new");
+    refusal("the changes that are not committed have changed").await;
+    shard(&project, "1/1", study(4)).await;
+    project.write("untracked.txt", "a download");
+    assert!(merged(&project, study(4)).await.is_ok());
+
+    std::fs::rename(project.root().join(".git"), project.root().join("away")).unwrap();
+    refusal("Git cannot tell which is checked out").await;
+    shard(&project, "1/1", study(4)).await;
+    assert!(merged(&project, study(4)).await.unwrap().to_string().contains("Git could not tell the commit"));
+    std::fs::rename(project.root().join("away"), project.root().join(".git")).unwrap();
+    refusal("does not know its commit").await;
+}
+
+#[tokio::test]
+async fn shards_of_other_answers_are_refused() {
+    let project = Project::default();
+    let submitted = |answers: &str| {
+        project.write("answers.csv", format!("id,answer\n{answers}"));
+        Study::new("tests.sharded", rows(2, |_| ("", "")))
+            .answers("answers.csv")
+            .check("right", |_, answer: &String| answer == "right")
+    };
+    shard(&project, "1/2", submitted("c0,right\nc1,wrong")).await;
+    shard(&project, "2/2", submitted("c0,wrong\nc1,right")).await;
+    let error = merged(&project, submitted("c0,right\nc1,right")).await.unwrap_err().to_string();
+    assert!(error.contains("differ in the submitted answers"), "{error}");
+    for which in ["1/2", "2/2"] {
+        shard(&project, which, submitted("c0,right\nc1,right")).await;
+    }
+    assert!(merged(&project, submitted("c0,right\nc1,right")).await.unwrap().passed());
+    let error = merged(&project, submitted("c0,right\nc1,wrong")).await.unwrap_err().to_string();
+    assert!(error.contains("have changed since these shards"), "{error}");
+}
+
+#[tokio::test]
+async fn shards_whose_systems_called_other_models_are_refused() {
+    let project = Project::default();
+    let calling = |models: &'static [&'static str]| {
+        let system = async move |_: &Row, _: &_, trial: &gradus::Trial| {
+            for name in models {
+                trial.model(gradus::model::from_fn(*name, async |_| Ok("scripted")))?.ask("?").await?;
+            }
+            Ok(String::new())
+        };
+        Study::new("tests.sharded", rows(2, |_| ("", ""))).system(system).check("right", |_, _| true)
+    };
+    shard(&project, "1/2", calling(&["small"])).await;
+    shard(&project, "2/2", calling(&["large"])).await;
+    let error = merged(&project, calling(&[])).await.unwrap_err().to_string();
+    assert!(error.contains("the system called `small` in this shard, and `large` in"), "{error}");
+    shard(&project, "2/2", calling(&["small", "fallback"])).await;
+    assert!(merged(&project, calling(&[])).await.unwrap().passed());
+}
+
+#[tokio::test]
+async fn a_copy_cannot_stand_for_another_shard() {
+    let project = Project::default();
+    let first = std::fs::read_to_string(shard(&project, "1/2", study(4)).await).unwrap();
+    project.write(".gradus/shards/second.shard.jsonl", first.replace(r#""number":1"#, r#""number":2"#));
+    let error = merged(&project, study(4)).await.unwrap_err().to_string();
+    assert!(error.contains("two shards hold the case `c0`"), "{error}");
 }
 
 #[tokio::test]

@@ -28,6 +28,8 @@ pub(in crate::cli) struct Study {
     pub name: String,
     /// Newest first, and never empty.
     pub runs: Vec<PathBuf>,
+    /// Whether an attempt since the latest run saved none.
+    stale: bool,
 }
 
 impl Study {
@@ -36,8 +38,9 @@ impl Study {
         let store = store_folder(root);
         let study = |folder: PathBuf| {
             let name = folder.file_name()?.to_str()?.to_owned();
-            let runs: Vec<PathBuf> = SavedRuns::new(&store, &name).history().into_iter().rev().collect();
-            (!runs.is_empty()).then_some(Self { name, runs })
+            let saved = SavedRuns::new(&store, &name);
+            let runs: Vec<PathBuf> = saved.history().into_iter().rev().collect();
+            (!runs.is_empty()).then(|| Self { name, runs, stale: saved.is_stale() })
         };
         entries(&store.join("runs")).into_iter().filter_map(study).collect()
     }
@@ -66,7 +69,13 @@ impl Study {
 
     /// What names the run that is so many before the latest.
     pub fn run_name(&self, age: usize) -> String {
-        if age == 0 { self.name.clone() } else { format!("{}~{age}", self.name) }
+        if age == 0 && !self.stale { self.name.clone() } else { format!("{}~{age}", self.name) }
+    }
+
+    /// Why its plain name stands for no run, if it does not.
+    pub fn lapse(&self) -> Option<String> {
+        self.stale.then(|| format!(
+"the latest attempt at `{0}` did not finish, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`", self.name))
     }
 }
 
@@ -82,11 +91,8 @@ pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
     let age: usize =
         age.parse().map_err(|_| refuse(format!("`{run}` names no run; write `{name}~1`, say")))?;
     let study = Study::named(&root.find()?, name)?;
-    if !run.contains('~') && SavedRuns::new(&store_folder(&root.find()?), &study.name).is_stale() {
-        return Err(refuse(format!(
-            "the latest attempt at `{0}` did not finish, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`",
-            study.name
-        )));
+    if let Some(lapse) = study.lapse().filter(|_| !run.contains('~')) {
+        return Err(refuse(lapse));
     }
     let oldest = study.run_name(study.runs.len() - 1);
     study

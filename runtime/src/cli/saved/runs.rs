@@ -54,6 +54,7 @@ impl Command {
         };
         let mut runs = Runs::default();
         for study in &studies {
+            runs.notes.extend(study.lapse());
             for (age, path) in study.runs.iter().enumerate() {
                 match Summary::open(path) {
                     Ok(summary) => runs.runs.push(Listed::new(study.run_name(age), shown(path), summary)),

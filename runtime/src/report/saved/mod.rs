@@ -111,7 +111,7 @@ impl Summary {
     pub fn open(saved_run: impl AsRef<Path>) -> Result<Self, Error> {
         let read = FORMAT.read_typed::<Self, IgnoredAny>(&saved_run.as_ref().with_extension(EXTENSION))?;
         read.map(|(summary, _)| summary).ok_or_else(|| {
-            let message = "there is no summary of this run; run the study again to save one";
+            let message = "there is no summary of this run; run the study again to save one, or if this is a shard, merge it";
             Error::in_file(ErrorKind::Storage, saved_run.as_ref(), message)
         })
     }

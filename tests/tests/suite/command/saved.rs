@@ -220,4 +220,8 @@ async fn an_attempt_that_was_cut_off_does_not_leave_the_last_run_to_stand_for_it
     }
     gradus(project.root(), "show cut").says(2, &["did not finish"]);
     gradus(project.root(), "show cut~0").says(0, &["PASS"]);
+    gradus(project.root(), "runs").says(0, &["tests.cut~0  ", "did not finish"]);
+    let regrade = |settings: &mut gradus::Settings| settings.regrade = Some(gradus::Regrade::Last);
+    let regraded = project.run_with(regrade, study(false)).await.unwrap();
+    assert!(regraded.to_string().contains("these are the outputs of an earlier run"));
 }
