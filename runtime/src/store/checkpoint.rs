@@ -6,7 +6,9 @@ use std::thread::{self, JoinHandle};
 use rusqlite::{Connection, OpenFlags};
 
 /// Each row adds about a page of the index to the log.
-const ROWS_IN_LOG: usize = 2_000;
+const ROWS_IN_LOG: usize = 6_000;
+/// Each pass moves what was added during the one before, and so is shorter.
+const PASSES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Checkpoints {
@@ -19,14 +21,14 @@ impl Checkpoints {
     pub fn after(&mut self, rows: usize, writer: &Connection, path: &Path) {
         self.rows += rows;
         if self.running.take_if(|thread| thread.is_finished()).is_some() {
-            // The log starts afresh only once all of it is moved, and little has been added since the thread began.
+            // The log starts afresh only once all of it is moved, and little has been added since the last pass began.
             checkpoint(writer);
             self.rows = 0;
         } else if self.running.is_none() && self.rows >= ROWS_IN_LOG {
             let path = path.to_owned();
             let work = move || {
                 let opened = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
-                opened.iter().for_each(checkpoint);
+                opened.iter().cycle().take(PASSES).for_each(checkpoint);
             };
             self.running = thread::Builder::new().name("gradus-store".to_owned()).spawn(work).ok();
         }
@@ -52,7 +54,7 @@ mod tests {
     fn no_row_is_lost_and_the_log_is_gone_at_the_end() {
         let folder = tempfile::tempdir().unwrap();
         let rows: Vec<_> =
-            (0..3 * ROWS_IN_LOG).map(|row| (Key::of(&row.to_string()), row.to_string().into())).collect();
+            (0..2 * ROWS_IN_LOG).map(|row| (Key::of(&row.to_string()), row.to_string().into())).collect();
         let cache = Cache::new(folder.path());
         rows.chunks(500).for_each(|batch| cache.write(batch).unwrap());
         drop(cache);
