@@ -3,6 +3,7 @@
 pub(crate) mod checkout;
 mod declared;
 mod design;
+mod early_exit;
 mod engine;
 mod fraction;
 mod grading;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
-use super::{FailureKind, SystemFailure};
+use super::{FailureKind, SystemFailure, early_exit};
 use crate::agent::{AgentError, Unanswered};
 use crate::error::{Error, ErrorKind, panic_message};
 
@@ -29,6 +29,8 @@ fn runtime() -> Result<&'static Runtime, Error> {
             .thread_name("gradus")
             .max_blocking_threads(MOST_THREADS)
             .thread_stack_size(STACK_BYTES)
+            .on_thread_start(early_exit::forbid)
+            .on_thread_stop(early_exit::allow)
             .enable_all()
             .build()
     };
@@ -39,7 +41,8 @@ fn runtime() -> Result<&'static Runtime, Error> {
 }
 
 pub(crate) fn block_on<F: Future>(future: F) -> Result<F::Output, Error> {
-    Ok(runtime()?.block_on(future))
+    let runtime = runtime()?;
+    Ok(early_exit::forbidden_during(|| runtime.block_on(future)))
 }
 
 /// Runs `work` on a thread of its own, where it may block and need not be `Send`.

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod disk;
+#[cfg(target_os = "linux")]
+mod exited;
 #[cfg(unix)]
 mod killed;
 mod mixed;
