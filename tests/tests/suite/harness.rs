@@ -76,3 +76,15 @@ fn a_study_that_cannot_run_fails() {
         );
     }
 }
+
+#[test]
+fn a_mistaken_variable_leaves_no_older_shard_to_merge() {
+    let server = Server::start(|_| Reply::chat(verdict("pass=true")));
+    let url = server.url();
+    let shard = |mode| run(&[("OPENAI_BASE_URL", &url), ("GRADUS_SHARD", "1/1"), ("GRADUS_MODE", mode)]).0;
+    let merge = || run(&[("GRADUS_MERGE", ".gradus/shards")]);
+    assert!(shard("live") && merge().0);
+    assert!(!shard("lvie"));
+    let (passed, output) = merge();
+    assert!(!passed && output.contains("there is no shard of `suite.harness.fixture`"), "{output}");
+}
