@@ -81,8 +81,10 @@ impl Transport {
 
     pub(super) async fn post(&self, headers: HeaderMap, json: Vec<u8>) -> Result<Reply, Fault> {
         let request = self.pool()?.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
-        let mut response =
-            request.headers(headers).body(json).send().await.map_err(|cause| self.fault(cause))?;
+        let unsent = request.headers(headers).body(json).send();
+        // Requests that are ready together then leave together, and wake the connections' thread once.
+        tokio::task::yield_now().await;
+        let mut response = unsent.await.map_err(|cause| self.fault(cause))?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|cause| self.fault(cause))? {
             if body.len() + chunk.len() > LARGEST_REPLY_MIB << 20 {
