@@ -54,10 +54,13 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(if run.steering.iter().any(|steering| steering.contains(name.as_str())) {
-format!("`{name}` steered the system and also scores it, so the answers may be fitted to its faults; score with another judge")
-} else {
-format!("`{name}` judges its own answers, and models tend to favour their own; try another judge")
-});
+            format!(
+                "`{name}` steered the system and also scores it, so the answers may be fitted to its faults; \
+                 score with another judge"
+            )
+        } else {
+            format!("`{name}` judges its own answers, and models tend to favour their own; try another judge")
+        });
     }
     warnings
 }

@@ -140,8 +140,9 @@ impl Recorder {
 
     pub(super) fn note_stray(&self, model: &str) {
         lock(&self.strays).insert(format!(
-"the system called `{model}` without its trial, so those calls are not recorded, capped or counted; use `trial.model` or `trial.judge`"
-));
+            "the system called `{model}` without its trial, so those calls are not recorded, \
+             capped or counted; use `trial.model` or `trial.judge`"
+        ));
     }
 
     pub(super) fn note_steering(&self, model: &str) {

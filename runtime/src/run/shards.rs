@@ -94,12 +94,24 @@ impl Shards {
     fn check_code(&self, root: &Path) -> Result<(), Error> {
         let Some((path, part, run)) = self.0.first() else { return Ok(()) };
         let message = match (&run.commit, checkout::commit(root)) {
-(Some(ran), Some(now)) if *ran != now => format!("this shard ran at commit {ran}, and {now} is checked out; check that out, or run the shards again"),
-(Some(ran), None) => format!("this shard ran at commit {ran}, and Git cannot tell which is checked out here; merge in a checkout, with Git installed"),
-(None, Some(_)) => "this shard does not know its commit, so it may be of other code; run the shards in a checkout, with Git installed".to_owned(),
-_ if part.uncommitted != checkout::uncommitted(root) => "the changes that are not committed have changed since this shard ran; see `git status`, and run the shards again".to_owned(),
-_ => return Ok(()),
-};
+            (Some(ran), Some(now)) if *ran != now => format!(
+                "this shard ran at commit {ran}, and {now} is checked out; \
+                 check that out, or run the shards again"
+            ),
+            (Some(ran), None) => format!(
+                "this shard ran at commit {ran}, and Git cannot tell which is checked out here; \
+                 merge in a checkout, with Git installed"
+            ),
+            (None, Some(_)) => String::from(
+                "this shard does not know its commit, so it may be of other code; \
+                 run the shards in a checkout, with Git installed",
+            ),
+            _ if part.uncommitted != checkout::uncommitted(root) => String::from(
+                "the changes that are not committed have changed since this shard ran; \
+                 see `git status`, and run the shards again",
+            ),
+            _ => return Ok(()),
+        };
         Err(Error::in_file(ErrorKind::Shards, path, message))
     }
 

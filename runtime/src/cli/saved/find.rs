@@ -74,8 +74,13 @@ impl Study {
 
     /// Why its plain name stands for no run, if it does not.
     pub fn lapse(&self) -> Option<String> {
-        self.stale.then(|| format!(
-"the latest attempt at `{0}` did not finish, or ran only a shard; run or merge it, or name the last saved run as `{0}~0`", self.name))
+        self.stale.then(|| {
+            format!(
+                "the latest attempt at `{0}` did not finish, or ran only a shard; run or merge it, \
+                 or name the last saved run as `{0}~0`",
+                self.name
+            )
+        })
     }
 }
 
