@@ -50,7 +50,7 @@ pub(crate) use logprobs::Fork;
 pub use logprobs::Token;
 pub use price::Price;
 pub(crate) use rate::limit_model;
-pub(crate) use recorder::{Recorder, Terms};
+pub(crate) use recorder::{Recorder, Terms, Unreached};
 pub(crate) use rehearsal::Rehearsal;
 pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};

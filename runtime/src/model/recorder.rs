@@ -40,10 +40,22 @@ type Flight = OnceCell<Result<Arc<str>, CallError>>;
 /// What a run may pay, and for what.
 #[derive(Default)]
 pub(crate) struct Terms {
+    /// The study's name, which tells its lines from another's in a shared recording.
+    pub study: String,
+    /// Whether the study tests its fallbacks, so that a replay gives the system the failures that were recorded.
+    pub fallbacks_count: bool,
     /// A later price takes the place of an earlier one.
     pub prices: Vec<(String, Price)>,
     pub cap: Cap,
     pub rehearsal: Option<Rehearsal>,
+}
+
+/// What becomes of the old recording's calls that a run did not reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unreached {
+    Drop,
+    /// For a run in which a trial failed or met an outage, and so may have stopped short of them.
+    Keep,
 }
 
 /// The calls of one run.
@@ -101,7 +113,7 @@ impl Recorder {
     }
 
     /// In `Record` mode, rewrites the recording to hold this run's calls. A stopped run leaves it alone.
-    pub(crate) fn finish(&self) -> Result<(), Error> {
+    pub(crate) fn finish(&self, _unreached: Unreached) -> Result<(), Error> {
         if let Some(error) = self.halt.get() {
             return Err(error.clone());
         }

@@ -140,13 +140,10 @@ impl Scope {
         *lock(&self.0.spent)
     }
 
-    /// Whether a call failed, even if the system went on without it.
+    /// Whether the trial does not show what the system does: a call failed, was abandoned or ended oddly,
+    /// even if the system went on without it. Ask once the system has ended.
     pub(crate) fn had_outage(&self) -> bool {
-        self.0.failed.load(Ordering::Relaxed)
-    }
-
-    pub(crate) fn was_left_waiting(&self) -> bool {
-        self.0.unfinished.load(Ordering::Relaxed) > 0
+        self.0.failed.load(Ordering::Relaxed) || self.0.unfinished.load(Ordering::Relaxed) > 0
     }
 
     /// The first error here that must stop the run, even if the system swallowed it.

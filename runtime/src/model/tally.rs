@@ -29,10 +29,17 @@ pub struct Sources {
     pub cached: u64,
     /// By a real call.
     pub called: u64,
-    /// Not answered. These are in neither the cache nor the recording.
+    /// Not answered. The next run that may call makes these again.
     pub failed: u64,
+    /// Given up by the system, or still under way when its trial ended. They may have been paid for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub abandoned: u64,
     /// By a scripted or closure model.
     pub local: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// What some answered calls cost when they were first made. A replay gives the same figures.
@@ -71,6 +78,7 @@ impl AddAssign for Sources {
         self.cached = self.cached.saturating_add(other.cached);
         self.called = self.called.saturating_add(other.called);
         self.failed = self.failed.saturating_add(other.failed);
+        self.abandoned = self.abandoned.saturating_add(other.abandoned);
         self.local = self.local.saturating_add(other.local);
     }
 }

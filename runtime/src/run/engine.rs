@@ -8,7 +8,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tracing::Instrument;
 
 use super::grading::grade;
-use super::{Case, Configuration, FailureKind, Plan, Produced, Run, Trial, TrialRecord};
+use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord};
 use crate::error::Error;
 use crate::model::{Recorder, Role, Scope, Spent};
 use crate::store::Shelf;
@@ -134,9 +134,7 @@ async fn run_trial(
     if let Some(error) = system.stopped() {
         return Err(error);
     }
-    // Time that ran out in a queue, under a rate limit or at a slow server says nothing of how good the system is.
-    let timed_out = produced.as_ref().is_err_and(|failure| failure.kind == FailureKind::TimedOut);
-    let outage = system.had_outage() || (timed_out && system.was_left_waiting());
+    let outage = system.had_outage();
     let record = |configuration, output, judgments, judge_spent| TrialRecord {
         case,
         configuration,

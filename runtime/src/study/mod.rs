@@ -32,7 +32,7 @@ use tracing::Instrument;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
-use crate::model::{Sources, Spent};
+use crate::model::{Sources, Spent, Unreached};
 use crate::report::{Console, publish, publish_failure, test_command};
 use crate::run::{Judging, Run, SavedRuns, checkout, execute, shard_path};
 use crate::settings::{Mode, Regrade, Settings};
@@ -124,8 +124,10 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if answers_in_cases {
         run.digest_without_answers();
     }
+    let cut_short = run.trials.iter().any(|trial| trial.outage || trial.judgments.is_err());
+    let unreached = if cut_short { Unreached::Keep } else { Unreached::Drop };
     if let Some(path) = shard_file {
-        recorder.finish()?;
+        recorder.finish(unreached)?;
         (run.sources, run.part) = (recorder.sources(), selection.part);
         runs.save_as(&path, &mut run)?;
         let mut results = gate.judge_shard(run);
@@ -137,7 +139,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     }
     let judging = Judging { plan: &plan, recorder: &recorder, report, spent: Spent::default() };
     let audit = auditor.run(&run, judging, &settings).await.map_err(with_the_fix)?;
-    recorder.finish()?;
+    recorder.finish(unreached)?;
     run.sources += recorder.sources();
     warnings.extend(recorder.warnings());
     warnings.extend(settings.merge.as_ref().and_then(|_| merge::warning(&run)));

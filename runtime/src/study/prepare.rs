@@ -142,6 +142,8 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let recording = options.file(&root, options.recording.as_deref(), "recordings");
         let mode = if settings.dry_run && settings.mode != Mode::Live { Mode::Auto } else { settings.mode };
         let terms = Terms {
+            study: options.name.clone(),
+            fallbacks_count: false,
             prices: options.prices,
             cap: options.cap,
             rehearsal: settings.dry_run.then(|| Rehearsal::new(stand_ins)),

@@ -46,7 +46,7 @@ impl Project {
         for question in questions {
             replies.push(model.client(&judging(&recorder)).ask(*question).await.unwrap());
         }
-        recorder.finish().unwrap();
+        recorder.finish(Unreached::Drop).unwrap();
         (replies, recorder.sources())
     }
 }

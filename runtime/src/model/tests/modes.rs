@@ -17,7 +17,7 @@ async fn a_replay_gives_the_same_replies_and_cost_without_the_store() {
             let response = model.client(&scope).complete(Request::new("q")).await.unwrap();
             assert_eq!((response.text.as_str(), &response.finish), ("a\nb", finish));
         }
-        recorder.finish().unwrap();
+        recorder.finish(Unreached::Drop).unwrap();
         let spent = Spent {
             calls: 4,
             usage: Usage::new(12, 8, 4),
@@ -73,7 +73,7 @@ async fn local_models_always_run_and_failures_are_never_stored() {
         if mode != Mode::Replay {
             assert_eq!(failing.client(&scope).ask("q").await, Err(CallError::Failed("it failed".into())));
         }
-        recorder.finish().unwrap();
+        recorder.finish(Unreached::Drop).unwrap();
         assert_eq!((recorder.sources().local, scope.spent().calls), (1, 1));
     }
     assert_eq!(failing.calls(), 2);

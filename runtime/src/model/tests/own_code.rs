@@ -21,7 +21,7 @@ async fn a_hit_does_not_run_the_code() {
         let bot = async { give(runs.replace(runs.get() + 1)).await };
         assert_eq!(scope.record("case 1", &key, bot).await.unwrap(), 0);
         assert_eq!((runs.get(), scope.spent().calls), (1, 1));
-        recorder.finish().unwrap();
+        recorder.finish(Unreached::Drop).unwrap();
     }
 }
 

@@ -48,7 +48,7 @@ async fn a_stopped_run_keeps_its_calls_and_the_old_recording() {
     client.ask("b").await.unwrap();
     let error = stop_of(client.ask("c").await);
     assert!(error.to_string().contains("this is call 3, and its script holds 2"), "{error}");
-    assert_eq!(recorder.finish(), Err(error));
+    assert_eq!(recorder.finish(Unreached::Drop), Err(error));
     assert_eq!(project.recorded(), recorded);
     assert_eq!(project.run(Mode::Auto, &model, &["b"]).await.0, ["1"]);
 }
