@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::lent::{Held, Reread};
+use super::lent::{CaseValues, Held, Reread};
 use crate::error::{Error, ErrorKind};
 use crate::run::Case;
 use crate::store::{Kept, Shelf, store_folder};
@@ -87,13 +87,30 @@ impl<C: Serialize + Send + 'static> IntoCases<C> for Vec<C> {
     }
 }
 
+/// A study's cases, read and checked.
+pub(super) struct LoadedCases<C> {
+    pub cases: Vec<Case>,
+    /// The user's value of each case, for [`Lent`](super::lent::Lent).
+    pub values: CaseValues<C>,
+    pub warnings: Vec<String>,
+}
+
+impl<C> LoadedCases<C> {
+    /// Keeps the cases whose flag is set.
+    pub fn narrow(&mut self, taken: &[bool]) {
+        retain_flagged(&mut self.cases, taken);
+        retain_flagged(&mut self.values.0, taken);
+    }
+}
+
+fn retain_flagged<T>(items: &mut Vec<T>, flags: &[bool]) {
+    let mut flags = flags.iter();
+    items.retain(|_| flags.next() == Some(&true));
+}
+
 impl<C> Cases<C> {
     /// Reads the cases. Each has an id of its own, and there is at least one.
-    pub(super) fn read(
-        self,
-        root: &Path,
-        traits: &CaseTraits<C>,
-    ) -> Result<(Vec<Case>, Vec<Held<C>>), Error> {
+    pub(super) fn read(self, root: &Path, traits: &CaseTraits<C>) -> Result<LoadedCases<C>, Error> {
         let path = self.file.as_ref().map(|file| root.join(file));
         let refuse = |message: String| match &path {
             Some(path) => Error::in_file(ErrorKind::Data, path, message),
@@ -129,6 +146,7 @@ impl<C> Cases<C> {
             |(index, Row { id, digest, value: (case, held), .. }): (usize, Row<Described<C>>)| {
                 (Case { id: id.unwrap_or_else(|| (index + 1).to_string()), digest, ..case }, held)
             };
-        Ok(rows.into_iter().enumerate().map(identified).unzip())
+        let (cases, values) = rows.into_iter().enumerate().map(identified).unzip();
+        Ok(LoadedCases { cases, values: CaseValues(values), warnings: Vec::new() })
     }
 }

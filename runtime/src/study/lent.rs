@@ -14,6 +14,8 @@ pub(super) enum Held<C> {
     Record(Box<Kept<Written>>, Reread<C>),
 }
 
+pub(super) struct CaseValues<C>(pub Vec<Held<C>>);
+
 pub(super) struct Lent<C>(Mutex<Vec<Option<Loan<C>>>>);
 
 /// A case, and how many more times it will be needed.
@@ -21,8 +23,8 @@ type Loan<C> = (Held<C>, usize);
 
 impl<C> Lent<C> {
     /// Each case can be lent this many `times`.
-    pub fn new(cases: Vec<Held<C>>, times: usize) -> Self {
-        Self(Mutex::new(cases.into_iter().map(|case| Some((case, times))).collect()))
+    pub fn new(cases: CaseValues<C>, times: usize) -> Self {
+        Self(Mutex::new(cases.0.into_iter().map(|case| Some((case, times))).collect()))
     }
 
     pub fn lend(&self, position: usize) -> Result<Arc<C>, SystemError> {

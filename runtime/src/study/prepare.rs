@@ -8,6 +8,7 @@ use gradus_core::claim::Context;
 use super::audit::Auditor;
 use super::baseline::{BaselineFile, Graders};
 use super::builder::Study;
+use super::cases::LoadedCases;
 use super::lent::Lent;
 use super::options::{self, DEFAULT_CONCURRENCY};
 use super::regrade::{Saved, Today};
@@ -85,19 +86,20 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             .collect::<Result<_, _>>()
             .map_err(mistake)?;
 
-        let (mut cases, mut values) = cases.read(&root, &traits)?;
+        let mut loaded = cases.read(&root, &traits)?;
+        let cases = &loaded.cases;
         options.check_size(cases.len())?;
         let Design { configurations, fraction } = options.design(context)?;
-        gate.check_cases(&cases).and_then(|()| gate.check_design(&configurations)).map_err(mistake)?;
+        gate.check_cases(cases).and_then(|()| gate.check_design(&configurations)).map_err(mistake)?;
         let mut answers = match &source {
-            Source::Answers(path) => submitted::<O>(&root.join(path), &cases)?,
+            Source::Answers(path) => submitted::<O>(&root.join(path), cases)?,
             _ => Vec::new(),
         };
 
         let runs = SavedRuns::new(&store, &options.name);
-        let selection = Selection::new(&settings, &root, &cases, &answers, &runs)?;
-        selection.narrow(&mut cases);
-        selection.narrow(&mut values);
+        let selection = Selection::new(&settings, &root, cases, &answers, &runs)?;
+        loaded.narrow(&selection.taken);
+        let LoadedCases { mut cases, values, warnings } = loaded;
         selection.narrow(&mut answers);
         let baseline = options.file(&root, options.baseline.as_deref(), "baselines");
         let has_baseline = options.baseline.is_some() || !gate.needs_baseline(&configurations).is_empty();
@@ -178,6 +180,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             .map(|path| Review::open(root.join(path), &plan.rubrics, settings.ci))
             .transpose()?;
         let mut auditor = Auditor::open(options.audit, &root, &plan, &gate, &settings)?;
+        auditor.warnings.extend(warnings);
         if let (Some(Ok(declared)), Some(judge)) = (options.judge, &plan.judge)
             && declared.fingerprint([]) != judge.fingerprint([])
         {

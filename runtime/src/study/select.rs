@@ -15,7 +15,7 @@ const MOST_SUGGESTED: usize = 20;
 
 pub(super) struct Selection {
     /// For each case, whether it is run.
-    taken: Vec<bool>,
+    pub taken: Vec<bool>,
     /// Why the run is not the whole study.
     pub partial: Option<String>,
     pub part: Option<Part>,
