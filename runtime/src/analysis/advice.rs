@@ -43,7 +43,7 @@ fn share_of_repeats(grades: &Grades) -> Option<f64> {
     let rank =
         |value: f64| sorted.partition_point(|it| *it < value) + sorted.partition_point(|it| *it <= value);
     let (mut by_case, mut by_unit) = (BTreeMap::<_, Vec<f64>>::new(), BTreeMap::<_, Vec<f64>>::new());
-    for (trial, value) in grades.run.trials.iter().zip(&grades.values) {
+    for (trial, value) in grades.run.outlines().zip(&grades.values) {
         let Some(value) = *value else { continue };
         let score = if grades.family == Family::Ordinal { rank(value) as f64 } else { value };
         by_case.entry((trial.case, trial.configuration)).or_default().push(score);

@@ -64,13 +64,14 @@ struct Totals {
 }
 
 pub(super) fn standings(grades: &Grades, fit: &Fit) -> Vec<Standing> {
-    let mut totals = vec![Totals::default(); grades.run.configurations.len()];
-    for (trial, value) in grades.run.trials.iter().zip(&grades.values) {
+    let spending = grades.run.spending();
+    let mut totals: Vec<Totals> =
+        spending.iter().map(|own| Totals { spent: own.system, ..Totals::default() }).collect();
+    for (trial, value) in grades.run.outlines().zip(&grades.values) {
         let total = &mut totals[trial.configuration];
-        total.spent += trial.system_spent;
         total.trials += 1;
         total.left_out += usize::from(value.is_none());
-        total.outage |= trial.outage;
+        total.outage |= trial.is_unknown();
     }
     let standing = |(configuration, total): (&Configuration, Totals)| {
         let is_level = |(factor, level): &(String, String)| configuration.level(factor) == Some(level);

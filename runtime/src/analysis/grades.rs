@@ -6,7 +6,7 @@ use gradus_core::suggestion;
 
 use super::{Columns, Family, FitOptions, Ratings};
 use crate::rubric::{Criterion, Grade, Scale};
-use crate::run::{Run, Score};
+use crate::run::{PlainScore, Run};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Grades<'a> {
@@ -40,15 +40,17 @@ impl<'a> Grades<'a> {
             scale => scale.value(grade),
         };
         let (mut not_applicable, mut system_failures) = (0, 0);
-        let values: Vec<Option<f64>> = (run.trials.iter())
-            .map(|trial| match trial.score(index)? {
-                Score::SystemFailed(_) => {
+        let values: Vec<Option<f64>> = (run.outlines())
+            .map(|trial| match trial.score(index) {
+                _ if trial.is_unknown() => None,
+                PlainScore::SystemFailed => {
                     system_failures += 1;
                     Some(worst)
                 }
-                score => {
-                    not_applicable += usize::from(score.grade() == Some(&Grade::NotApplicable));
-                    value(score.grade()?)
+                PlainScore::Unscored(_) => None,
+                PlainScore::Graded(grade) => {
+                    not_applicable += usize::from(*grade == Grade::NotApplicable);
+                    value(grade)
                 }
             })
             .collect();
@@ -70,7 +72,7 @@ impl<'a> Grades<'a> {
     }
 
     pub fn table(&self) -> Result<(Ratings, Columns, FitOptions), Error> {
-        let (run, trials) = (self.run, self.run.trials.iter());
+        let (run, trials) = (self.run, self.run.outlines());
         let unclaimed = |name: &str| {
             let mut name = name.to_owned();
             while run.factors.iter().any(|factor| factor.name == name) {

@@ -1,6 +1,6 @@
 //! The judge beside people, on the very texts that they marked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::marks::{Answer, Drawn, Marks};
 use super::{Agreement, Marked};
@@ -142,19 +142,21 @@ impl Marking {
 
 /// Has the judge grade each answer, unless the run already holds that very answer.
 async fn judge(answers: Vec<Answer>, run: &Run, judging: &mut Judging<'_>) -> Result<Vec<Judged>, Error> {
-    let in_run: HashMap<String, &Vec<Judgment>> = run
-        .trials
-        .iter()
-        .rev()
-        .filter(|trial| trial.is_the_judges())
-        .filter_map(|trial| Some((run.item(trial)?, trial.judgments.as_ref().ok()?)))
-        .collect();
+    let marked: HashSet<&String> = answers.iter().map(|answer| &answer.item).collect();
+    let mut in_run: HashMap<String, Vec<Judgment>> = HashMap::new();
+    for trial in run.records().filter(|trial| trial.is_the_judges()) {
+        if let (Some(item), Ok(judgments)) = (run.item(&trial), &trial.judgments)
+            && marked.contains(&item)
+        {
+            in_run.entry(item).or_insert_with(|| judgments.clone());
+        }
+    }
     let others = answers.iter().filter(|answer| !in_run.contains_key(&answer.item));
     let jobs = others.flat_map(|answer| answer.submissions.iter().cloned().map(Job::once)).collect();
     let mut fresh = judging.all(jobs).await?.into_iter();
     let judged = |answer: Answer| {
         let judgments = match in_run.get(&answer.item) {
-            Some(judgments) => (*judgments).clone(),
+            Some(judgments) => judgments.clone(),
             None => fresh.by_ref().take(answer.submissions.len()).collect(),
         };
         Judged { answer, judgments }

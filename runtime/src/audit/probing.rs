@@ -76,11 +76,11 @@ pub(crate) async fn run(
         // One answer for each case, from each configuration in turn.
         let configurations =
             (0..run.configurations.len()).map(|step| (turn + step) % run.configurations.len());
-        let mut trials = configurations.flat_map(|configuration| run.trials_of(case, configuration));
+        let mut trials = configurations.flat_map(|configuration| run.records_of(case, configuration));
         let Some(trial) = trials.find(|trial| trial.is_the_judges()) else { continue };
         let mut first_criterion = 0;
         for (submission, judgment) in
-            judging.submissions(trial).into_iter().zip(trial.judgments.iter().flatten())
+            judging.submissions(&trial).into_iter().zip(trial.judgments.iter().flatten())
         {
             let refuse = |cause: &str| {
                 Error::new(
@@ -94,7 +94,7 @@ pub(crate) async fn run(
                 if plain.rubric != submission.rubric || changed.rubric != submission.rubric {
                     return Err(refuse("changed the rubric, where it may change only the inputs"));
                 }
-                let known = (plain == submission).then_some(judgment);
+                let known = (plain == submission).then(|| judgment.clone());
                 jobs.extend(known.is_none().then_some(plain).into_iter().chain([changed]).map(Job::once));
                 planned.push((case, first_criterion, known));
             }
@@ -102,11 +102,11 @@ pub(crate) async fn run(
         }
     }
     let mut fresh = judging.all(jobs).await?.into_iter();
-    let pair = |(case, first_criterion, known): (usize, usize, Option<&Judgment>)| {
+    let pair = |(case, first_criterion, known): (usize, usize, Option<Judgment>)| {
         Some(ProbedPair {
             case,
             first_criterion,
-            plain: known.cloned().or_else(|| fresh.next())?,
+            plain: known.or_else(|| fresh.next())?,
             changed: fresh.next()?,
         })
     };

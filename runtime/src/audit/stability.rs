@@ -43,18 +43,17 @@ pub(crate) async fn measure(
     run: &Run,
     judging: &mut Judging<'_>,
 ) -> Result<Vec<Stability>, Error> {
-    let trials: Vec<_> = run
-        .trials
-        .iter()
-        .enumerate()
-        .filter(|(_, trial)| trial.repeat == 0 && trial.is_the_judges())
-        .collect();
-    let mut jobs = Vec::new();
-    for (_, trial) in &trials {
+    let (mut positions, mut jobs) = (Vec::new(), Vec::new());
+    for position in (0..run.trial_count()).step_by(run.repeats as usize) {
+        let trial = run.record(position);
+        if !trial.is_the_judges() {
+            continue;
+        }
+        positions.push(position);
         for judge_repeat in 1..times {
-            jobs.extend(
-                judging.submissions(trial).into_iter().map(|submission| Job { submission, judge_repeat }),
-            );
+            for submission in judging.submissions(&trial) {
+                jobs.push(Job { submission, judge_repeat });
+            }
         }
     }
     let mut again = judging
@@ -64,14 +63,10 @@ pub(crate) async fn measure(
         .flat_map(|judgment| judgment.grades)
         .map(|graded| graded.ok().map(|graded| graded.grade));
     let mut answers: Vec<Vec<(usize, Vec<Option<Grade>>)>> = vec![Vec::new(); run.judged().len()];
-    for (position, trial) in trials {
-        let mut grades: Vec<Vec<Option<Grade>>> = trial
-            .plain_grades()
-            .into_iter()
-            .flatten()
-            .take(answers.len())
-            .map(|grade| vec![grade.cloned()])
-            .collect();
+    for position in positions {
+        let trial = run.outline(position);
+        let mut grades: Vec<Vec<Option<Grade>>> =
+            (0..answers.len()).map(|criterion| vec![trial.grade(criterion).cloned()]).collect();
         for _ in 1..times {
             grades.iter_mut().zip(again.by_ref()).for_each(|(grades, grade)| grades.push(grade));
         }

@@ -21,12 +21,12 @@ pub(super) fn finding(claim: &Claim, run: &Run, audit: &Audit, confidence: f64) 
                 .stability
                 .get(*criterion)?
                 .answers
-                .chunk_by(|left, right| run.trials[left.0].case == run.trials[right.0].case)
+                .chunk_by(|left, right| run.outline(left.0).case == run.outline(right.0).case)
             {
                 let worth = |(_, grades): &(usize, Vec<_>)| {
                     flipped(grades).map_or(Worth::Unscored, |flipped| Worth::Known(u8::from(flipped).into()))
                 };
-                let case = &run.cases[run.trials[answers[0].0].case];
+                let case = &run.cases[run.outline(answers[0].0).case];
                 if selects(&claim.filters, case) {
                     evidence.add_level(case, &answers.iter().map(worth).collect::<Vec<_>>());
                 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::judge::Fingerprint;
 use crate::rubric::{Criterion, Grade};
-use crate::run::{Case, Run, Score, TrialRecord};
+use crate::run::{Case, Outline, PlainScore, Run};
 use crate::store::Format;
 
 const FORMAT: Format = Format {
@@ -65,11 +65,11 @@ pub(super) enum Missing {
 }
 
 impl Kept {
-    pub fn of(trial: &TrialRecord, criterion: usize) -> Self {
+    pub fn of(trial: &Outline<'_>, criterion: usize) -> Self {
         match trial.score(criterion) {
-            Some(Score::Graded(graded)) => Self::Grade(graded.grade.clone()),
-            Some(Score::SystemFailed(_)) => Self::Missing { missing: Missing::SystemFailed },
-            Some(Score::Unscored(_)) | None => Self::Missing { missing: Missing::Unscored },
+            PlainScore::Graded(grade) => Self::Grade(grade.clone()),
+            PlainScore::SystemFailed => Self::Missing { missing: Missing::SystemFailed },
+            PlainScore::Unscored(_) => Self::Missing { missing: Missing::Unscored },
         }
     }
 }
@@ -79,7 +79,7 @@ impl Line {
         self.grades.values().next().map_or(0, Vec::len)
     }
 
-    /// For each repeat, what [`TrialRecord::plain_grades`] gave.
+    /// For each repeat, what `Scorecard::plain_grades` gave.
     pub fn plain_grades<'a>(
         &'a self,
         criteria: &'a [Criterion],
@@ -118,10 +118,12 @@ impl Baseline {
         cases.sort_by_key(|(_, case)| &case.id);
         for (index, case) in cases {
             for (position, configuration) in run.configurations.iter().enumerate() {
-                let trials = run.trials_of(index, position);
-                for text in trials.iter().flat_map(|trial| run.graded_texts(trial)) {
-                    texts.update(text.as_bytes()).update(&[0xff]);
+                for trial in run.records_of(index, position) {
+                    for text in run.graded_texts(&trial) {
+                        texts.update(text.as_bytes()).update(&[0xff]);
+                    }
                 }
+                let trials: Vec<_> = run.outlines_of(index, position).collect();
                 let kept = |(index, criterion): (usize, &Criterion)| {
                     (criterion.name.clone(), trials.iter().map(|trial| Kept::of(trial, index)).collect())
                 };

@@ -10,7 +10,7 @@ use super::values::{self, Evidence, Span, Worth, selects};
 use super::{ClaimOutcome, ClaimResult, Finding, Remedy, audited, spending};
 use crate::audit::Audit;
 use crate::rubric::Criterion;
-use crate::run::{Case, Configuration, Run, TrialRecord, pairs};
+use crate::run::{Case, Configuration, Run, pairs};
 
 /// Where a claim is judged: a configuration, and for a change between levels, the one that it is compared with.
 #[derive(Clone, Copy)]
@@ -86,23 +86,25 @@ impl Judging<'_> {
     }
 
     fn worths(&self, case: usize, configuration: usize) -> Vec<Worth> {
-        let trials = self.run.trials_of(case, configuration).iter();
-        trials.map(|trial| values::worth(self.statistic, &self.run.criteria, trial.plain_grades())).collect()
+        let trials = self.run.outlines_of(case, configuration);
+        trials
+            .map(|trial| values::worth(self.statistic, &self.run.criteria, trial.card.plain_grades()))
+            .collect()
     }
 
     /// The old side of a change. A trial that met an outage says nothing of the old system, and taking its poor
     /// grade would hide a regression. Nor does an old system that never ran.
     fn old_worths(&self, case: usize, configuration: usize, never_ran: bool) -> Vec<Worth> {
-        let trials = self.run.trials_of(case, configuration).iter().zip(self.worths(case, configuration));
+        let trials = self.run.outlines_of(case, configuration).zip(self.worths(case, configuration));
         trials
-            .map(|(trial, worth)| if trial.outage || never_ran { Worth::Unavailable } else { worth })
+            .map(|(trial, worth)| if trial.is_unknown() || never_ran { Worth::Unavailable } else { worth })
             .collect()
     }
 
     pub fn never_ran(&self, configuration: usize) -> bool {
         self.selected()
-            .flat_map(|(case, _)| self.run.trials_of(case, configuration))
-            .all(|trial| trial.judgments.is_err())
+            .flat_map(|(case, _)| self.run.outlines_of(case, configuration))
+            .all(|trial| trial.failure().is_some())
     }
 
     fn finding(&self, site: Site, audit: &Audit) -> Option<Finding> {
@@ -166,9 +168,8 @@ impl Judging<'_> {
 
     fn spending(&self, label: String, site: Site, aggregate: Aggregate, resource: Resource) -> Finding {
         let figure = |configuration| {
-            let trials: Vec<&TrialRecord> =
-                self.selected().flat_map(|(case, _)| self.run.trials_of(case, configuration)).collect();
-            spending::figure(aggregate, resource, &trials)
+            let trials = self.selected().flat_map(|(case, _)| self.run.records_of(case, configuration));
+            spending::figure(aggregate, resource, trials)
         };
         let (new, unknown) = figure(site.configuration);
         let (estimate, unknown) = match site.old.map(figure) {

@@ -116,7 +116,7 @@ fn moved(case: &str, configuration: &str, old: &Side<'_>, new: &Side<'_>) -> Opt
 }
 
 fn kept(run: &Run, case: usize, configuration: usize, criterion: usize) -> Vec<Kept> {
-    run.trials_of(case, configuration).iter().map(|trial| Kept::of(trial, criterion)).collect()
+    run.outlines_of(case, configuration).map(|trial| Kept::of(&trial, criterion)).collect()
 }
 
 fn sorted(mut moves: Vec<Move>) -> Vec<Move> {

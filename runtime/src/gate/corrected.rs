@@ -92,7 +92,10 @@ impl Judging<'_> {
             };
             let (case, new) = (&self.run.cases[*index], worths(site.configuration));
             match site.old.map(|old| (old, worths(old))) {
-                Some((old, _)) if self.never_ran(old) || self.run.trials_of(*index, old)[0].outage => {
+                Some((old, _))
+                    if self.never_ran(old)
+                        || self.run.outlines_of(*index, old).take(1).any(|trial| trial.is_unknown()) =>
+                {
                     evidence.add_change(case, &[Worth::Unavailable], &new);
                 }
                 Some((_, old)) => evidence.add_change(case, &old, &new),

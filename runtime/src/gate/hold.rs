@@ -4,7 +4,7 @@ use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic, c
 
 use crate::audit::Stability;
 use crate::rubric::Grade;
-use crate::run::{Run, Score, TrialRecord};
+use crate::run::{Outline, PlainScore, Run};
 
 /// A critical failure.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +48,8 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
         grades.iter().flatten().any(|grade| run.criteria[criterion].passes(grade) == Some(false))
     };
     let mut holds = Vec::new();
-    for (index, trial) in run.trials.iter().enumerate() {
+    for trial in run.outlines() {
+        let index = trial.position;
         let levels = run.configurations[trial.configuration].levels();
         if !covers(ship, levels) {
             continue;
@@ -58,7 +59,7 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
             run.criteria.iter().enumerate().filter(|(_, criterion)| criterion.critical)
         {
             let reason = match trial.score(position) {
-                Some(Score::Graded(graded)) => match criterion.passes(&graded.grade) {
+                PlainScore::Graded(grade) => match criterion.passes(grade) {
                     Some(true) if failed_again(position, index) => HoldReason::FailedAgain,
                     Some(true) => continue,
                     Some(false) => HoldReason::Failed,
@@ -67,13 +68,13 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
                     }
                     None => HoldReason::NotApplicable,
                 },
-                Some(Score::SystemFailed(_)) => HoldReason::SystemFailed,
-                Some(Score::Unscored(_)) | None => HoldReason::Unscored,
+                PlainScore::SystemFailed => HoldReason::SystemFailed,
+                PlainScore::Unscored(_) => HoldReason::Unscored,
             };
             holds.push(Hold { trial: index, criterion: Some(position), reason });
         }
         if holds.len() == before && run.cases[trial.case].critical {
-            holds.extend(case_failure(run, trial).map(|reason| Hold {
+            holds.extend(case_failure(run, &trial).map(|reason| Hold {
                 trial: index,
                 criterion: None,
                 reason,
@@ -87,11 +88,11 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
 /// `condemned` has the items that people failed, each with the critical criterion.
 pub(super) fn marked(run: &Run, ship: &[Filter], condemned: &[(String, usize)]) -> Vec<Hold> {
     let mut holds = Vec::new();
-    let ships = |trial: &TrialRecord| {
+    let ships = |trial: &Outline<'_>| {
         !condemned.is_empty() && covers(ship, run.configurations[trial.configuration].levels())
     };
-    for (index, trial) in run.trials.iter().enumerate().filter(|(_, trial)| ships(trial)) {
-        let own = run.item(trial);
+    for index in run.outlines().filter(ships).map(|trial| trial.position) {
+        let own = run.item(&run.record(index));
         let failed = condemned.iter().filter(|(item, _)| Some(item) == own.as_ref());
         holds.extend(failed.map(|(_, criterion)| Hold {
             trial: index,
@@ -102,10 +103,10 @@ pub(super) fn marked(run: &Run, ship: &[Filter], condemned: &[(String, usize)]) 
     holds
 }
 
-fn case_failure(run: &Run, trial: &TrialRecord) -> Option<HoldReason> {
-    match run.passed(trial) {
+fn case_failure(run: &Run, trial: &Outline<'_>) -> Option<HoldReason> {
+    match trial.card.passed(&run.criteria) {
         Some(true) => None,
-        Some(false) if trial.judgments.is_err() => Some(HoldReason::SystemFailed),
+        Some(false) if trial.failure().is_some() => Some(HoldReason::SystemFailed),
         Some(false) => Some(HoldReason::Failed),
         None => Some(HoldReason::Unscored),
     }

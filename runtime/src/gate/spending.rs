@@ -1,20 +1,22 @@
 //! Claims on what the system spends: tokens, cost, calls and latency.
 
+use std::borrow::Cow;
+
 use gradus_core::claim::{Aggregate, Resource};
 
 use super::values::Span;
 use crate::run::TrialRecord;
 
 /// The figure for these trials, and how many of them spent an amount that is not known.
-pub(super) fn figure(
+pub(super) fn figure<'a>(
     aggregate: Aggregate,
     resource: Resource,
-    trials: &[&TrialRecord],
+    trials: impl Iterator<Item = Cow<'a, TrialRecord>>,
 ) -> (Option<Span>, usize) {
-    // A system that calls models behind the trial's back spends nothing that can be seen.
-    let unseen = trials.iter().all(|trial| trial.system_spent.calls == 0);
-    let spent = |trial: &&TrialRecord| {
+    let (mut spans, mut seen) = (Vec::new(), false);
+    for trial in trials {
         let spent = trial.system_spent;
+        seen |= spent.calls > 0;
         let (low, complete) = match resource {
             Resource::Calls => (spent.calls as f64, true),
             Resource::Latency => (spent.latency.as_secs_f64(), true),
@@ -28,9 +30,13 @@ pub(super) fn figure(
             ),
         };
         // A trial that failed stopped early, and must not look cheap or quick for it.
-        Span { low, high: if complete && !unseen && trial.judgments.is_ok() { low } else { f64::INFINITY } }
-    };
-    let spans: Vec<Span> = trials.iter().map(spent).collect();
+        let is_known = complete && trial.judgments.is_ok() && !trial.outage;
+        spans.push(Span { low, high: if is_known { low } else { f64::INFINITY } });
+    }
+    // A system that calls models behind the trial's back spends nothing that can be seen.
+    if !seen {
+        spans.fill(Span { low: 0.0, high: f64::INFINITY });
+    }
     let fold = |combine: fn(f64, f64) -> f64| {
         spans
             .iter()

@@ -7,7 +7,7 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
 use super::claims::{sites, unit_range};
 use crate::model::Role;
-use crate::rubric::{Criterion, Grader, Value};
+use crate::rubric::{Criterion, Value};
 use crate::run::{Factor, Run, TrialRecord};
 
 const CEILING_SHARE: f64 = 0.9;
@@ -42,14 +42,9 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
                 .to_owned(),
         );
     }
-    let went_on = run.trials.iter().filter(|trial| trial.outage && trial.judgments.is_ok()).count();
+    let went_on = run.outlines().filter(|trial| trial.is_unknown() && trial.failure().is_none()).count();
     warnings.extend((went_on > 0).then(|| format!("in {went_on} trials a call of the system failed and it went on without the reply; run again to make those calls")));
-    let grades = run
-        .trials
-        .iter()
-        .flat_map(|trial| trial.judgments.iter().flatten())
-        .flat_map(|judgment| &judgment.grades);
-    let reviewed = grades.flatten().filter(|graded| graded.by == Grader::Person).count();
+    let reviewed: usize = run.outlines().map(|trial| trial.card.reviewed).sum();
     warnings.extend((reviewed > 0).then(|| format!("{reviewed} grades were given by people in review")));
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
@@ -77,8 +72,8 @@ fn ceiling(run: &Run, index: usize) -> Option<String> {
         return None;
     }
     let mut tallies = vec![(0_u32, 0_u32); run.configurations.len()];
-    for trial in &run.trials {
-        if let Some(merit) = trial.score(index).and_then(|score| criterion.merit(score.grade()?)) {
+    for trial in run.outlines() {
+        if let Some(merit) = trial.grade(index).and_then(|grade| criterion.merit(grade)) {
             let (top, graded) = &mut tallies[trial.configuration];
             *top += u32::from(merit == 1.0);
             *graded += 1;
@@ -130,11 +125,12 @@ fn repeated_cases(run: &Run) -> Option<String> {
     let content = |case: usize| {
         let mut hasher = DefaultHasher::new();
         for trial in
-            (0..run.configurations.len()).flat_map(|configuration| run.trials_of(case, configuration))
+            (0..run.configurations.len()).flat_map(|configuration| run.outlines_of(case, configuration))
         {
-            for judgment in trial.judgments.as_ref().ok()? {
-                judgment.inputs.peek().iter().for_each(|value| value.texts().hash(&mut hasher));
+            if trial.failure().is_some() {
+                return None;
             }
+            run.input_traits(trial.position).hash.hash(&mut hasher);
         }
         Some(hasher.finish())
     };
@@ -165,7 +161,9 @@ fn blank_input(run: &Run) -> Option<String> {
             found.map(|(input, _)| (trial.case, &input.name))
         })
     };
-    let mut cases: Vec<_> = run.trials.iter().filter(|trial| trial.repeat == 0).filter_map(blank).collect();
+    let firsts = (0..run.trial_count()).step_by(run.repeats as usize);
+    let suspects = firsts.filter(|position| run.input_traits(*position).has_blank);
+    let mut cases: Vec<_> = suspects.filter_map(|position| blank(&run.record(position))).collect();
     cases.dedup_by_key(|(case, _)| *case);
     let &(first, name) = cases.first()?;
     let others = if cases.len() > 1 {
@@ -184,7 +182,7 @@ fn unvaried(run: &Run, claim: &Claim) -> Option<String> {
     let Measure::Change(_, Against::Level { factor, from, to }) = claim.measure else {
         return None;
     };
-    let outputs = |case, configuration| run.trials_of(case, configuration).iter().map(|trial| &trial.output);
+    let outputs = |case, configuration| run.records_of(case, configuration).map(|trial| trial.output.clone());
     let mut pairs = crate::run::pairs(&run.configurations, factor, from, to);
     let same =
         pairs.all(|(old, new)| (0..run.cases.len()).all(|case| outputs(case, old).eq(outputs(case, new))));

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::text::{safe, table};
 use crate::rubric::{Criterion, Grade, Scale};
-use crate::run::{Run, Score};
+use crate::run::{PlainScore, Run};
 
 const MOST_NUMBERS: usize = 11;
 const BANDS: usize = 5;
@@ -51,11 +51,11 @@ pub(super) fn tallies(run: &Run, index: usize) -> (Vec<String>, Vec<Vec<usize>>)
     let headings = columns.headings(&criterion.scale);
     let on_scale = headings.len();
     let mut tallies = vec![vec![0_usize; on_scale + 3]; run.configurations.len()];
-    for trial in &run.trials {
+    for trial in run.outlines() {
         let column = match trial.score(index) {
-            Some(Score::Graded(graded)) => columns.position(criterion, &graded.grade).unwrap_or(on_scale),
-            Some(Score::Unscored(_)) | None => on_scale + 1,
-            Some(Score::SystemFailed(_)) => on_scale + 2,
+            PlainScore::Graded(grade) => columns.position(criterion, grade).unwrap_or(on_scale),
+            PlainScore::Unscored(_) => on_scale + 1,
+            PlainScore::SystemFailed => on_scale + 2,
         };
         tallies[trial.configuration][column] += 1;
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::text::{brief, safe};
 use crate::gate::{Hold, HoldReason, Results};
 use crate::rubric::Criterion;
-use crate::run::{Run, Score, TrialRecord};
+use crate::run::{Outline, Run, Score, TrialRecord};
 
 const MOST_HOLDS: usize = 10;
 const MOST_WORST: usize = 5;
@@ -19,7 +19,7 @@ pub(super) fn holds(out: &mut impl Write, results: &Results) -> fmt::Result {
     writeln!(out, "\nCritical failures")?;
     for hold in results.holds.iter().take(MOST_HOLDS) {
         writeln!(out, "  {}", hold_line(&results.run, hold))?;
-        details(out, &results.run, &results.run.trials[hold.trial], hold.criterion)?;
+        details(out, &results.run, &results.run.record(hold.trial), hold.criterion)?;
     }
     match results.holds.len().saturating_sub(MOST_HOLDS) {
         0 => Ok(()),
@@ -41,24 +41,24 @@ pub(super) fn hold_line(run: &Run, hold: &Hold) -> String {
             name.unwrap_or_default()
         ),
     };
-    format!("{}: {why}", safe(&run.label(&run.trials[hold.trial])))
+    format!("{}: {why}", safe(&run.label(&run.record(hold.trial))))
 }
 
 pub(super) fn worst(out: &mut impl Write, results: &Results) -> fmt::Result {
     let run = &results.run;
     let held = |index| results.holds.iter().take(MOST_HOLDS).any(|hold| hold.trial == index);
-    let trials = || run.trials.iter().enumerate().filter(|(index, _)| !held(*index)).map(|(_, trial)| trial);
-    let merit = |trial: &TrialRecord| {
+    let trials = || run.outlines().filter(|trial| !held(trial.position));
+    let merit = |trial: &Outline<'_>| {
         let merits = run
             .criteria
             .iter()
             .enumerate()
-            .filter_map(|(index, criterion)| criterion.merit(trial.score(index)?.grade()?));
+            .filter_map(|(index, criterion)| criterion.merit(trial.grade(index)?));
         merits.fold(1.0, f64::min)
     };
-    let mut graded: Vec<(bool, f64, &TrialRecord)> = trials()
-        .filter(|trial| trial.judgments.is_ok() && trial.unscored().is_none())
-        .map(|trial| (run.passed(trial) == Some(true), merit(trial), trial))
+    let mut graded: Vec<(bool, f64, usize)> = trials()
+        .filter(|trial| trial.failure().is_none() && trial.causes().next().is_none())
+        .map(|trial| (trial.card.passed(&run.criteria) == Some(true), merit(&trial), trial.position))
         .filter(|(passed, merit, _)| !passed || *merit < 1.0)
         .collect();
     // Among equals, later configurations come first, since the new one is usually declared last.
@@ -66,18 +66,19 @@ pub(super) fn worst(out: &mut impl Write, results: &Results) -> fmt::Result {
         left.0
             .cmp(&right.0)
             .then(left.1.total_cmp(&right.1))
-            .then(right.2.configuration.cmp(&left.2.configuration))
+            .then_with(|| run.outline(right.2).configuration.cmp(&run.outline(left.2).configuration))
     });
-    graded.dedup_by_key(|(_, _, trial)| (trial.case, trial.configuration));
-    let shown: Vec<&TrialRecord> =
-        (trials().filter(|trial| trial.judgments.is_err()).take(MOST_WITHOUT_GRADES))
-            .chain(trials().filter(|trial| trial.unscored().is_some()).take(MOST_WITHOUT_GRADES))
-            .chain(graded.iter().take(MOST_WORST).map(|(_, _, trial)| *trial))
-            .collect();
+    graded.dedup_by_key(|(_, _, position)| *position / run.repeats as usize);
+    let shown: Vec<_> = (trials().filter(|trial| trial.failure().is_some()).take(MOST_WITHOUT_GRADES))
+        .chain(trials().filter(|trial| trial.causes().next().is_some()).take(MOST_WITHOUT_GRADES))
+        .map(|trial| trial.position)
+        .chain(graded.iter().take(MOST_WORST).map(|(_, _, position)| *position))
+        .map(|position| run.record(position))
+        .collect();
     if !shown.is_empty() {
         writeln!(out, "\nWorst cases")?;
     }
-    for trial in shown {
+    for trial in &shown {
         writeln!(out, "  {}", safe(&run.label(trial)))?;
         details(out, run, trial, None)?;
     }

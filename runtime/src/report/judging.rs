@@ -41,9 +41,12 @@ impl<'a> Judged<'a> {
 
 pub(super) fn lines(run: &Run) -> Vec<String> {
     let mut lines = Vec::new();
+    if !run.outlines().any(|trial| trial.card.has_workings) {
+        return lines;
+    }
+    let trials: Vec<_> = run.records().collect();
     for (index, criterion) in run.criteria.iter().enumerate() {
-        let judged: Vec<Judged<'_>> =
-            run.trials.iter().filter_map(|trial| Judged::of(trial, index)).collect();
+        let judged: Vec<Judged<'_>> = trials.iter().filter_map(|trial| Judged::of(trial, index)).collect();
         describe(run, criterion, &criterion.name, &judged, &mut lines);
     }
     lines

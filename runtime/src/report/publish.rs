@@ -47,7 +47,7 @@ pub(crate) fn publish_failure(step_summary: &Path, study: &str) {
 
 fn accepted_run(saved_run: &Path) -> Option<Run> {
     let path = saved_run.with_file_name("baseline.jsonl");
-    (path.metadata().ok()?.len() <= LARGEST_ACCEPTED_RUN).then(|| Run::open(path).ok())?
+    (path.metadata().ok()?.len() <= LARGEST_ACCEPTED_RUN).then(|| Run::open_compact(&path).ok())?
 }
 
 /// In one write, since studies that run side by side share the file.

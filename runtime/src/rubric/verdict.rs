@@ -144,6 +144,15 @@ pub enum Cause {
     CheckBroke,
     /// A share has nothing to judge: a blank text, no statements, or an empty list.
     Empty,
+    /// A call that the system made failed or was abandoned, so its output does not show what it does, and is not graded.
+    Outage,
+}
+
+impl Cause {
+    /// Whether the next run makes the call again, so that the grade may yet come.
+    pub(crate) fn is_a_failed_call(self) -> bool {
+        matches!(self, Self::Failed | Self::Outage)
+    }
 }
 
 impl fmt::Display for Cause {
@@ -162,6 +171,7 @@ impl fmt::Display for Cause {
             Self::Undecided => "undecided",
             Self::CheckBroke => "check broke",
             Self::Empty => "nothing to judge",
+            Self::Outage => "system's call failed",
         })
     }
 }

@@ -8,16 +8,13 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tracing::Instrument;
 
 use super::grading::grade;
-use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord};
+use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord, TrialTable};
 use crate::error::Error;
 use crate::model::{Recorder, Role, Scope, Spent};
 use crate::store::Shelf;
 
 /// Long calls must not leave a progress bar looking stuck.
 const HEARTBEAT: Duration = Duration::from_millis(500);
-
-/// Texts beyond this many bytes wait in a temporary file.
-const TEXTS_IN_MEMORY: usize = 8 << 20;
 
 /// Sent as each trial finishes, and at each heartbeat.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,31 +65,25 @@ pub(crate) async fn execute(
     let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let (shared, repeats) = (&plan.shared(), plan.repeats as usize);
     let planned = plan.cases.len() * plan.configurations.len() * repeats;
-    let mut trials = Vec::with_capacity(planned);
+    let mut table = TrialTable::new(Shelf::new(&plan.store), plan.configurations.len());
     let work = |index: usize| {
         let (cell, repeat) = (index / repeats, (index % repeats) as u32);
         let (case, (configuration, sharing)) = (cell / shared.len(), &shared[cell % shared.len()]);
         let span = tracing::info_span!(target: "gradus", "trial", case = plan.cases[case].id, %configuration, repeat);
         run_trial(plan, recorder, (case, configuration, repeat), sharing.clone()).instrument(span)
     };
-    let (mut bytes, shelf) = (0, OnceLock::new());
     let keep = |progress: &mut Progress, _, finished: Vec<TrialRecord>| {
-        for mut trial in finished {
-            if bytes < TEXTS_IN_MEMORY {
-                bytes += trial.bytes();
-            } else if let Some(shelf) = shelf.get_or_init(|| Shelf::new(&plan.store)) {
-                trial.shelve(shelf);
-            }
+        for trial in finished {
             progress.finished += 1;
             progress.unscored += usize::from(trial.unscored().is_some());
             progress.system_failures += usize::from(trial.judgments.is_err());
-            trials.push(trial);
+            let cell = trial.case * plan.configurations.len() + trial.configuration;
+            table.put(cell * repeats + trial.repeat as usize, &trial);
         }
     };
     let progress = Progress { noun: "trials", planned, ..Progress::default() };
     drive(progress, (plan.cases.len() * shared.len() * repeats, plan.concurrency), work, keep, report)
         .await?;
-    trials.sort_unstable_by_key(|trial| (trial.case, trial.configuration, trial.repeat));
     Ok(Run {
         fingerprint: plan.fingerprint.clone(),
         definitions: plan.rubrics.iter().map(|rubric| rubric.definition().clone()).collect(),
@@ -113,7 +104,8 @@ pub(crate) async fn execute(
         repeats: plan.repeats,
         models: recorder.models(),
         sources: recorder.sources(),
-        trials,
+        trials: Vec::new(),
+        table: Some(table),
     })
 }
 

@@ -7,13 +7,10 @@ use crate::error::Error;
 use gradus_core::rubric::Definition;
 use serde::{Deserialize, Serialize};
 
-use super::{Configuration, Declared, Factor, Fraction, Kept, Part};
+use super::{Configuration, Declared, Factor, Fraction, Kept, Part, Scorecard, TrialTable};
 use crate::judge::{Fingerprint, Judgment};
 use crate::model::{Role, Sources, Spent};
-use crate::rubric::Value;
-use crate::rubric::{
-    Cause, Criterion, Grade, Graded, Grader, Input, Rubric, RubricBuilder, Unscored, passed,
-};
+use crate::rubric::{Cause, Criterion, Grade, Graded, Grader, Input, Rubric, RubricBuilder, Unscored};
 use crate::store::Shelf;
 use std::sync::Arc;
 
@@ -58,6 +55,9 @@ pub struct Run {
     pub regraded: bool,
     /// The trials by case, then configuration, then repeat, whatever order they finished in.
     pub trials: Vec<TrialRecord>,
+    /// Holds the trials in place of `trials`, until a caller outside gradus gets the run.
+    #[serde(skip)]
+    pub(crate) table: Option<TrialTable>,
 }
 
 /// What a study knows of one case.
@@ -99,7 +99,8 @@ pub struct TrialRecord {
     pub output: Option<Kept<String>>,
     /// A judgment under each rubric and then one without inputs for all the checks, or why there was nothing to judge.
     pub judgments: Result<Vec<Judgment>, SystemFailure>,
-    /// Whether one of the system's own calls failed, so that the trial may not show the system as it is.
+    /// Whether one of the system's own calls failed or was abandoned, so that the trial does not show what the system
+    /// does. It counts as unknown. A fallback in a study that counts them is no outage.
     pub outage: bool,
     /// What the system's calls cost.
     pub system_spent: Spent,
@@ -189,12 +190,6 @@ impl TrialRecord {
         self.judgments.iter().flatten().flat_map(|judgment| &judgment.grades)
     }
 
-    /// Each criterion's grade where it has one, or `None` if the system failed.
-    pub(crate) fn plain_grades(&self) -> Option<Vec<Option<&Grade>>> {
-        let grades = self.grades().map(|graded| graded.as_ref().ok().map(|graded| &graded.grade));
-        self.judgments.is_ok().then(|| grades.collect())
-    }
-
     /// How it fared on the criterion at this position in [`Run::criteria`].
     pub fn score(&self, criterion: usize) -> Option<Score<'_>> {
         match &self.judgments {
@@ -206,16 +201,14 @@ impl TrialRecord {
         }
     }
 
-    /// The length of its texts.
-    pub(super) fn bytes(&self) -> usize {
-        let judgments = self.judgments.iter().flatten();
-        let texts = judgments
-            .flat_map(|judgment| judgment.inputs.iter().flat_map(Value::texts).chain(&judgment.replies));
-        texts.chain(self.output.as_deref()).map(String::len).sum()
+    pub(super) fn is_shelved(&self) -> bool {
+        self.judgments.iter().flatten().any(|judgment| judgment.inputs.is_shelved())
     }
 
     pub(super) fn shelve(&mut self, shelf: &Arc<Shelf>) {
-        self.output.iter_mut().for_each(|output| output.shelve(shelf));
+        if let Some(output) = &mut self.output {
+            output.shelve(shelf);
+        }
         for judgment in self.judgments.iter_mut().flatten() {
             judgment.inputs.shelve(shelf);
             judgment.replies.shelve(shelf);
@@ -228,7 +221,7 @@ impl TrialRecord {
             self.judgments.iter().flatten().filter(|judgment| !judgment.inputs.peek().is_empty());
         let is_its = |grade: &Result<Graded, Unscored>| match grade {
             Ok(graded) => graded.by == Grader::Judge,
-            Err(unscored) => unscored.cause() != Cause::CheckBroke,
+            Err(unscored) => !matches!(unscored.cause(), Cause::CheckBroke | Cause::Outage),
         };
         self.judgments.is_ok() && under_rubrics.flat_map(|judgment| &judgment.grades).all(is_its)
     }
@@ -258,10 +251,10 @@ impl Run {
     /// What the trials spent in one role. A run of the system that gave several outputs counts once.
     pub fn spent(&self, role: Role) -> Spent {
         let mut spent = Spent::default();
-        for trial in &self.trials {
+        for (configuration, spending) in self.spending().iter().enumerate() {
             match role {
-                Role::Judge => spent += trial.judge_spent,
-                Role::System if self.is_first_output(trial.configuration) => spent += trial.system_spent,
+                Role::Judge => spent += spending.judge,
+                Role::System if self.is_first_output(configuration) => spent += spending.system,
                 Role::System => {}
             }
         }
@@ -281,10 +274,8 @@ impl Run {
 
     /// The repeats of one case in one configuration, both given by position.
     pub fn trials_of(&self, case: usize, configuration: usize) -> &[TrialRecord] {
-        let repeats = self.repeats as usize;
-        let start = (case * self.configurations.len() + configuration) * repeats;
         self.trials
-            .get(start..start + repeats)
+            .get(self.positions_of(case, configuration))
             .filter(|_| configuration < self.configurations.len())
             .unwrap_or_default()
     }
@@ -292,7 +283,7 @@ impl Run {
     /// Whether a trial passed its rubrics, as [`Verdict::passed`](crate::Verdict::passed) has it.
     /// `None` if a grade is missing and none of the others failed.
     pub fn passed(&self, trial: &TrialRecord) -> Option<bool> {
-        trial.plain_grades().map_or(Some(false), |grades| passed(self.criteria.iter().zip(grades)))
+        Scorecard::of(trial).passed(&self.criteria)
     }
 
     /// The texts that were under judgment in a trial. In a study of checks alone, it is the output as JSON.
@@ -309,7 +300,8 @@ impl Run {
     /// For a study without a system, makes each case's digest that of the inputs that are not under judgment.
     /// A new answer is then a change to compare, and not an edit of the case.
     pub(crate) fn digest_without_answers(&mut self) {
-        for trial in self.trials.iter().filter(|trial| trial.repeat == 0) {
+        for case in 0..self.cases.len() {
+            let trial = self.record(self.positions_of(case, 0).start).into_owned();
             let Ok(judgments) = &trial.judgments else { continue };
             let mut hasher = blake3::Hasher::new();
             for (definition, judgment) in self.definitions.iter().zip(judgments) {
@@ -319,24 +311,23 @@ impl Run {
                     hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
                 }
             }
-            self.cases[trial.case].digest = crate::hash::short(hasher.finalize());
+            self.cases[case].digest = crate::hash::short(hasher.finalize());
         }
     }
 
     /// How many trials came to what.
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts { planned: self.trials.len(), ..Counts::default() };
-        for trial in &self.trials {
-            *match (&trial.judgments, trial.unscored()) {
-                (Err(failure), _) => counts.system_failures.entry(failure.kind).or_default(),
-                (Ok(_), Some(unscored)) => counts.unscored.entry(unscored.cause()).or_default(),
-                (Ok(_), None) => &mut counts.scored,
-            } += 1;
-            counts.repairs +=
-                trial.judgments.iter().flatten().map(|judgment| judgment.repairs as usize).sum::<usize>();
-            for graded in trial.grades().flatten() {
-                counts.clamped += usize::from(graded.clamped);
-                counts.not_applicable += usize::from(graded.grade == Grade::NotApplicable);
+        let mut counts = Counts { planned: self.trial_count(), ..Counts::default() };
+        for trial in self.outlines() {
+            match (trial.failure(), trial.causes().next()) {
+                (Some(kind), _) => *counts.system_failures.entry(kind).or_default() += 1,
+                (None, Some(cause)) => *counts.unscored.entry(cause).or_default() += 1,
+                (None, None) => counts.scored += 1,
+            }
+            counts.repairs += trial.card.repairs;
+            counts.clamped += trial.card.clamped;
+            for criterion in 0..self.criteria.len() {
+                counts.not_applicable += usize::from(trial.grade(criterion) == Some(&Grade::NotApplicable));
             }
         }
         counts

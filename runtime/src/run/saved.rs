@@ -1,11 +1,12 @@
 //! Runs kept under `.gradus/runs/`, so that their outputs can be graded again.
 
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::{Run, TrialRecord};
+use super::{Run, TrialRecord, TrialTable};
 use crate::error::{Error, ErrorKind};
-use crate::store::{Format, make_store_folder};
+use crate::store::{Format, Shelf, make_store_folder};
 
 const FORMAT: Format = Format {
     name: "gradus-run",
@@ -14,6 +15,7 @@ const FORMAT: Format = Format {
     repair: "run the study again to save a new one",
 };
 const KEPT: usize = 10;
+const BUFFER_BYTES: usize = 256 << 10;
 
 /// The saved runs of one study.
 pub(crate) struct SavedRuns {
@@ -67,7 +69,7 @@ impl SavedRuns {
     }
 
     /// Gives the path. Files beside it with the same stem belong to the run, and are pruned with it.
-    pub fn save(&self, run: &mut Run) -> Result<PathBuf, Error> {
+    pub fn save(&self, run: &Run) -> Result<PathBuf, Error> {
         let microseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let path = self.folder.join(format!("{microseconds:017}.jsonl"));
         self.save_as(&path, run)?;
@@ -81,42 +83,61 @@ impl SavedRuns {
         Ok(path)
     }
 
-    pub fn save_as(&self, path: &Path, run: &mut Run) -> Result<(), Error> {
+    /// The trials get a line each, so that the rest can be read without them.
+    pub fn save_as(&self, path: &Path, run: &Run) -> Result<(), Error> {
         make_store_folder(&self.store)?;
-        // The trials get a line each, so that the rest can be read without them.
-        let trials = std::mem::take(&mut run.trials);
-        let written = FORMAT.write_typed(path, run, &trials);
-        run.trials = trials;
-        written
+        FORMAT.write(path, |out| {
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+            serde_json::to_writer(&mut out, run)?;
+            out.write_all(b"\n")?;
+            if let Some(table) = &run.table {
+                table.write(&mut out)?;
+            }
+            out.flush()
+        })
     }
 }
 
 impl Run {
     /// Reads a run that a study saved under `.gradus/runs/`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let read = if path.is_dir() { None } else { FORMAT.read_typed::<Self, TrialRecord>(path)? };
-        let Some((run, trials)) = read else {
-            return Err(Error::in_file(
-                ErrorKind::Storage,
-                path,
-                "there is no saved run here; run the study once first",
-            ));
-        };
-        let run = Self { trials, ..run };
-        if run.is_whole() { Ok(run) } else { Err(FORMAT.unsound(path, "trials are missing or out of place")) }
+        let mut run = Self::open_compact(path.as_ref())?;
+        run.load_trials();
+        Ok(run)
     }
 
-    fn is_whole(&self) -> bool {
-        let cells = (0..self.cases.len())
-            .flat_map(|case| (0..self.configurations.len()).map(move |configuration| (case, configuration)));
-        let planned = cells.flat_map(|(case, configuration)| {
-            (0..self.repeats).map(move |repeat| (case, configuration, repeat))
-        });
-        let has_every_grade = |trial: &TrialRecord| {
-            trial.plain_grades().is_none_or(|grades| grades.len() == self.criteria.len())
+    /// As [`open`](Self::open), with the trials left in their compact table.
+    pub(crate) fn open_compact(path: &Path) -> Result<Self, Error> {
+        let mut in_place = true;
+        let start = |run: Self| {
+            let table = TrialTable::new(Shelf::beside(path), run.configurations.len());
+            (run, table)
         };
-        self.trials.iter().map(|trial| (trial.case, trial.configuration, trial.repeat)).eq(planned)
-            && self.trials.iter().all(has_every_grade)
+        let add = |(run, table): &mut (Self, TrialTable), trial: TrialRecord| {
+            in_place &= run.is_at(table.len(), &trial);
+            if in_place {
+                table.put(table.len(), &trial);
+            }
+        };
+        let read = if path.is_dir() { None } else { FORMAT.fold_typed(path, start, add)? };
+        let Some((run, table)) = read else {
+            let message = "there is no saved run here; run the study once first";
+            return Err(Error::in_file(ErrorKind::Storage, path, message));
+        };
+        let planned =
+            run.cases.len().saturating_mul(run.configurations.len()).saturating_mul(run.repeats as usize);
+        if !in_place || table.len() != planned || run.repeats == 0 {
+            return Err(FORMAT.unsound(path, "trials are missing or out of place"));
+        }
+        Ok(Self { trials: Vec::new(), table: Some(table), ..run })
+    }
+
+    /// Whether the trial belongs at this position, and has a grade or a cause for every criterion.
+    fn is_at(&self, position: usize, trial: &TrialRecord) -> bool {
+        let grades: usize = trial.judgments.iter().flatten().map(|judgment| judgment.grades.len()).sum();
+        trial.case < self.cases.len()
+            && trial.configuration < self.configurations.len()
+            && self.positions_of(trial.case, trial.configuration).nth(trial.repeat as usize) == Some(position)
+            && (trial.judgments.is_err() || grades == self.criteria.len())
     }
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use gradus_core::listed;
 
-use super::{Case, Part, Run, checkout};
+use super::{Case, Part, Run, TrialRecord, TrialTable, checkout};
 use crate::error::{Error, ErrorKind};
 use crate::model::Role;
 use crate::settings::Shard;
+use crate::store::{Shelf, store_folder};
 
 const ENDING: &str = ".shard.jsonl";
 const MOST_NAMED: usize = 10;
@@ -35,7 +36,7 @@ impl Shards {
                     "there is no shard here, nor any file or folder; check the path",
                 ));
             }
-            let mut run = Run::open(&path)?;
+            let mut run = Run::open_compact(&path)?;
             let Some(part) = run.part.take() else {
                 return Err(Error::in_file(
                     ErrorKind::Shards,
@@ -54,40 +55,34 @@ impl Shards {
         self.check()?;
         self.check_code(root)?;
         self.check_models()?;
-        let mut shards = self.0.into_iter();
-        let Some((_, part, mut whole)) = shards.next() else {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut part = None;
+        for (_, own, run) in self.0 {
+            part.get_or_insert(own);
+            runs.push(run);
+        }
+        let Some(part) = part else {
             return Err(Error::new(ErrorKind::Shards, "there are no shards to join"));
         };
-        let mut cases = Vec::new();
-        let mut trials = Vec::new();
-        let mut take = |run: &mut Run, offset: usize| {
-            let place = |position: usize| position * part.shard.count + offset;
-            cases.extend(run.cases.drain(..).enumerate().map(|(position, case)| (place(position), case)));
-            run.trials.iter_mut().for_each(|trial| trial.case = place(trial.case));
-            trials.append(&mut run.trials);
-        };
-        take(&mut whole, 0);
-        for (offset, (_, _, mut run)) in (1..).zip(shards) {
-            take(&mut run, offset);
+        let (cases, table) = interleave(&mut runs, root);
+        let mut whole = Run { cases, table: Some(table), partial: None, ..runs.remove(0) };
+        for run in runs {
             whole.started = whole.started.min(run.started);
             whole.sources += run.sources;
             whole.models.extend(run.models);
             whole.steering.extend(run.steering);
         }
-        cases.sort_by_key(|(position, _)| *position);
-        trials.sort_by_key(|trial| trial.case);
         whole.models.sort();
         whole.models.dedup();
         whole.steering.sort();
         whole.steering.dedup();
-        let cases: Vec<Case> = cases.into_iter().map(|(_, case)| case).collect();
         let mut ids = HashSet::new();
-        if let Some(Case { id, .. }) = cases.iter().find(|case| !ids.insert(&case.id)) {
+        if let Some(Case { id, .. }) = whole.cases.iter().find(|case| !ids.insert(&case.id)) {
             let message =
                 format!("study `{}`: two shards hold the case `{id}`; run the shards again", whole.study);
             return Err(Error::new(ErrorKind::Shards, message));
         }
-        Ok((Run { cases, trials, partial: None, ..whole }, part))
+        Ok((whole, part))
     }
 
     /// The shards agree with each other by now.
@@ -212,6 +207,24 @@ impl Shards {
         );
         Err(Error::new(ErrorKind::Shards, message))
     }
+}
+
+/// Takes a case from each shard in turn, as they were dealt.
+fn interleave(shards: &mut [Run], root: &Path) -> (Vec<Case>, TrialTable) {
+    let configurations = shards[0].configurations.len();
+    let mut table = TrialTable::new(Shelf::new(&store_folder(root)), configurations);
+    let mut dealt: Vec<_> = shards.iter_mut().map(|run| std::mem::take(&mut run.cases).into_iter()).collect();
+    let mut cases = Vec::new();
+    while let Some(case) = dealt[cases.len() % shards.len()].next() {
+        let (shard, position) = (&shards[cases.len() % shards.len()], cases.len() / shards.len());
+        for configuration in 0..configurations {
+            for trial in shard.records_of(position, configuration) {
+                table.put(table.len(), &TrialRecord { case: cases.len(), ..trial.into_owned() });
+            }
+        }
+        cases.push(case);
+    }
+    (cases, table)
 }
 
 /// CI systems put each job's files in a folder of its own.

@@ -71,20 +71,35 @@ impl Format {
         H: for<'a> Deserialize<'a>,
         L: for<'a> Deserialize<'a>,
     {
-        let (mut head, mut lines) = (None, Vec::new());
+        let start = |head| (head, Vec::new());
+        self.fold_typed(path, start, |(_, lines), line| lines.push(line))
+    }
+
+    /// As [`read_typed`](Self::read_typed), without holding the lines: `start` takes the head, and `add` each line.
+    pub fn fold_typed<H, L, T>(
+        &self,
+        path: &Path,
+        start: impl Fn(H) -> T,
+        mut add: impl FnMut(&mut T, L),
+    ) -> Result<Option<T>, Error>
+    where
+        H: for<'a> Deserialize<'a>,
+        L: for<'a> Deserialize<'a>,
+    {
+        let mut whole = None;
         let found = self.read(path, |_, line| {
-            let parsed = match head {
-                None => serde_json::from_str(line).map(|parsed| head = Some(parsed)),
-                Some(_) => serde_json::from_str(line).map(|parsed| lines.push(parsed)),
+            let parsed = match &mut whole {
+                None => serde_json::from_str(line).map(|head| whole = Some(start(head))),
+                Some(whole) => serde_json::from_str(line).map(|line| add(whole, line)),
             };
             parsed.map_err(|cause| {
                 let problem = if cause.is_eof() { "is cut short" } else { "cannot be read" };
                 format!("the line {problem} (column {})", cause.column())
             })
         })?;
-        match head {
+        match whole {
             None if found => Err(self.damage(path, 2, "the file is cut short")),
-            head => Ok(head.map(|head| (head, lines))),
+            whole => Ok(whole),
         }
     }
 

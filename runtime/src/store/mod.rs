@@ -9,6 +9,7 @@ mod folder;
 mod kept;
 mod key;
 mod recording;
+mod shelf;
 #[cfg(feature = "cli")]
 mod upkeep;
 
@@ -16,6 +17,6 @@ pub(crate) use cache::Cache;
 pub(crate) use document::Format;
 pub(crate) use folder::{make_store_folder, store_folder};
 pub use kept::Kept;
-pub(crate) use kept::Shelf;
 pub(crate) use key::Key;
 pub(crate) use recording::{Entry, Recording};
+pub(crate) use shelf::{Shelf, Slot};

@@ -233,7 +233,7 @@ fn draw(
     if let Some(reason) = &run.partial {
         return refuse(&format!("{reason}; run the whole study"));
     }
-    if run.trials.iter().any(|trial| trial.outage) {
+    if run.outlines().any(|trial| trial.is_unknown()) {
         return refuse("calls failed and a rerun would have other answers; run the study again");
     }
     let added = samples.draw(run, rubrics, size, path)?;

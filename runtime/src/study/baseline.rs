@@ -63,7 +63,7 @@ impl BaselineFile {
 }
 
 /// Makes a run of the crate at `root` its study's baseline, and gives that file's path.
-pub(crate) fn accept(root: &Path, run: &mut Run) -> Result<PathBuf, Error> {
+pub(crate) fn accept(root: &Path, run: &Run) -> Result<PathBuf, Error> {
     let Some(path) = run.declared.baseline.as_ref().map(|path| root.join(path)) else {
         let message = format!(
             "study `{}` has no baseline; add a claim such as `change(…, baseline) >= -0.05`, and run it",
@@ -88,7 +88,7 @@ pub(crate) fn accept(root: &Path, run: &mut Run) -> Result<PathBuf, Error> {
 fn unfit(run: &Run) -> Option<String> {
     let counts = run.counts();
     let failed = counts.unscored.get(&Cause::Failed).copied().unwrap_or(0);
-    match (&run.partial, failed + run.trials.iter().filter(|trial| trial.outage).count()) {
+    match (&run.partial, failed + run.outlines().filter(|trial| trial.is_unknown()).count()) {
         (Some(reason), _) => Some(format!("{reason}; run the whole study")),
         (None, 0) if counts.scored > 0 => None,
         (None, 0) => Some("no trial was scored; read its report to see why".to_owned()),

@@ -121,7 +121,7 @@ impl<C> Cases<C> {
             let case = traits.describe(&value);
             let Some((record, read)) = record else { return (case, Held::Value(Arc::new(value))) };
             let mut record = Kept::from(record);
-            shelf.iter().for_each(|shelf| record.shelve(shelf));
+            record.shelve(&shelf);
             (case, Held::Record(Box::new(record), read))
         };
         let rows = (self.read)(path.as_deref().unwrap_or(root), &mut keep)?;

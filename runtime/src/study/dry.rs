@@ -51,7 +51,7 @@ pub(super) async fn rehearse(plan: &Plan, recorder: &Arc<Recorder>) -> Error {
         plan.study
     );
     let Some(rehearsal) = recorder.rehearsal() else { return Error::new(ErrorKind::DryRun, text) };
-    _ = write!(text, "\n  trials  {}", run.trials.len());
+    _ = write!(text, "\n  trials  {}", run.trial_count());
     if rehearsal.stand_ins {
         let runs = plan.cases.len() * plan.shared().len() * plan.repeats as usize;
         _ = write!(text, "\n  system  {runs} runs, whose calls cannot be counted without making them");

@@ -57,7 +57,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
     // No variable that changes what a study does applies to a merge.
     let settings = Settings { step_summary: Settings::step_summary_from_env(), ..Settings::default() };
     let judged = |shards: Shards| {
-        let (mut run, _) = shards.join(root)?;
+        let (run, _) = shards.join(root)?;
         let refuse = |cause: String| Error::new(ErrorKind::Shards, format!("study `{}`: {cause}", run.study));
         if run.declared.audited {
             let test = test_command(&run.study);
@@ -80,7 +80,7 @@ pub(crate) fn merge(root: &Path, files: &[std::path::PathBuf]) -> Result<Vec<cra
             BaselineFile::open(&root.join(path), graders, &run.configurations, &gate, &settings)
         };
         let baseline = run.declared.baseline.as_ref().map(open).transpose()?;
-        let saved = SavedRuns::new(&store_folder(root), &run.study).save(&mut run);
+        let saved = SavedRuns::new(&store_folder(root), &run.study).save(&run);
         let mut results =
             gate.judge(run, Audit::default(), baseline.as_ref().and_then(|file| file.usable.as_ref()), false);
         results

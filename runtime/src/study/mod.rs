@@ -65,7 +65,9 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             SavedRuns::new(&store_folder(&root), &name).note_unfinished();
             step_summary.iter().for_each(|path| publish_failure(path, &name));
         }
-        outcome
+        let mut results = outcome?;
+        results.run.load_trials();
+        Ok(results)
     }
 }
 
@@ -129,7 +131,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     if let Some(path) = shard_file {
         recorder.finish(unreached)?;
         (run.sources, run.part) = (recorder.sources(), selection.part);
-        runs.save_as(&path, &mut run)?;
+        runs.save_as(&path, &run)?;
         let mut results = gate.judge_shard(run);
         results.warnings.push(format!(
             "no claim holds or fails until the shards are merged; this one is {}",
@@ -148,7 +150,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
         warnings.extend(review.send(&run, &plan.rubrics, settings.ci)?);
     }
     let moved = regraded.map(|saved| saved.complete(&mut run));
-    let saved = runs.save(&mut run);
+    let saved = runs.save(&run);
     if let (Mode::Record, failed @ 1..) = (settings.mode, run.sources.failed) {
         warnings.push(format!(
             "{failed} calls failed, so this recording cannot be replayed; run `{record}` again"
@@ -156,7 +158,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     }
     let accepting = baseline.is_some() && settings.accept;
     if accepting {
-        let path = accept(&root, &mut run)?;
+        let path = accept(&root, &run)?;
         warnings.push(format!(
             "{} was written; unset GRADUS_ACCEPT, or no regression can fail this test",
             path.display()

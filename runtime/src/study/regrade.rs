@@ -39,7 +39,7 @@ impl Saved {
             Regrade::File(path) => today.root.join(path),
             Regrade::Baseline => return Self::matched(&today.runs.accepted(), accepted(today)?, today, true),
         };
-        Self::matched(&path, Run::open(&path)?, today, false)
+        Self::matched(&path, Run::open_compact(&path)?, today, false)
     }
 
     fn matched(path: &Path, run: Run, today: &Today<'_>, may_lack_cases: bool) -> Result<Self, Error> {
@@ -69,8 +69,9 @@ impl Saved {
         self.positions.iter().map(case).collect()
     }
 
-    fn trial(&self, case: usize, configuration: usize, repeat: u32) -> &TrialRecord {
-        &self.run.trials_of(self.positions[case].1, configuration)[repeat as usize]
+    fn trial(&self, case: usize, configuration: usize, repeat: u32) -> TrialRecord {
+        let first = self.run.positions_of(self.positions[case].1, configuration).start;
+        self.run.record(first + repeat as usize).into_owned()
     }
 
     pub fn produce<C: Send + Sync + 'static, O: Output>(self: Arc<Self>, subject: Subject<C, O>) -> Produce {
@@ -95,7 +96,7 @@ impl Saved {
             let unfit = |cause: &dyn std::fmt::Display| {
                 let message = format!(
                     "the saved output of {} does not fit this study ({cause}); run it without GRADUS_REGRADE",
-                    self.run.label(saved)
+                    self.run.label(&saved)
                 );
                 Error::new(ErrorKind::Setting, message)
             };
@@ -114,7 +115,7 @@ impl Saved {
                 failure => return Ok(failure),
             }
             if let Some(produced) = all.last_mut().filter(|_| saved.output.is_none()) {
-                self.restore_answers(&mut produced.submissions, saved)
+                self.restore_answers(&mut produced.submissions, &saved)
                     .ok_or_else(|| unfit(&"its rubrics graded other inputs"))?;
             }
         }
@@ -139,10 +140,14 @@ impl Saved {
         run.regraded = true;
         run.steering.clone_from(&self.run.steering);
         run.models.extend(self.run.models.iter().filter(|(role, _)| *role == Role::System).cloned());
-        for trial in &mut run.trials {
+        let mut table = run.clone();
+        for position in 0..table.trial_count() {
+            let mut trial = table.record(position).into_owned();
             let saved = self.trial(trial.case, trial.configuration, trial.repeat);
             (trial.system_spent, trial.outage) = (saved.system_spent, saved.outage);
+            table.replace_record(position, trial);
         }
+        *run = table;
         Comparison::with_saved_run(run, &self.run)
     }
 }
@@ -150,7 +155,7 @@ impl Saved {
 /// The run behind the committed baseline. It is local, so a baseline accepted elsewhere has none.
 fn accepted(today: &Today<'_>) -> Result<Run, Error> {
     let path = today.runs.accepted();
-    let run = path.exists().then(|| Run::open(&path)).transpose()?;
+    let run = path.exists().then(|| Run::open_compact(&path)).transpose()?;
     let baseline = Baseline::read(today.baseline)?;
     run.filter(|run| baseline.is_some_and(|baseline| baseline == Baseline::of(run))).ok_or_else(|| {
         let message = "the answers behind this baseline are saved only where it was accepted; regrade there, \

@@ -7,7 +7,7 @@ use crate::audit::{Marks, Samples};
 use crate::error::Error;
 use crate::report::marking_page;
 use crate::rubric::{Cause, Grade, Graded, Grader, Rubric, Unscored};
-use crate::run::{Run, TrialRecord};
+use crate::run::{Outline, PlainScore, Run};
 
 pub(super) struct Review {
     path: PathBuf,
@@ -27,14 +27,16 @@ impl Review {
     pub fn apply(&self, run: &mut Run) {
         let marked: HashMap<&String, _> =
             self.marks.answers.iter().map(|answer| (&answer.item, &answer.marks)).collect();
-        for position in 0..run.trials.len() {
-            let trial = &run.trials[position];
-            let Some(marks) = trial.unscored().and_then(|_| marked.get(&run.item(trial)?)) else { continue };
-            let grades =
-                run.trials[position].judgments.iter_mut().flatten().flat_map(|judgment| &mut judgment.grades);
+        for position in 0..run.trial_count() {
+            if !run.outline(position).causes().any(awaits_people) {
+                continue;
+            }
+            let mut trial = run.record(position).into_owned();
+            let Some(marks) = run.item(&trial).and_then(|item| marked.get(&item)) else { continue };
+            let grades = trial.judgments.iter_mut().flatten().flat_map(|judgment| &mut judgment.grades);
             for (grade, marks) in grades.zip(*marks) {
                 let Err(unscored) = grade else { continue };
-                if !awaits_people(unscored) {
+                if !awaits_people(unscored.cause()) {
                     continue;
                 }
                 let given: Vec<&Grade> = marks.iter().flatten().collect();
@@ -53,17 +55,17 @@ impl Review {
                     None => {}
                 }
             }
+            run.replace_record(position, trial);
         }
     }
 
     /// Lists the answers that still lack a grade, unless `ci`, and says where they wait.
     pub fn send(mut self, run: &Run, rubrics: &[Rubric], ci: bool) -> Result<Option<String>, Error> {
-        let waits = |trial: &&TrialRecord| {
-            let grades =
-                trial.judgments.iter().flatten().take(rubrics.len()).flat_map(|judgment| &judgment.grades);
-            grades.filter_map(|grade| grade.as_ref().err()).any(awaits_people)
+        let waits = |trial: &Outline<'_>| {
+            (0..run.judged().len())
+                .any(|criterion| matches!(trial.score(criterion), PlainScore::Unscored(cause) if awaits_people(cause)))
         };
-        let (waiting, path) = (run.trials.iter().filter(waits).count(), self.path.display());
+        let (waiting, path) = (run.outlines().filter(waits).count(), self.path.display());
         if waiting == 0 {
             return Ok(None);
         }
@@ -72,7 +74,12 @@ impl Review {
                 "{waiting} answers wait for review; run the study outside CI to list them in {path}"
             )));
         }
-        self.samples.list(run, rubrics, run.trials.iter().filter(waits), &self.path)?;
+        self.samples.list(
+            run,
+            rubrics,
+            run.outlines().filter(waits).map(|trial| trial.position),
+            &self.path,
+        )?;
         let unmarked = Marks::read(&self.path, rubrics, &self.samples)?.waiting;
         let page =
             (!unmarked.is_empty()).then(|| marking_page(&self.path, rubrics, &unmarked)).transpose()?;
@@ -82,6 +89,6 @@ impl Review {
 }
 
 /// A call that failed is cured by running again, which is cheaper than a person.
-fn awaits_people(unscored: &Unscored) -> bool {
-    unscored.cause() != Cause::Failed
+fn awaits_people(cause: Cause) -> bool {
+    !cause.is_a_failed_call()
 }

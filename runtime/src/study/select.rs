@@ -82,8 +82,8 @@ impl Selection {
 fn failed(runs: &SavedRuns) -> Result<HashSet<String>, Error> {
     let (mut failed, mut seen) = (HashSet::new(), HashSet::new());
     for path in [runs.last()].into_iter().chain(runs.history().into_iter().rev().skip(1)) {
-        let run = Run::open(path)?;
-        let trials = run.trials.iter().filter(|trial| run.passed(trial) != Some(true));
+        let run = Run::open_compact(&path)?;
+        let trials = run.outlines().filter(|trial| trial.card.passed(&run.criteria) != Some(true));
         failed
             .extend(trials.map(|trial| &run.cases[trial.case].id).filter(|id| !seen.contains(*id)).cloned());
         seen.extend(run.cases.into_iter().map(|case| case.id));

@@ -137,17 +137,17 @@ impl Samples {
             .or_insert(size);
         let drawn = draw(run, &population, size).into_iter().flat_map(|Drawn { case, .. }| {
             (0..run.configurations.len())
-                .filter_map(move |configuration| run.trials_of(case, configuration).first())
+                .map(move |configuration| run.positions_of(case, configuration).start)
         });
         self.list(run, rubrics, drawn, marks)
     }
 
-    /// Adds a row to the file for each of these trials' answers that has none, and gives how many were new.
-    pub fn list<'a>(
+    /// Adds a row to the file for the answer of each trial at these positions that has none, and gives how many were new.
+    pub fn list(
         &mut self,
         run: &Run,
         rubrics: &[Rubric],
-        trials: impl Iterator<Item = &'a TrialRecord>,
+        positions: impl Iterator<Item = usize>,
         marks: &Path,
     ) -> Result<usize, Error> {
         let mut sheet = Sheet::open(marks)?;
@@ -155,21 +155,26 @@ impl Samples {
         let listed: HashSet<String> = sheet.rows().map(|row| row.cell(ITEM).trim().to_owned()).collect();
         let next = self.lines.values().map(|line| line.draw.saturating_add(1)).max().unwrap_or(0);
         // Ordered by their hashes, the rows give no hint of the configuration.
-        let mut new: BTreeMap<String, &TrialRecord> = BTreeMap::new();
-        for (item, trial) in trials.filter_map(|trial| Some((run.item(trial)?, trial))) {
+        let mut new: BTreeMap<String, usize> = BTreeMap::new();
+        for position in positions {
+            let trial = run.record(position);
+            let Some(item) = run.item(&trial) else { continue };
             self.lines.entry(item.clone()).or_insert(Line {
                 item: item.clone(),
                 case: run.cases[trial.case].id.clone(),
                 draw: next,
             });
-            new.extend((!listed.contains(&item)).then_some((item, trial)));
+            if !listed.contains(&item) {
+                new.insert(item, position);
+            }
         }
-        for (item, trial) in &new {
+        for (item, position) in &new {
+            let trial = run.record(*position);
             let texts = columns
                 .inputs
                 .iter()
                 .flatten()
-                .zip(values(trial))
+                .zip(values(&trial))
                 .map(|((_, column), value)| (column.clone(), cell_of(value)));
             let blanks = columns.criteria.iter().map(|criterion| criterion.name.as_str()).chain([RATER]);
             let cells = [(ITEM.to_owned(), item.clone())].into_iter().chain(texts);
@@ -209,7 +214,7 @@ fn population(run: &Run) -> String {
         )
     };
     let mut hasher = blake3::Hasher::new();
-    for trial in run.trials.iter().map(described).collect::<BTreeSet<_>>() {
+    for trial in run.records().map(|trial| described(&trial)).collect::<BTreeSet<_>>() {
         hasher.update(trial.as_bytes()).update(&[0xff]);
     }
     crate::hash::short(hasher.finalize())
@@ -222,7 +227,7 @@ fn draw(run: &Run, population: &str, size: usize) -> Vec<Drawn> {
     let chosen: BTreeSet<_> = ranks.iter().collect::<BTreeSet<_>>().into_iter().take(size).collect();
     let items = |case| {
         (0..run.configurations.len())
-            .map(|configuration| run.item(run.trials_of(case, configuration).first()?))
+            .map(|configuration| run.item(&*run.records_of(case, configuration).next()?))
             .collect()
     };
     (0..run.cases.len())

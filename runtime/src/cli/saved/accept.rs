@@ -41,8 +41,8 @@ impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
         refuse_in_ci("accept", "where nobody reads the change")?;
         let path = self.which.path()?;
-        let mut run = Run::open(&path)?;
-        let baseline = shown(&accept(&self.which.root.find()?, &mut run)?);
+        let run = Run::open_compact(&path)?;
+        let baseline = shown(&accept(&self.which.root.find()?, &run)?);
         let failed = Summary::open(&path).ok().filter(|summary| !summary.passed);
         let notes =
             Vec::from_iter(failed.map(|summary| format!("That run did not pass. {}", summary.sentence)));

@@ -57,12 +57,12 @@ struct Moved {
 impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
         let new = find::path(self.runs.last().map(String::as_str), &self.root)?;
-        let run = Run::open(&new)?;
+        let run = Run::open_compact(&new)?;
         let mut notes = Vec::from_iter(partial("new", &run));
         let (old, earlier) = match &self.runs[..] {
             [old, _] => {
                 let path = find::path(Some(old), &self.root)?;
-                let earlier = Run::open(&path)?;
+                let earlier = Run::open_compact(&path)?;
                 notes.extend(partial("old", &earlier));
                 (path, Baseline::of(&earlier))
             }

@@ -53,7 +53,7 @@ impl Command {
             return Err(Error::new(ErrorKind::Setting, message));
         }
         let path = self.which.path()?;
-        let (summary, run) = (Summary::open(&path)?, Run::open(&path)?);
+        let (summary, run) = (Summary::open(&path)?, Run::open_compact(&path)?);
         if let Some(file) = &self.out {
             write_file(file, format, &summary, &run)?;
             return output.answer(&Written { path: file.display().to_string() });

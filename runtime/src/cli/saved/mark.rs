@@ -41,7 +41,7 @@ struct Drawn {
 impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
         refuse_in_ci("mark", "since it writes files for people to read")?;
-        let (run, root) = (Run::open(self.which.path()?)?, self.which.root.find()?);
+        let (run, root) = (Run::open_compact(&self.which.path()?)?, self.which.root.find()?);
         let sampled = mark(&root, &run, self.cases as usize)?;
         let marks = shown(&root.join(run.declared.marks.unwrap_or_default()));
         Ok(Drawn { study: run.study, added: sampled.added, marks, page: sampled.page.as_deref().map(shown) })

@@ -38,7 +38,7 @@ impl Command {
         let path = self.which.path()?;
         let (summary, page) = (Summary::open(&path)?, path.with_extension("html"));
         if !page.exists() {
-            write_file(&page, Format::Html, &summary, &Run::open(&path)?)?;
+            write_file(&page, Format::Html, &summary, &Run::open_compact(&path)?)?;
         }
         if self.open {
             open(&page)?;

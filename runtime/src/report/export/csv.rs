@@ -24,7 +24,7 @@ pub(super) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
     let header = BEFORE_FACTORS.map(unclaimed).into_iter().chain(factors).chain(AFTER_FACTORS.map(unclaimed));
     // Without the byte-order mark, Excel reads the file in a legacy encoding.
     writeln!(out, "\u{feff}{}", row(header))?;
-    for trial in &run.trials {
+    for trial in run.records() {
         let (case, configuration) = (&run.cases[trial.case], &run.configurations[trial.configuration]);
         let levels = run.factors.iter().map(|factor| configuration.level(&factor.name).unwrap_or_default());
         let (tags, repeat) = (case.tags.join("|"), trial.repeat.saturating_add(1).to_string());

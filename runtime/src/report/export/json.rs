@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 use serde_json::value::RawValue;
@@ -125,7 +126,11 @@ pub(super) fn write(summary: &Summary, run: &Run, out: &mut impl Write) -> io::R
 }
 
 fn trials<S: Serializer>(run: &&Run, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(run.trials.iter().map(|record| trial(run, record)))
+    let mut list = serializer.serialize_seq(Some(run.trial_count()))?;
+    for record in run.records() {
+        list.serialize_element(&trial(run, &record))?;
+    }
+    list.end()
 }
 
 fn trial<'a>(run: &'a Run, trial: &'a TrialRecord) -> Trial<'a> {

@@ -1,5 +1,6 @@
 //! What the page's script needs for the table of cases. Each input and each rubric's static text stands once.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
@@ -10,7 +11,7 @@ use crate::judge::Judgment;
 use crate::report::Summary;
 use crate::report::evidence::output;
 use crate::rubric::{Criterion, Graded, Grader, Rubric, Unscored, Value, suffix};
-use crate::run::{Run, TrialRecord};
+use crate::run::{Outline, Run, TrialRecord};
 
 const MOST_TRIALS: usize = 10_000;
 /// Beyond this the table is a small part of the run either way, and memory is short.
@@ -49,7 +50,7 @@ struct Trial<'a> {
 /// From worst to best. Failures of the judge and the system come late, so that an outage hides no bad answer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Rank {
+pub(super) enum Rank {
     Critical,
     Failed,
     Error,
@@ -87,10 +88,10 @@ struct Shown<'a> {
 }
 
 impl<'a> Cases<'a> {
-    pub fn of(summary: &Summary, run: &'a Run) -> Result<Self, Error> {
+    pub fn of(run: &'a Run, worst: &'a [(Rank, Cow<'a, TrialRecord>)]) -> Result<Self, Error> {
         let rubrics = run.rubrics()?;
         let mut cases = Self {
-            planned: run.trials.len(),
+            planned: run.trial_count(),
             repeats: run.repeats,
             configurations: run.configurations.iter().map(ToString::to_string).collect(),
             rubrics: rubrics.iter().map(template).collect(),
@@ -99,15 +100,11 @@ impl<'a> Cases<'a> {
             positions: BTreeMap::new(),
             bytes: 0,
         };
-        for (rank, trial) in worst_first(summary, run).take(if run.trials.len() > LARGE_RUN {
-            MOST_TRIALS / 10
-        } else {
-            MOST_TRIALS
-        }) {
+        for (rank, trial) in worst {
             if cases.bytes > MOST_BYTES {
                 break;
             }
-            let trial = cases.trial(run, &rubrics, trial, rank);
+            let trial = cases.trial(run, &rubrics, trial, *rank);
             cases.trials.push(trial);
         }
         Ok(cases)
@@ -171,28 +168,27 @@ impl<'a> Cases<'a> {
     }
 }
 
-fn worst_first<'a>(
-    summary: &Summary,
-    run: &'a Run,
-) -> impl Iterator<Item = (Rank, &'a TrialRecord)> + use<'a> {
+pub(super) fn worst_first<'a>(summary: &Summary, run: &'a Run) -> Vec<(Rank, Cow<'a, TrialRecord>)> {
     let held: HashSet<usize> = summary.holds.iter().map(|hold| hold.trial).collect();
     let best = if run.criteria.iter().any(Criterion::can_fail) { Rank::Passed } else { Rank::Scored };
-    let ranked = |(index, trial): (usize, &TrialRecord)| {
-        let rank = match run.passed(trial) {
+    let ranked = |trial: Outline<'_>| {
+        let index = trial.position;
+        let rank = match trial.card.passed(&run.criteria) {
             _ if held.contains(&index) => Rank::Critical,
-            _ if trial.judgments.is_err() => Rank::Error,
+            _ if trial.failure().is_some() => Rank::Error,
             Some(false) => Rank::Failed,
             None => Rank::Unscored,
             Some(true) => best,
         };
-        let merit = |(index, criterion): (usize, &Criterion)| criterion.merit(trial.score(index)?.grade()?);
+        let merit = |(index, criterion): (usize, &Criterion)| criterion.merit(trial.grade(index)?);
         let shortfall: f64 = run.criteria.iter().enumerate().filter_map(merit).map(|merit| 1.0 - merit).sum();
         // Among equals, later configurations come first, since the new one is usually declared last.
         (rank, (-shortfall * 1e6) as i64, !trial.configuration, index)
     };
-    let mut order: Vec<_> = run.trials.iter().enumerate().map(ranked).collect();
+    let mut order: Vec<_> = run.outlines().map(ranked).collect();
     order.sort();
-    order.into_iter().map(|(rank, _, _, index)| (rank, &run.trials[index]))
+    order.truncate(if run.trial_count() > LARGE_RUN { MOST_TRIALS / 10 } else { MOST_TRIALS });
+    order.into_iter().map(|(rank, _, _, index)| (rank, run.record(index))).collect()
 }
 
 fn shown<'a>((criterion, grade): (&'a Criterion, &'a Result<Graded, Unscored>)) -> Shown<'a> {

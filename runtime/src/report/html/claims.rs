@@ -15,7 +15,7 @@ const MOST_HOLDS: usize = 10;
 
 pub(super) fn holds(out: &mut Vec<u8>, summary: &Summary, run: &Run) -> io::Result<()> {
     for hold in summary.holds.iter().take(MOST_HOLDS) {
-        let id = run.trials.get(hold.trial).map_or("", |trial| &run.cases[trial.case].id);
+        let id = run.outlines().nth(hold.trial).map_or("", |trial| &run.cases[trial.case].id);
         let rest = hold.sentence.strip_prefix(&safe(id)).unwrap_or(&hold.sentence);
         writeln!(out, r#"<p class="notice bad">{}{}</p>"#, case_link(id), Prose(rest))?;
     }

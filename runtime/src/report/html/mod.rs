@@ -41,7 +41,8 @@ pub(super) fn write(summary: &Summary, run: &Run, out: &mut impl Write) -> io::R
         section(&mut content, summary, run)?;
         sections.extend((!content.is_empty()).then_some((anchor, title, content)));
     }
-    let cases = Cases::of(summary, run).map_err(io::Error::other)?;
+    let worst = cases::worst_first(summary, run);
+    let cases = Cases::of(run, &worst).map_err(io::Error::other)?;
     let mut nonce = blake3::Hasher::new();
     for text in cases.texts().chain([&summary.text]) {
         nonce.update(text.as_bytes());

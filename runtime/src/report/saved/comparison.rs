@@ -133,7 +133,8 @@ impl Moved {
     fn side(&self, run: &Run, configuration: usize, age: Age) -> Option<Side> {
         let index = run.criterion(&self.criterion)?;
         let criterion = &run.criteria[index];
-        let trials = run.trials_of(run.cases.iter().position(|case| case.id == self.case)?, configuration);
+        let case = run.cases.iter().position(|case| case.id == self.case)?;
+        let trials: Vec<_> = run.records_of(case, configuration).map(std::borrow::Cow::into_owned).collect();
         let names = if age == Age::Old { &self.before } else { &self.after };
         let grade = |trial| TrialRecord::score(trial, index).and_then(Score::grade);
         let is_named = |(trial, name): (_, &String)| match grade(trial) {

@@ -121,7 +121,7 @@ impl Summary {
     }
 
     pub(super) fn is_of(&self, run: &Run) -> bool {
-        (&self.study, self.started, self.counts.planned) == (&run.study, run.started, run.trials.len())
+        (&self.study, self.started, self.counts.planned) == (&run.study, run.started, run.trial_count())
             && self.fingerprint == run.fingerprint.to_string()
     }
 }

@@ -1,0 +1,238 @@
+//! How gradus itself reads a run's trials. Their records wait on a shelf, and only a compact table stays in memory.
+//!
+//! [`Run::trials`] is filled last, and only for a caller who asked for a `Run`. So no other module reads that field:
+//! the methods here serve a run in either state.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Outline, Run, Scorecard, TrialRecord};
+use crate::model::Spent;
+use crate::rubric::Value;
+use crate::store::{Shelf, Slot};
+
+/// The trials of a run, by position.
+#[derive(Clone)]
+pub(crate) struct TrialTable {
+    shelf: Arc<Shelf>,
+    rows: Vec<Row>,
+    cards: Vec<Arc<Scorecard>>,
+    card_positions: HashMap<Arc<Scorecard>, u32>,
+    /// For each configuration, what the first `summed` trials spent.
+    spending: Vec<Spending>,
+    summed: usize,
+    /// Costs are added in the trials' order, so that their rounding does not depend on which finished first.
+    unsummed: BTreeMap<usize, (usize, Spending)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Row {
+    record: Slot,
+    card: u32,
+    inputs_hash: u64,
+    has_blank_input: bool,
+}
+
+/// What some trials spent.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Spending {
+    pub system: Spent,
+    pub judge: Spent,
+}
+
+/// What is known of the texts that the judge was shown in a trial, without reading them.
+#[derive(Clone, Copy)]
+pub(crate) struct InputTraits {
+    pub hash: u64,
+    pub has_blank: bool,
+}
+
+impl Spending {
+    fn of(trial: &TrialRecord) -> Self {
+        Self { system: trial.system_spent, judge: trial.judge_spent }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.system += other.system;
+        self.judge += other.judge;
+    }
+}
+
+impl InputTraits {
+    fn of(trial: &TrialRecord) -> Self {
+        let (mut hasher, mut has_blank) = (DefaultHasher::new(), false);
+        for judgment in trial.judgments.iter().flatten() {
+            for value in judgment.inputs.peek().iter() {
+                value.texts().hash(&mut hasher);
+                has_blank |= matches!(value, Value::Text(text) if text.trim().is_empty());
+            }
+        }
+        Self { hash: hasher.finish(), has_blank }
+    }
+}
+
+impl TrialTable {
+    pub(super) fn new(shelf: Arc<Shelf>, configurations: usize) -> Self {
+        Self {
+            shelf,
+            rows: Vec::new(),
+            cards: Vec::new(),
+            card_positions: HashMap::new(),
+            spending: vec![Spending::default(); configurations],
+            summed: 0,
+            unsummed: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Trials may come in any order. One that takes the place of another must have spent the same.
+    pub(super) fn put(&mut self, position: usize, trial: &TrialRecord) {
+        let card = Scorecard::of(trial);
+        let card = self.card_positions.get(&card).copied().unwrap_or_else(|| {
+            let (card, next) = (Arc::new(card), self.cards.len() as u32);
+            self.cards.push(Arc::clone(&card));
+            self.card_positions.insert(card, next);
+            next
+        });
+        let InputTraits { hash, has_blank } = InputTraits::of(trial);
+        self.rows.resize(self.rows.len().max(position + 1), Row::default());
+        self.rows[position] =
+            Row { record: self.shelf.put(trial), card, inputs_hash: hash, has_blank_input: has_blank };
+        if position >= self.summed {
+            self.unsummed.insert(position, (trial.configuration, Spending::of(trial)));
+        }
+        while let Some((configuration, spending)) = self.unsummed.remove(&self.summed) {
+            self.spending[configuration].add(spending);
+            self.summed += 1;
+        }
+    }
+
+    /// Each record, as a line of JSON.
+    pub(super) fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        for row in &self.rows {
+            out.write_all(&self.shelf.json(row.record)?)?;
+            out.write_all(b"\n")?;
+        }
+        Ok(())
+    }
+}
+
+impl PartialEq for TrialTable {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shelf, &other.shelf) && self.rows == other.rows
+    }
+}
+
+impl fmt::Debug for TrialTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TrialTable").field("trials", &self.len()).finish_non_exhaustive()
+    }
+}
+
+impl Run {
+    pub(crate) fn trial_count(&self) -> usize {
+        self.table.as_ref().map_or(self.trials.len(), TrialTable::len)
+    }
+
+    /// The positions of the repeats of one case in one configuration.
+    pub(crate) fn positions_of(&self, case: usize, configuration: usize) -> Range<usize> {
+        let repeats = self.repeats as usize;
+        let start = (case * self.configurations.len() + configuration) * repeats;
+        start..start + repeats
+    }
+
+    pub(crate) fn outline(&self, position: usize) -> Outline<'_> {
+        let Some(table) = &self.table else {
+            let trial @ &TrialRecord { case, configuration, .. } = &self.trials[position];
+            return Outline { position, case, configuration, card: Cow::Owned(Scorecard::of(trial)) };
+        };
+        let cell = position / self.repeats as usize;
+        Outline {
+            position,
+            case: cell / self.configurations.len(),
+            configuration: cell % self.configurations.len(),
+            card: Cow::Borrowed(&table.cards[table.rows[position].card as usize]),
+        }
+    }
+
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline<'_>> + Clone {
+        (0..self.trial_count()).map(|position| self.outline(position))
+    }
+
+    pub(crate) fn outlines_of(&self, case: usize, configuration: usize) -> impl Iterator<Item = Outline<'_>> {
+        self.positions_of(case, configuration).map(|position| self.outline(position))
+    }
+
+    /// It may be read from the disk, so a pass over a whole run should use outlines where it can.
+    pub(crate) fn record(&self, position: usize) -> Cow<'_, TrialRecord> {
+        match &self.table {
+            Some(table) => Cow::Owned(table.shelf.get(table.rows[position].record)),
+            // A copy's texts go with it, where those read through the record itself would stay in memory.
+            None if self.trials[position].is_shelved() => Cow::Owned(self.trials[position].clone()),
+            None => Cow::Borrowed(&self.trials[position]),
+        }
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = Cow<'_, TrialRecord>> {
+        (0..self.trial_count()).map(|position| self.record(position))
+    }
+
+    pub(crate) fn records_of(
+        &self,
+        case: usize,
+        configuration: usize,
+    ) -> impl Iterator<Item = Cow<'_, TrialRecord>> {
+        self.positions_of(case, configuration).map(|position| self.record(position))
+    }
+
+    /// Gives a trial other grades.
+    pub(crate) fn replace_record(&mut self, position: usize, trial: TrialRecord) {
+        match &mut self.table {
+            Some(table) => table.put(position, &trial),
+            None => self.trials[position] = trial,
+        }
+    }
+
+    pub(crate) fn input_traits(&self, position: usize) -> InputTraits {
+        match self.table.as_ref().map(|table| table.rows[position]) {
+            Some(row) => InputTraits { hash: row.inputs_hash, has_blank: row.has_blank_input },
+            None => InputTraits::of(&self.trials[position]),
+        }
+    }
+
+    /// What each configuration's trials spent.
+    pub(crate) fn spending(&self) -> Cow<'_, [Spending]> {
+        if let Some(table) = &self.table {
+            return Cow::Borrowed(&table.spending);
+        }
+        let mut all = vec![Spending::default(); self.configurations.len()];
+        for trial in &self.trials {
+            if let Some(spending) = all.get_mut(trial.configuration) {
+                spending.add(Spending::of(trial));
+            }
+        }
+        Cow::Owned(all)
+    }
+
+    /// Fills [`Run::trials`]. The texts of a large run stay on its shelf.
+    pub(crate) fn load_trials(&mut self) {
+        let Some(TrialTable { shelf, rows, .. }) = self.table.take() else { return };
+        let is_large = shelf.is_on_disk();
+        self.trials.reserve_exact(rows.len());
+        for row in rows {
+            let mut trial: TrialRecord = shelf.get(row.record);
+            if is_large {
+                trial.shelve(&shelf);
+            }
+            self.trials.push(trial);
+        }
+    }
+}
