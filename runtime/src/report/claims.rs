@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::advice;
 use super::text::{counted, figure, safe};
 use crate::gate::{ClaimOutcome, ClaimResult, Finding, Remedy, Results};
 use crate::run::Run;
@@ -26,16 +27,10 @@ pub(super) fn write(out: &mut impl Write, results: &Results) -> fmt::Result {
                 format!(" ({})", word(finding.outcome))
             };
             writeln!(out, "{:16}{}{own}", "", figures(claim, finding, &results.run))?;
-            for note in finding.notes.iter().cloned().chain(remedy(finding, &results.run)) {
+            for note in finding.notes.iter().cloned().chain(advice::remedy(finding, results)) {
                 writeln!(out, "{:18}{}", "", safe(&note))?;
             }
         }
-    }
-    if findings().any(|finding| matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks))) {
-        writeln!(
-            out,
-            "  Choose the number of cases once: adding cases until a claim passes voids its error rate."
-        )?;
     }
     Ok(())
 }
@@ -48,7 +43,7 @@ pub(super) fn word(outcome: ClaimOutcome) -> &'static str {
     }
 }
 
-fn unit(finding: &Finding, run: &Run) -> &'static str {
+pub(super) fn unit(finding: &Finding, run: &Run) -> &'static str {
     let clustered = run.cases.iter().any(|case| case.cluster.is_some());
     if clustered && (finding.interval.is_some() || matches!(finding.remedy, Some(Remedy::MoreCases(_)))) {
         "cluster"
@@ -77,30 +72,4 @@ pub(super) fn figures(claim: &ClaimResult, finding: &Finding, run: &Run) -> Stri
         line += &format!(", with {} unknown", counted(finding.unknown, "value"));
     }
     line
-}
-
-pub(super) fn remedy(finding: &Finding, run: &Run) -> Option<String> {
-    let unit = unit(finding, run);
-    Some(match finding.remedy? {
-        Remedy::MoreCases(Some(count)) => {
-            format!("about {} with results like these would settle it", counted(count, unit))
-        }
-        Remedy::MoreCases(None) => {
-            format!("the figure is so near the threshold that no practical number of {unit}s would settle it")
-        }
-        Remedy::FewerSystemErrors => {
-            "the system's errors keep it from being shown: fix those first".to_owned()
-        }
-        Remedy::MoreMarks => "more marks would settle it; draw them with GRADUS_MARK".to_owned(),
-        Remedy::UsableMarks => format!(
-            "have every drawn answer marked; if none of these answers is drawn yet, `GRADUS_MARK=30 {}` draws those of 30 cases",
-            super::test_command(&run.study)
-        ),
-        Remedy::KnownSpending => "what some trials spent is not known".to_owned(),
-        Remedy::FewerUnscored if finding.units == 0 => "no case is left to judge it on".to_owned(),
-        Remedy::FewerUnscored => {
-            "the unknown values decide it, and no number of cases cures that: get fewer values unknown"
-                .to_owned()
-        }
-    })
 }

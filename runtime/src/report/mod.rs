@@ -1,17 +1,19 @@
 //! What a study says: in the terminal, on a page, and in files for other tools.
 
+mod advice;
 mod audit;
 mod claims;
+mod command;
 mod comparison;
 mod console;
 mod distribution;
 mod effects;
 mod evidence;
 mod export;
+mod headline;
 mod html;
 mod judging;
 mod marking;
-mod next;
 mod page;
 mod publish;
 mod saved;
@@ -25,8 +27,8 @@ pub use saved::Summary;
 
 pub(crate) use console::{Console, print};
 
+pub(crate) use command::test_command;
 pub(crate) use marking::marking_page;
-pub(crate) use next::test_command;
 pub(crate) use publish::{publish, publish_failure};
 
 use crate::gate::Results;
@@ -38,7 +40,7 @@ impl fmt::Display for Results {
         if let Some(report) = &self.report {
             write!(f, "\nReport: {}\n", text::printable(&report.to_string_lossy()))?;
         }
-        write!(f, "\n{}\n", summary::outcome(self))
+        write!(f, "\n{}\n", headline::sentence(self))
     }
 }
 
@@ -62,7 +64,7 @@ fn body(out: &mut impl Write, results: &Results) -> fmt::Result {
 fn portable_text(results: &Results) -> String {
     let mut text = String::new();
     _ = body(&mut text, results);
-    format!("{text}\n{}\n", summary::outcome(results))
+    format!("{text}\n{}\n", headline::sentence(results))
 }
 
 impl Results {

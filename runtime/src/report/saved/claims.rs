@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Span;
-use crate::gate::{ClaimOutcome, ClaimResult, Finding, Hold, HoldReason};
-use crate::report::{claims, evidence};
+use crate::gate::{ClaimOutcome, ClaimResult, Finding, Hold, HoldReason, Results};
+use crate::report::{advice, claims, evidence};
 use crate::run::Run;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,7 +40,8 @@ pub(in crate::report) struct Held {
 }
 
 impl Claimed {
-    pub fn of(claim: &ClaimResult, run: &Run) -> Self {
+    pub fn of(claim: &ClaimResult, results: &Results) -> Self {
+        let run = &results.run;
         let found = |finding: &Finding| Found {
             configuration: finding.configuration.clone(),
             outcome: finding.outcome,
@@ -49,7 +50,7 @@ impl Claimed {
             units: finding.units,
             unknown: finding.unknown,
             sentence: claims::figures(claim, finding, run),
-            remedy: claims::remedy(finding, run),
+            remedy: advice::remedy(finding, results),
             notes: finding.notes.clone(),
         };
         Self {

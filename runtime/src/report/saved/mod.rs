@@ -21,7 +21,7 @@ pub(super) use effects::{Effects, Placed};
 pub(super) use tallies::Distribution;
 pub(crate) use tallies::{Counted, Spending};
 
-use super::{judging, portable_text, summary};
+use super::{headline, judging, portable_text};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Outcome, Results};
 use crate::model::Sources;
@@ -85,7 +85,7 @@ impl Summary {
             study: run.study.clone(),
             outcome: results.outcome,
             passed: results.passed(),
-            sentence: summary::outcome(results),
+            sentence: headline::sentence(results),
             started: run.started,
             commit: run.commit.clone(),
             fingerprint: run.fingerprint.to_string(),
@@ -95,7 +95,7 @@ impl Summary {
             sources: run.sources,
             spent: Spending::of(results),
             confidence: results.confidence,
-            claims: results.claims.iter().map(|claim| Claimed::of(claim, run)).collect(),
+            claims: results.claims.iter().map(|claim| Claimed::of(claim, results)).collect(),
             holds: results.holds.iter().take(MOST_LISTED).map(|hold| Held::of(hold, run)).collect(),
             comparisons: results.comparisons.iter().map(|comparison| Compared::of(comparison, run)).collect(),
             distributions: (0..run.criteria.len()).map(|index| Distribution::of(run, index)).collect(),
