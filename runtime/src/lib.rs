@@ -8,6 +8,7 @@ mod error;
 mod files;
 mod hash;
 mod names;
+mod printable;
 mod settings;
 
 pub mod stats;

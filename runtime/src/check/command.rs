@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::process::{Ending, Limits, supervise};
 use super::shown::tail;
 use super::{Checked, Pattern, pattern};
+use crate::printable::is_unsafe;
 
 /// What a program needs to start. Everything else may be a secret.
 const INHERITED: [&str; 3] = ["PATH", "PATHEXT", "SYSTEMROOT"];
@@ -137,8 +138,7 @@ impl Command {
                 _ => return Ok(Checked::pass(format!("{program} exited with 0"))),
             },
         };
-        let ending =
-            tail(output.trim_end(), 600).replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
+        let ending = tail(output.trim_end(), 600).replace(is_unsafe, " ");
         let reason = format!("{program} {fault}\n{ending}");
         Ok(if exited { Checked::fail(reason.trim_end()) } else { Checked::malfunction(reason.trim_end()) })
     }

@@ -2,28 +2,7 @@
 
 use std::fmt::{self, Write};
 
-/// Whether it could move a terminal's cursor, reorder what follows, or make XML unreadable.
-pub(crate) fn is_unsafe(character: char) -> bool {
-    matches!(
-        character,
-        '\0'..='\u{8}'
-            | '\u{b}'..='\u{1f}'
-            | '\u{7f}'..='\u{9f}'
-            | '\u{202a}'..='\u{202e}'
-            | '\u{2066}'..='\u{2069}'
-            | '\u{fffe}'..='\u{ffff}'
-    )
-}
-
-/// Text from a user or a model, with its lines and tabs, and nothing unsafe.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
-}
-
-/// As [`printable`], and on one line.
-pub(crate) fn safe(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_unsafe, "\u{fffd}")
-}
+pub(crate) use crate::printable::{is_unsafe, printable, safe};
 
 /// Shows text as the content of an HTML or XML element, or of a quoted attribute.
 #[derive(Clone, Copy)]
