@@ -71,7 +71,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(sheet) = explained(Sheet::open(&path)) else { return };
     let lines: Vec<u64> = sheet.rows().map(|row| row.line).collect();
     assert!(lines.is_sorted() && !lines.contains(&0), "the lines are {lines:?}");
-    if let Some(rows) = explained(table::read_keeping(&path, |case: Case, _| case)) {
+    let mut rows = Vec::new();
+    if explained(table::read_rows::<Case>(&path, |row, _| rows.push(row))).is_some() {
         assert_eq!(Vec::from_iter(rows.iter().map(|row| row.line)), lines, "a record was lost");
         assert!(rows.iter().all(|row| row.value.weight.is_finite()), "{rows:?}");
         if let (Ok(text), "csv" | "tsv") = (str::from_utf8(content), extension) {
@@ -83,10 +84,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         }
     }
-    explained(table::read_keeping(&path, |_: Flattened, _| ()));
+    explained(table::read_rows::<Flattened>(&path, |_, _| {}));
     explained(table::read_text(&path, |_, _| {}));
     if let Some(answers) = explained(table::read_answers::<String>(&path, &["a", "007"])) {
-        assert_eq!((answers.len(), lines.len()), (2, 2), "an offender was let through");
+        assert_eq!((answers.values.len(), lines.len()), (2, 2), "an offender was let through");
     }
     if sheet.columns.len() > 1 && explained(sheet.write()).is_some() {
         assert_eq!(cells(&Sheet::open(&path).unwrap()), cells(&sheet), "rewriting changed a cell");

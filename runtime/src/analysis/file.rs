@@ -1,6 +1,7 @@
 //! Ratings from a file.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::Path;
 
 use super::Ratings;
@@ -14,12 +15,13 @@ impl Ratings {
     /// Reads a CSV, TSV, JSON Lines, JSON or (with the `xlsx` feature) Excel file, as its extension says.
     ///
     /// Spaces around a cell are dropped. In a column named `rater`, `annotator`, `grader`, `judge`, `marker` or
-    /// `reviewer`, names that differ only in case or spacing are one name.
+    /// `reviewer`, names that differ only in case or spacing are one name. A doubt about the file, such as a legacy
+    /// encoding, is a warning on standard error.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut ratings = Self::of_file(path.to_owned());
         let (mut header, mut raters) = (Header::default(), HashMap::new());
-        table::read_text(path, |line, fields| {
+        let warnings = table::read_text(path, |line, fields| {
             header.follow(fields);
             let cells = || header.columns.iter().zip(fields.iter().map(|(_, text)| text.trim()));
             // `NA` is no one, but `Na` is.
@@ -33,6 +35,10 @@ impl Ratings {
             let spelt = |column, text| key(column, text).map_or(text, |key| raters[&key].as_str());
             ratings.push_row(line, cells().map(|(column, text)| (column.name.as_str(), spelt(column, text))));
         })?;
+        for warning in warnings {
+            // Past the capture of `cargo test`, which hides what a passing test prints.
+            _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
         Ok(ratings)
     }
 }

@@ -1,17 +1,15 @@
-//! A crate's `Cargo.toml`, read as TOML and added to as text, so that its comments and layout stay.
+//! A crate's `Cargo.toml`, which keeps its comments and layout when it is added to.
 
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
 use crate::error::{Error, ErrorKind};
 
-const DEV_DEPENDENCIES: &str = "[dev-dependencies]";
-
 pub(super) struct Manifest {
     pub path: PathBuf,
-    text: String,
-    table: Table,
+    document: DocumentMut,
+    has_crlf: bool,
 }
 
 impl Manifest {
@@ -20,53 +18,46 @@ impl Manifest {
         let refuse = |message: String| Error::in_file(ErrorKind::Setting, &path, message);
         let text = std::fs::read_to_string(&path)
             .map_err(|cause| refuse(format!("cannot be read: {cause}; make a crate with `cargo new`")))?;
-        let table: Table = text.parse().map_err(|cause| refuse(format!("{cause}").trim_end().to_owned()))?;
-        if !table.contains_key("package") {
+        let document: DocumentMut =
+            text.parse().map_err(|cause| refuse(format!("{cause}").trim_end().to_owned()))?;
+        if !document.contains_key("package") {
             return Err(refuse("this is a workspace and no crate; go to a member's folder".to_owned()));
         }
-        Ok(Self { path, text, table })
+        Ok(Self { path, document, has_crlf: text.contains("\r\n") })
     }
 
     /// A key of `[package]`.
-    pub fn package(&self, key: &str) -> Option<&Value> {
-        self.table.get("package")?.get(key)
+    pub fn package(&self, key: &str) -> Option<&Item> {
+        self.document.get("package")?.get(key)
     }
 
     /// Whether its tests can use the crate with this name.
     pub fn depends_on(&self, name: &str) -> bool {
-        let dependency = |kind: &&str| self.table.get(*kind)?.get(name);
-        let is_optional = |dependency: &Value| dependency.get("optional") == Some(&Value::Boolean(true));
+        let dependency = |kind: &&str| self.document.get(*kind)?.get(name);
+        let is_optional =
+            |dependency: &Item| dependency.get("optional").and_then(Item::as_bool) == Some(true);
         ["dependencies", "dev-dependencies"].iter().filter_map(dependency).any(|it| !is_optional(it))
     }
 
-    /// The text with these lines among its dev-dependencies, and then `more` at its end.
-    pub fn with(&self, dependencies: &[(&str, String)], more: &str) -> Result<String, Error> {
-        let lines: String =
-            dependencies.iter().map(|(name, source)| format!("{name} = {source}\n")).collect();
-        let ending = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let mut parts: Vec<String> = self.text.split_inclusive('\n').map(str::to_owned).collect();
-        if let Some(last) = parts.last_mut().filter(|last| !last.ends_with('\n')) {
-            *last += ending;
-        }
-        let is_header =
-            |line: &String| line.split('#').next().is_some_and(|code| code.trim() == DEV_DEPENDENCIES);
-        match parts.iter().position(is_header) {
-            _ if lines.is_empty() => {}
-            Some(header) => parts.insert(header + 1, lines.replace('\n', ending)),
-            None => parts.push(format!("\n{DEV_DEPENDENCIES}\n{lines}").replace('\n', ending)),
-        }
-        let text = parts.concat() + &more.replace('\n', ending);
-        let has_all = |table: Table| {
-            dependencies
-                .iter()
-                .all(|(name, _)| table.get("dev-dependencies").is_some_and(|it| it.get(name).is_some()))
+    /// The text with these among its dev-dependencies, and a `[[test]]` of this name.
+    pub fn with(&self, dependencies: &[(&str, Value)], test: Option<&str>) -> Result<String, Error> {
+        let mut document = self.document.clone();
+        let refuse = |key: &str, form: &str| {
+            let message = format!("cannot add to `{key}`; write it as `{form}`, and run again");
+            Error::in_file(ErrorKind::Setting, &self.path, message)
         };
-        if text.parse().is_ok_and(has_all) {
-            return Ok(text);
+        for (name, source) in dependencies {
+            let table = document.entry("dev-dependencies").or_insert(Table::new().into()).as_table_like_mut();
+            table
+                .ok_or_else(|| refuse("dev-dependencies", "[dev-dependencies]"))?
+                .insert(name, source.into());
         }
-        let message = format!(
-            "cannot be added to safely; add this yourself, and run again:\n{DEV_DEPENDENCIES}\n{lines}{more}"
-        );
-        Err(Error::in_file(ErrorKind::Setting, &self.path, message))
+        if let Some(name) = test {
+            let tests =
+                document.entry("test").or_insert(ArrayOfTables::new().into()).as_array_of_tables_mut();
+            tests.ok_or_else(|| refuse("test", "[[test]]"))?.push(Table::from_iter([("name", name)]));
+        }
+        let text = document.to_string();
+        Ok(if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text })
     }
 }

@@ -110,6 +110,7 @@ impl Auditor {
         ];
         let counted = counted.into_iter().filter(|(count, _)| *count > 0);
         auditor.warnings.extend(counted.map(|(count, what)| format!("{}: {count} {what}", path.display())));
+        auditor.warnings.append(&mut marks.warnings);
         if !marks.unread.is_empty() {
             let columns = gradus_core::listed(&marks.unread, "and");
             auditor.warnings.push(format!("{}: {columns} not read; besides inputs and criteria, the columns are `case`, `rater` and `tuning`", path.display()));

@@ -1,18 +1,16 @@
 //! Where a study's cases come from.
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::lent::{CaseValues, Held, Reread};
+use super::lent::CaseValues;
 use crate::error::{Error, ErrorKind};
 use crate::run::Case;
-use crate::store::{Kept, Shelf, store_folder};
-use crate::table::{self, Row, Written};
+use crate::store::{Shelf, store_folder};
+use crate::table::{self, RawRecord, Row};
 
 /// What a study accepts as its cases: the path of a file from the crate's root, or a `Vec` of them.
 #[diagnostic::on_unimplemented(
@@ -32,10 +30,8 @@ pub struct Cases<C> {
     read: ReadRows<C>,
 }
 
-type ReadRows<C> = Box<dyn FnOnce(&Path, Keep<'_, C>) -> Result<Vec<Row<Described<C>>>, Error> + Send>;
-type Keep<'a, C> = &'a mut dyn FnMut(C, Option<(Written, Reread<C>)>) -> Described<C>;
-/// The case lacks its id and digest.
-type Described<C> = (Case, Held<C>);
+/// Given the crate's root, it enters each case in the roll and gives their values.
+type ReadRows<C> = Box<dyn FnOnce(&Path, &mut Roll<'_, C>) -> Result<CaseValues<C>, Error> + Send>;
 
 type Trait<C, T> = Option<Box<dyn Fn(&C) -> T + Send>>;
 
@@ -46,26 +42,54 @@ pub(super) struct CaseTraits<C> {
     pub critical: Trait<C, bool>,
 }
 
-impl<C> CaseTraits<C> {
-    fn describe(&self, value: &C) -> Case {
-        Case {
-            id: String::new(),
-            digest: String::new(),
-            tags: self.tags.as_ref().map(|tags| tags(value)).unwrap_or_default(),
-            cluster: self.cluster.as_ref().map(|cluster| cluster(value)),
-            critical: self.critical.as_ref().is_some_and(|critical| critical(value)),
+/// The cases that have been read so far.
+struct Roll<'a, C> {
+    traits: &'a CaseTraits<C>,
+    cases: Vec<Case>,
+    /// Each case's line, if they have ids.
+    lines: Vec<u64>,
+    warnings: Vec<String>,
+}
+
+impl<C> Roll<'_, C> {
+    fn enter(&mut self, Row { line, id, digest, value }: Row<C>) -> C {
+        if id.is_some() {
+            self.lines.push(line);
         }
+        let CaseTraits { tags, cluster, critical } = self.traits;
+        self.cases.push(Case {
+            id: id.unwrap_or_else(|| (self.cases.len() + 1).to_string()),
+            digest,
+            tags: tags.as_ref().map(|tags| tags(&value)).unwrap_or_default(),
+            cluster: cluster.as_ref().map(|cluster| cluster(&value)),
+            critical: critical.as_ref().is_some_and(|critical| critical(&value)),
+        });
+        value
+    }
+
+    /// The positions of the first case to repeat an id, and of the one that had it before. Sorting positions takes
+    /// a fraction of the memory of a map.
+    fn repeated_id(&self) -> Option<[usize; 2]> {
+        let id = |position: usize| self.cases[position].id.as_str();
+        let mut positions: Vec<usize> = (0..self.lines.len()).collect();
+        positions.sort_unstable_by_key(|&position| (id(position), position));
+        let repeats = positions.windows(2).filter(|pair| id(pair[0]) == id(pair[1]));
+        repeats.map(|pair| [pair[1], pair[0]]).min()
     }
 }
 
 impl<C: DeserializeOwned + 'static> IntoCases<C> for PathBuf {
     fn into_cases(self) -> Cases<C> {
-        let read: ReadRows<C> = Box::new(|path, keep| {
-            table::read_keeping(path, |value, record| {
-                keep(value, record.map(|record| (record, Written::read as Reread<C>)))
-            })
+        let file = Some(self.clone());
+        let read: ReadRows<C> = Box::new(move |root, roll| {
+            let (shelf, mut slots) = (Shelf::new(&store_folder(root)), Vec::new());
+            roll.warnings = table::read_rows(&root.join(self), |row, record| {
+                roll.enter(row);
+                slots.push(shelf.put(&record));
+            })?;
+            Ok(CaseValues::Shelved { shelf, slots, read: RawRecord::read })
         });
-        Cases { file: Some(self), read }
+        Cases { file, read }
     }
 }
 
@@ -83,7 +107,12 @@ paths_are_cases!(&str, String, &String, &Path, &PathBuf);
 
 impl<C: Serialize + Send + 'static> IntoCases<C> for Vec<C> {
     fn into_cases(self) -> Cases<C> {
-        Cases { file: None, read: Box::new(|_, keep| table::rows_keeping(self, |value| keep(value, None))) }
+        let read: ReadRows<C> = Box::new(|_, roll| {
+            let mut values = Vec::with_capacity(self.len());
+            table::rows_of(self, |row| values.push(Some(Arc::new(roll.enter(row)))))?;
+            Ok(CaseValues::InMemory(values))
+        });
+        Cases { file: None, read }
     }
 }
 
@@ -99,7 +128,10 @@ impl<C> LoadedCases<C> {
     /// Keeps the cases whose flag is set.
     pub fn narrow(&mut self, taken: &[bool]) {
         retain_flagged(&mut self.cases, taken);
-        retain_flagged(&mut self.values.0, taken);
+        match &mut self.values {
+            CaseValues::InMemory(values) => retain_flagged(values, taken),
+            CaseValues::Shelved { slots, .. } => retain_flagged(slots, taken),
+        }
     }
 }
 
@@ -111,42 +143,21 @@ fn retain_flagged<T>(items: &mut Vec<T>, flags: &[bool]) {
 impl<C> Cases<C> {
     /// Reads the cases. Each has an id of its own, and there is at least one.
     pub(super) fn read(self, root: &Path, traits: &CaseTraits<C>) -> Result<LoadedCases<C>, Error> {
-        let path = self.file.as_ref().map(|file| root.join(file));
-        let refuse = |message: String| match &path {
-            Some(path) => Error::in_file(ErrorKind::Data, path, message),
+        let refuse = |message: &str| match &self.file {
+            Some(file) => Error::in_file(ErrorKind::Data, &root.join(file), message),
             None => Error::new(ErrorKind::Data, message),
         };
-        let shelf = LazyCell::new(|| Shelf::new(&store_folder(root)));
-        let mut keep = |value: C, record: Option<(Written, Reread<C>)>| {
-            let case = traits.describe(&value);
-            let Some((record, read)) = record else { return (case, Held::Value(Arc::new(value))) };
-            let mut record = Kept::from(record);
-            record.shelve(&shelf);
-            (case, Held::Record(Box::new(record), read))
-        };
-        let rows = (self.read)(path.as_deref().unwrap_or(root), &mut keep)?;
-        if rows.is_empty() {
-            return Err(refuse(
-                "there are no cases, so nothing would be tested; add at least one".to_owned(),
-            ));
+        let mut roll = Roll { traits, cases: Vec::new(), lines: Vec::new(), warnings: Vec::new() };
+        let values = (self.read)(root, &mut roll)?;
+        if roll.cases.is_empty() {
+            return Err(refuse("there are no cases, so nothing would be tested; add at least one"));
         }
-        let place = if path.is_some() { "line" } else { "case" };
-        let mut lines: HashMap<&str, u64> = HashMap::new();
-        for row in &rows {
-            if let Some((id, first)) =
-                row.id.as_deref().and_then(|id| Some((id, lines.insert(id, row.line)?)))
-            {
-                let line = row.line;
-                return Err(refuse(format!(
-                    "{place} {line}: the id `{id}` is also on {place} {first}; give each case its own"
-                )));
-            }
+        if let Some([later, earlier]) = roll.repeated_id() {
+            let place = if self.file.is_some() { "line" } else { "case" };
+            let (id, line, first) = (&roll.cases[later].id, roll.lines[later], roll.lines[earlier]);
+            let cause = format!("the id `{id}` is also on {place} {first}");
+            return Err(refuse(&format!("{place} {line}: {cause}; give each case its own")));
         }
-        let identified =
-            |(index, Row { id, digest, value: (case, held), .. }): (usize, Row<Described<C>>)| {
-                (Case { id: id.unwrap_or_else(|| (index + 1).to_string()), digest, ..case }, held)
-            };
-        let (cases, values) = rows.into_iter().enumerate().map(identified).unzip();
-        Ok(LoadedCases { cases, values: CaseValues(values), warnings: Vec::new() })
+        Ok(LoadedCases { cases: roll.cases, values, warnings: roll.warnings })
     }
 }

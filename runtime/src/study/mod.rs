@@ -146,6 +146,7 @@ async fn run(prepared: Prepared) -> Result<Results, Error> {
     warnings.extend(recorder.warnings());
     warnings.extend(settings.merge.as_ref().and_then(|_| merge::warning(&run)));
     if let Some(review) = review {
+        warnings.extend_from_slice(review.warnings());
         review.apply(&mut run);
         warnings.extend(review.send(&run, &plan.rubrics, settings.ci)?);
     }

@@ -92,7 +92,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         let Design { configurations, fraction } = options.design(context)?;
         gate.check_cases(cases).and_then(|()| gate.check_design(&configurations)).map_err(mistake)?;
         let mut answers = match &source {
-            Source::Answers(path) => submitted::<O>(&root.join(path), cases)?,
+            Source::Answers(path) => submitted::<O>(&root.join(path), cases, &mut loaded.warnings)?,
             _ => Vec::new(),
         };
 
@@ -206,7 +206,11 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
 }
 
 /// Each case's answer, as JSON, since an output need not be able to cross threads.
-fn submitted<O: Output>(path: &Path, cases: &[Case]) -> Result<Vec<String>, Error> {
+fn submitted<O: Output>(
+    path: &Path,
+    cases: &[Case],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<String>, Error> {
     let ids: Vec<&str> = cases.iter().map(|case| case.id.as_str()).collect();
     let as_json = |(answer, id): (O, &&str)| {
         serde_json::to_string(&answer).map_err(|cause| {
@@ -217,5 +221,7 @@ fn submitted<O: Output>(path: &Path, cases: &[Case]) -> Result<Vec<String>, Erro
             )
         })
     };
-    read_answers::<O>(path, &ids)?.into_iter().zip(&ids).map(as_json).collect()
+    let answers = read_answers::<O>(path, &ids)?;
+    warnings.extend(answers.warnings);
+    answers.values.into_iter().zip(&ids).map(as_json).collect()
 }

@@ -23,6 +23,10 @@ impl Review {
         Ok(Self { marks, samples, path })
     }
 
+    pub fn warnings(&self) -> &[String] {
+        &self.marks.warnings
+    }
+
     /// Gives each unscored criterion the mark that people gave that very answer, if they all gave the same.
     pub fn apply(&self, run: &mut Run) {
         let marked: HashMap<&String, _> =

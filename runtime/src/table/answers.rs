@@ -6,11 +6,11 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::fault::{Fault, Nouns, excerpt};
+use super::fault::{Fault, excerpt};
 use super::fields::Reader;
+use super::file::{Format, refuse, with_table};
 use super::record::Record;
 use super::shape::Shape;
-use super::{open, refuse};
 use crate::Error;
 use crate::names::same_name;
 
@@ -22,64 +22,89 @@ struct Single<O> {
     answer: O,
 }
 
-/// One answer for each of `case_ids`, in their order. A struct is read from a record's fields, and anything
-/// else from its `answer`. The error lists every unknown id, duplicate, missing case and malformed record.
-pub(crate) fn read_answers<O: DeserializeOwned>(path: &Path, case_ids: &[&str]) -> Result<Vec<O>, Error> {
+#[derive(Debug)]
+pub(crate) struct Answers<O> {
+    /// One for each case, in their order.
+    pub values: Vec<O>,
+    pub warnings: Vec<String>,
+}
+
+/// A struct is read from a record's fields, and anything else from its `answer`. The error lists every unknown id,
+/// duplicate, missing case and malformed record.
+pub(crate) fn read_answers<O: DeserializeOwned>(path: &Path, case_ids: &[&str]) -> Result<Answers<O>, Error> {
     match Shape::of::<O>() {
-        Shape::Single => Ok(matched(path, case_ids)?.into_iter().map(|Single { answer }| answer).collect()),
-        Shape::Struct(_) | Shape::Open => matched(path, case_ids),
+        Shape::Single => matched(path, case_ids, |Single { answer }| answer),
+        Shape::Struct(_) | Shape::Open => matched(path, case_ids, |answer| answer),
     }
 }
 
-fn matched<O: DeserializeOwned>(path: &Path, case_ids: &[&str]) -> Result<Vec<O>, Error> {
-    let (table, nouns @ Nouns(line_noun, _)) = open(path)?;
+fn matched<R: DeserializeOwned, O>(
+    path: &Path,
+    case_ids: &[&str],
+    answer_of: fn(R) -> O,
+) -> Result<Answers<O>, Error> {
     let positions: HashMap<&str, usize> = case_ids.iter().copied().zip(0..).collect();
     // A struct that denies unknown fields need not declare the id.
     let hides_id =
-        matches!(Shape::of::<O>(), Shape::Struct(names) if !names.iter().any(|name| same_name(name, "id")));
-    let mut reader = Reader::<O>::new(table.title);
-    let mut faults = table.malformed;
+        matches!(Shape::of::<R>(), Shape::Struct(names) if !names.iter().any(|name| same_name(name, "id")));
     let mut lines: Vec<Option<u64>> = vec![None; case_ids.len()];
     let mut answers: Vec<Option<O>> = case_ids.iter().map(|_| None).collect();
-    for mut record in table.records {
-        let position = id(&record).and_then(|id| {
-            let refuse =
-                |message: &str| Fault::new(record.line, format!("the id `{}` {message}", excerpt(&id)));
-            let &position = positions
-                .get(id.as_str())
-                .ok_or_else(|| refuse("is not a case's; correct it, or remove the record"))?;
-            match lines[position] {
-                Some(first) => Err(refuse(&format!("is also on {line_noun} {first}; keep one of them"))),
-                None => {
-                    lines[position] = Some(record.line);
-                    Ok(position)
+    let mut faults = Vec::new();
+    let (is_whole, warnings) = with_table(path, |table| {
+        let mut reader = Reader::<R>::new(table.header.title.clone());
+        for record in table {
+            let mut record = match record {
+                Ok(record) => record,
+                Err(fault) if fault.is_fatal => {
+                    faults.push(fault);
+                    return Ok(false);
                 }
+                Err(fault) => {
+                    faults.push(fault);
+                    continue;
+                }
+            };
+            let position = claim(&record, &positions, &mut lines);
+            if hides_id && record.fields.len() > 1 {
+                record.fields.retain(|(name, _)| !same_name(name, "id"));
             }
-        });
-        if hides_id && record.fields.len() > 1 {
-            record.fields.retain(|(name, _)| !same_name(name, "id"));
+            match (position, reader.read(&record)) {
+                (Ok(position), Ok(answer)) => answers[position] = Some(answer_of(answer)),
+                (position, answer) => faults.extend(position.err().into_iter().chain(answer.err())),
+            }
         }
-        match (position, reader.read(&record)) {
-            (Ok(position), Ok(answer)) => answers[position] = Some(answer),
-            (position, answer) => faults.extend(position.err().into_iter().chain(answer.err())),
-        }
-    }
-    faults.sort_by_key(|fault| fault.line);
+        Ok(true)
+    })?;
+    let nouns = Format::of(path)?.nouns();
     let mut offences: Vec<String> = faults.iter().map(|fault| fault.describe(nouns)).collect();
     offences.dedup();
-    let unanswered = case_ids.iter().zip(&lines).filter(|(_, line)| line.is_none());
-    offences.extend(
-        unanswered.map(|(id, _)| format!("the case `{}` has no readable record; add one", excerpt(id))),
-    );
+    for (id, _) in case_ids.iter().zip(&lines).filter(|(_, line)| is_whole && line.is_none()) {
+        offences.push(format!("the case `{}` has no readable record; add one", excerpt(id)));
+    }
     match offences.len() {
-        0 => Ok(answers.into_iter().flatten().collect()),
+        0 => Ok(Answers { values: answers.into_iter().flatten().collect(), warnings }),
         1 => Err(refuse(path, &offences[0])),
         count => Err(refuse(path, format!("the answers have {count} faults:\n  {}", offences.join("\n  ")))),
     }
 }
 
-fn id(record: &Record) -> Result<String, Fault> {
-    record.id()?.ok_or_else(|| Fault::new(record.line, "this record has no `id`; give it the id of its case"))
+/// The position of the record's case, which no earlier record may have. `lines` has each case's record so far.
+fn claim(
+    record: &Record,
+    positions: &HashMap<&str, usize>,
+    lines: &mut [Option<u64>],
+) -> Result<usize, Fault> {
+    let id = record.id()?;
+    let id =
+        id.ok_or_else(|| Fault::new(record.line, "this record has no `id`; give it the id of its case"))?;
+    let refuse = |message: &str| Fault::new(record.line, format!("the id `{}` {message}", excerpt(&id)));
+    let position = positions.get(id.as_str());
+    let &position = position.ok_or_else(|| refuse("is not a case's; correct it, or remove the record"))?;
+    if let Some(first) = lines[position] {
+        return Err(refuse(&format!("is also on line {first}; keep one of them")));
+    }
+    lines[position] = Some(record.line);
+    Ok(position)
 }
 
 #[cfg(test)]
@@ -95,7 +120,7 @@ mod tests {
     }
 
     fn answers<O: DeserializeOwned>(extension: &str, content: &str, ids: &[&str]) -> Result<Vec<O>, Error> {
-        read_answers(&saved(extension, content).1, ids)
+        read_answers(&saved(extension, content).1, ids).map(|answers| answers.values)
     }
 
     fn offences(error: &Error) -> Vec<String> {

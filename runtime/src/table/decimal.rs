@@ -23,14 +23,14 @@ fn mark(text: &str) -> Option<Mark> {
 }
 
 /// The decimal marks that a file plainly uses.
-pub(super) struct Marks {
+pub(super) struct DecimalMarks {
     /// For each column, whether it has commas, and whether it has points.
     shown: Vec<(bool, bool)>,
     semicolons: bool,
     commas_expected: bool,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn new(columns: usize, delimiter: char) -> Self {
         let semicolons = delimiter == ';';
         Self { shown: vec![(false, false); columns], semicolons, commas_expected: semicolons }
@@ -39,7 +39,8 @@ impl Marks {
     pub fn learn(&mut self, record: &Record) {
         for ((_, cell), (commas, points)) in record.fields.iter().zip(&mut self.shown) {
             if let Some(Mark { comma, could_group: false }) = mark(&cell.source) {
-                *if comma { commas } else { points } = true;
+                *commas |= comma;
+                *points |= !comma;
                 self.commas_expected |= comma;
             }
         }

@@ -1,82 +1,138 @@
-//! Turns a file's bytes into text.
+//! A file's bytes as text, decoded a block at a time.
 
-use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::path::Path;
 
+use encoding_rs::{Decoder, DecoderResult, Encoding};
+use memchr::{memchr, memchr2, memchr2_iter};
+
+use super::encoding;
 use super::fault::Fault;
+use super::record::check_size;
 
-const UTF_8_MARK: &[u8] = b"\xEF\xBB\xBF";
+const MAX_FILE_GIB: u64 = 4;
+pub(super) const BLOCK: usize = 64 << 10;
 
-/// Bytes 0x80 to 0x9F of Windows-1252, with a zero where it has no character. The rest are Latin-1.
-const WINDOWS_1252: &str = "€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ";
+pub(super) trait Bytes: BufRead + Seek {}
 
-pub(super) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf_16(rest, u16::from_le_bytes)?.into(),
-        [0xFE, 0xFF, rest @ ..] => utf_16(rest, u16::from_be_bytes)?.into(),
-        _ => eight_bit(bytes)?,
-    };
-    // UTF-16 without a mark is often valid UTF-8, with a zero in every other byte.
-    match text.find('\0') {
-        Some(offset) => Err(after(&text[..offset], "a zero byte, as in UTF-16 or a binary file")),
-        None => Ok(text),
+impl<T: BufRead + Seek> Bytes for T {}
+
+pub(super) fn open(path: &Path) -> Result<Box<dyn Bytes>, Fault> {
+    let file = File::open(path)?;
+    let (metadata, most) = (file.metadata()?, MAX_FILE_GIB << 30);
+    if metadata.is_file() && metadata.len() <= most {
+        return Ok(Box::new(BufReader::with_capacity(BLOCK, file)));
+    }
+    // A pipe has no length, and cannot be rewound.
+    let mut bytes = Vec::new();
+    if metadata.is_file() || file.take(most + 1).read_to_end(&mut bytes)? as u64 > most {
+        return Err(Fault::of_file(format!("the file is over {MAX_FILE_GIB} GiB; split it")));
+    }
+    Ok(Box::new(Cursor::new(bytes)))
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::of_file(format!("cannot be read: {error}; check the path and its permissions"))
     }
 }
 
-/// As [`text`], without a copy of a file that is UTF-8 already.
-pub(super) fn owned(mut bytes: Vec<u8>) -> Result<String, Fault> {
-    let length = match text(&bytes)? {
-        Cow::Owned(text) => return Ok(text),
-        Cow::Borrowed(text) => text.len(),
-    };
-    bytes.drain(..bytes.len() - length);
-    String::from_utf8(bytes).map_err(|_| after("", "not UTF-8"))
+pub(super) struct Text {
+    bytes: Box<dyn Bytes>,
+    pub encoding: &'static Encoding,
+    /// `None` once the file has ended.
+    decoder: Option<Decoder>,
+    buffer: String,
+    /// How much of the buffer has been scanned.
+    scanned: usize,
+    /// The line on which the next scan starts, from 1.
+    pub line: u64,
 }
 
-fn after(before: &str, cause: &str) -> Fault {
-    let position = before.chars().rev().take_while(|char| !matches!(char, '\r' | '\n')).count() + 1;
-    Fault::new(
-        1 + line_breaks(before),
-        format!("character {position} is {cause}; save the file as UTF-8 text"),
-    )
-}
-
-fn utf_16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut text = String::new();
-    for char in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        let char = char.map_err(|_| after(&text, "not UTF-16"))?;
-        text.push(char);
+impl Text {
+    pub fn new(mut bytes: Box<dyn Bytes>) -> Result<Self, Fault> {
+        let encoding = encoding::of(&mut *bytes)?;
+        let mut text = Self { bytes, encoding, decoder: None, buffer: String::new(), scanned: 0, line: 1 };
+        text.rewind()?;
+        Ok(text)
     }
-    if odd.is_empty() { Ok(text) } else { Err(after(&text, "cut short")) }
-}
 
-fn eight_bit(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
-    let unmarked = bytes.strip_prefix(UTF_8_MARK).unwrap_or(bytes);
-    str::from_utf8(unmarked).map(Cow::Borrowed).or_else(|error| {
-        let before = String::from_utf8_lossy(&unmarked[..error.valid_up_to()]);
-        windows_1252(bytes).map(Cow::Owned).ok_or_else(|| after(&before, "not UTF-8"))
-    })
-}
-
-/// Almost any bytes are valid Windows-1252, so this gives nothing where they look like something else.
-fn windows_1252(bytes: &[u8]) -> Option<String> {
-    let partly_utf_8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    let other_script = bytes.split(u8::is_ascii).any(|run| run.len() > 3);
-    // Accented small letters of Mac Roman and DOS would become capitals and signs inside a word.
-    let other_page =
-        bytes.windows(2).any(|pair| matches!(pair, [b'a'..=b'z', 0x82..=0x84 | 0x87..=0x8C | 0x8E | 0x9F]));
-    if partly_utf_8 || other_script || other_page {
-        return None;
+    pub fn rewind(&mut self) -> Result<(), Fault> {
+        self.decoder = Some(self.encoding.new_decoder_with_bom_removal());
+        self.buffer.clear();
+        self.scanned = 0;
+        self.line = 1;
+        Ok(self.bytes.rewind()?)
     }
-    let decode = |&byte: &u8| match byte {
-        0x80..=0x9F => WINDOWS_1252.chars().nth(usize::from(byte - 0x80)).filter(|&char| char != '\0'),
-        _ => Some(char::from(byte)),
-    };
-    bytes.iter().map(decode).collect()
+
+    /// Reads one piece, such as a row. `scan` is given the text ahead, and returns the piece and its length.
+    /// If it reaches the end of that text before the file's end, it is called again with more.
+    pub fn scan<T>(&mut self, scan: impl Fn(&str) -> (T, usize)) -> Result<T, Fault> {
+        loop {
+            let ahead = &self.buffer[self.scanned..];
+            let (piece, length) = scan(ahead);
+            check_size(self.line, ahead[..length].trim_end().len(), 0).map_err(Fault::fatal)?;
+            if length < ahead.len() || self.decoder.is_none() {
+                self.line += line_breaks(&ahead[..length]);
+                self.scanned += length;
+                return Ok(piece);
+            }
+            self.decode_more()?;
+        }
+    }
+
+    /// The next line, without its ending.
+    pub fn next_line(&mut self) -> Result<Option<String>, Fault> {
+        self.scan(|ahead| {
+            let (line, after) = split_line(ahead);
+            ((!ahead.is_empty()).then(|| line.to_owned()), ahead.len() - after.len())
+        })
+    }
+
+    /// It at least doubles the text ahead, so a long record is scanned only a few times.
+    fn decode_more(&mut self) -> Result<(), Fault> {
+        self.buffer.drain(..std::mem::take(&mut self.scanned));
+        let before = self.buffer.len();
+        while let Some(decoder) = &mut self.decoder
+            && self.buffer.len() <= 2 * before
+        {
+            let bytes = self.bytes.fill_buf()?;
+            let (block, is_last) = (&bytes[..bytes.len().min(BLOCK)], bytes.is_empty());
+            self.buffer.reserve(BLOCK);
+            let (result, read) =
+                decoder.decode_to_string_without_replacement(block, &mut self.buffer, is_last);
+            self.bytes.consume(read);
+            if let DecoderResult::Malformed(..) = result {
+                return Err(self.fault_at(self.buffer.len(), &format!("not {}", self.encoding.name())));
+            }
+            if is_last {
+                self.decoder = None;
+            }
+        }
+        // UTF-16 without a mark is often valid UTF-8, with a zero in every other byte.
+        match memchr(0, &self.buffer.as_bytes()[before..]) {
+            Some(offset) => Err(self.fault_at(before + offset, "a zero byte, as in UTF-16 or a binary file")),
+            None => Ok(()),
+        }
+    }
+
+    fn fault_at(&self, offset: usize, cause: &str) -> Fault {
+        let before = &self.buffer[..offset];
+        let position = before.chars().rev().take_while(|char| !matches!(char, '\r' | '\n')).count() + 1;
+        let message = format!("character {position} is {cause}; save the file as UTF-8 text");
+        Fault::new(self.line + line_breaks(before), message).fatal()
+    }
+}
+
+/// The first line, and what follows its LF, CRLF or CR.
+pub(super) fn split_line(text: &str) -> (&str, &str) {
+    let (line, ending) = text.split_at(memchr2(b'\r', b'\n', text.as_bytes()).unwrap_or(text.len()));
+    (line, ending.strip_prefix("\r\n").or(ending.get(1..)).unwrap_or_default())
 }
 
 /// Counts LF, CRLF and lone CR.
 pub(super) fn line_breaks(text: &str) -> u64 {
-    (text.matches('\n').count() + text.split('\r').skip(1).filter(|after| !after.starts_with('\n')).count())
+    memchr2_iter(b'\r', b'\n', text.as_bytes()).filter(|&offset| !text[offset..].starts_with("\r\n")).count()
         as u64
 }

@@ -10,7 +10,9 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAc
 use super::cell::Mismatch;
 use super::csv::DELIMITERS;
 use super::fault::{Fault, excerpt};
-use super::record::{Cell, Record, Title};
+use super::header::Title;
+use super::raw::RawRecord;
+use super::record::{Cell, Record};
 use super::shape::Shape;
 use crate::names::{folded, same_name};
 
@@ -46,6 +48,11 @@ impl<T: DeserializeOwned> Reader<T> {
             }
         }
         Ok(value)
+    }
+
+    /// A record that has been read, in a form that gives the same value without this reader.
+    pub(super) fn raw<'a>(&'a self, record: &'a Record) -> RawRecord<'a> {
+        RawRecord::new(Fields::new(record, &self.wanted).names, record)
     }
 
     /// `#[serde(flatten)]` hides a struct's names, so they are found by trial: a struct objects when one of its
@@ -101,7 +108,7 @@ fn is_misspelling(found: &str, wanted: &str) -> bool {
     found == wanted || (wanted.len() >= 4 && (swapped || dropped(left, right) || dropped(right, left)))
 }
 
-struct Fields<'a> {
+pub(super) struct Fields<'a> {
     record: &'a Record,
     /// The record's names, spelt as the user's struct spells them.
     names: Vec<&'a str>,
@@ -112,7 +119,7 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn new(record: &'a Record, wanted: &'a [String]) -> Self {
+    pub(super) fn new(record: &'a Record, wanted: &'a [String]) -> Self {
         let mut names: Vec<&str> = record.names().collect();
         for absent in wanted.iter().filter(|wanted| record.names().all(|name| name != *wanted)) {
             // Of fields that differ only in case, a column fills the one that it names exactly.

@@ -7,32 +7,24 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::fault::{Fault, excerpt};
+use super::header::Header;
 
 const MAX_RECORD_MIB: usize = 16;
 pub(super) const MAX_FIELDS: usize = 10_000;
 
-#[derive(Default)]
-pub(super) struct Table {
-    /// The first of the rows above the header.
-    pub(super) title: Option<Title>,
-    /// Empty in JSON, where each record has its own names.
-    pub(super) header: Vec<Rc<str>>,
-    pub(super) delimiter: Option<char>,
-    pub(super) records: Vec<Record>,
-    /// What is wrong with each record that could not be split into fields.
-    pub(super) malformed: Vec<Fault>,
+pub(super) type Records = Box<dyn Iterator<Item = Result<Record, Fault>>>;
+
+pub(super) struct Content {
+    pub(super) header: Header,
+    pub(super) records: Records,
 }
 
-pub(super) struct Title {
-    pub(super) line: u64,
-    pub(super) text: String,
-}
-
-impl Title {
-    pub(super) fn doubt(&self) -> Fault {
-        let cause = format!("cannot tell whether `{}` is a title or the header", excerpt(&self.text));
-        let fix = "remove a title; under a header, name every column and quote cells that hold , or ;";
-        Fault::new(self.line, format!("{cause}; {fix}"))
+impl Content {
+    pub(super) fn new(
+        header: Header,
+        mut next: impl FnMut() -> Result<Option<Record>, Fault> + 'static,
+    ) -> Self {
+        Self { header, records: Box::new(std::iter::from_fn(move || next().transpose())) }
     }
 }
 
@@ -41,9 +33,6 @@ pub(super) struct Record {
     pub(super) line: u64,
     pub(super) fields: Vec<(Rc<str>, Cell)>,
 }
-
-/// Takes a record as it is read, or stops the reading.
-pub(super) type Each<'a> = &'a mut dyn FnMut(Record) -> Option<()>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
@@ -99,6 +88,10 @@ impl Cell {
 }
 
 impl Record {
+    pub(super) fn new(line: u64, fields: Vec<(Rc<str>, Cell)>) -> Self {
+        Self { line, fields }
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.fields.iter().map(|(name, _)| &**name)
     }

@@ -120,7 +120,7 @@ fn what_cannot_be_told_is_refused() {
         ("tsv", "id\tgold_answer\na\t\"Hi\"", "line 2, column `gold_answer`: cannot tell whether the quotes"),
         ("tsv", "id,weight\na,1", "line 1: the header `id,weight` has no tabs"),
         ("json", "[\n{},\n\n{\"safe\": 2}]", "line 4, field `safe`: cannot read `2`"),
-        ("json", "{}\n{}", "line 1: invalid type: map"),
+        ("json", "{}\n{}", "line 1: expected `[`"),
     ] {
         refused::<Case>(extension, text, expected);
     }
@@ -146,7 +146,7 @@ fn records_past_the_limits_are_refused() {
     refused::<Case>("jsonl", unlike, "line 10001: the records have over 10000 different fields");
 
     let (_folder, path) = saved("csv", "");
-    File::create(&path).unwrap().set_len((4 << 30) + 1).unwrap();
+    std::fs::File::create(&path).unwrap().set_len((4 << 30) + 1).unwrap();
     assert!(read::<Case>(&path).unwrap_err().to_string().ends_with("the file is over 4 GiB; split it"));
 }
 
@@ -243,4 +243,26 @@ fn a_rewritten_header_fits_one_delimiter() {
     let (_folder, path) = saved("csv", "sep=;\nanswer;note, if any\n");
     Sheet::open(&path).unwrap().write().unwrap();
     assert_eq!(Sheet::open(&path).unwrap().columns, ["answer", "note, if any"]);
+}
+
+#[test]
+fn a_record_is_the_same_wherever_a_block_of_the_file_ends() {
+    const TEXT: &str = "é\"\r\n€𝄞,]";
+    let (cell, json) = (TEXT.replace('"', "\"\""), serde_json::Value::from(TEXT));
+    for shift in 0..80 {
+        let long = "x".repeat(decode::BLOCK - 30 - shift);
+        let objects = [format!(r#"{{"gold_answer":"{long}"}}"#), format!(r#"{{"gold_answer":{json}}}"#)];
+        for (extension, text, last_line) in [
+            ("csv", format!("gold_answer\r\n{long}\r\n\"{cell}\"\r\nend"), 5),
+            ("jsonl", format!("{}\r\n{{}}", objects.join("\r\n")), 3),
+            ("json", format!("[{},\r\n{{}}]", objects.join(",\r\n")), 3),
+        ] {
+            let rows = load::<Case>(extension, text).unwrap();
+            assert_eq!(
+                (&*rows[1].value.gold_answer, rows[2].line),
+                (TEXT, last_line),
+                "{extension}, {shift}"
+            );
+        }
+    }
 }

@@ -1,13 +1,13 @@
 //! A table of text that gradus writes, people fill in, and gradus reads back.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::csv::needs_quotes;
+use super::csv::CsvWriter;
+use super::digest;
 use super::fault::Fault;
-use super::record::{Cell, Kind, Table};
-use super::{Format, digest, with_table};
+use super::file::{Format, with_table};
+use super::record::{Cell, Kind};
 use crate::names::same_name;
 use crate::{Error, ErrorKind, files};
 
@@ -20,6 +20,7 @@ pub(crate) struct Sheet {
     rows: Vec<(u64, Vec<Cell>)>,
     /// Kept when the file is rewritten, since it says what a comma in a number means.
     delimiter: Option<char>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,12 +62,14 @@ impl Sheet {
         if !path.exists() {
             return Ok(sheet);
         }
-        with_table(path, |Table { header, delimiter, records, .. }| {
-            sheet.delimiter = delimiter;
-            sheet.columns =
-                header.iter().filter(|name| !name.is_empty()).map(|name| name.to_string()).collect();
-            for record in records {
-                if !header.is_empty() {
+        let ((), warnings) = with_table(path, |table| {
+            sheet.delimiter = table.header.delimiter;
+            let names = table.header.names.iter().filter(|name| !name.is_empty());
+            sheet.columns = names.map(|name| name.to_string()).collect();
+            let has_header = !sheet.columns.is_empty();
+            for record in table {
+                let record = record?;
+                if has_header {
                     sheet.rows.push((record.line, record.fields.into_iter().map(|(_, cell)| cell).collect()));
                     continue;
                 }
@@ -75,12 +78,19 @@ impl Sheet {
                 let cells = record.fields.iter().map(|(name, cell)| (name.to_string(), cell.text()));
                 sheet.insert(record.line, cells.collect());
             }
-            Ok(sheet)
-        })
+            Ok(())
+        })?;
+        Ok(Self { warnings, ..sheet })
     }
 
     pub fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), columns: Vec::new(), rows: Vec::new(), delimiter: None }
+        Self {
+            path: path.to_owned(),
+            columns: Vec::new(),
+            rows: Vec::new(),
+            delimiter: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// The position of a column, whatever its case and spacing.
@@ -104,7 +114,9 @@ impl Sheet {
             // Two columns of one row may differ only in case, and must not be merged.
             let index =
                 self.column(&name).filter(|index| !filled.contains(index)).unwrap_or(self.columns.len());
-            self.columns.extend((index == self.columns.len()).then_some(name));
+            if index == self.columns.len() {
+                self.columns.push(name);
+            }
             row.resize(row.len().max(index + 1), Cell::new(Kind::Text, String::new()));
             row[index].source = text;
             filled.push(index);
@@ -123,20 +135,23 @@ impl Sheet {
                 let fix = "draw into a `.csv` file of the same name, and save that as `.xlsx` if you wish";
                 return Err(self.error(format!("gradus reads workbooks but does not write them; {fix}")));
             }
-            (Format::Tsv, _) | (_, Some('\t' | '|')) => "\t",
-            (_, Some(';')) => ";",
-            _ => ",",
+            (Format::Tsv, _) | (_, Some('\t' | '|')) => '\t',
+            (_, Some(';')) => ';',
+            _ => ',',
         };
         if self.path.exists() {
             let message = "rewriting the file would lose this title; remove the rows above the header";
             with_table(&self.path, |old| {
-                old.title.map_or(Ok(()), |title| Err(Fault::new(title.line, message)))
+                old.header.title.as_ref().map_or(Ok(()), |title| Err(Fault::new(title.line, message)))
             })?;
         }
         files::replace(&self.path, |out| match format {
             Format::Json => writeln!(out, "[\n{}\n]", self.objects().collect::<Vec<_>>().join(",\n")),
             Format::JsonLines => self.objects().try_for_each(|object| writeln!(out, "{object}")),
-            _ => self.write_delimited(out, delimiter),
+            _ => {
+                let mut writer = CsvWriter::new(out, delimiter, &self.columns)?;
+                self.full_rows().try_for_each(|cells| writer.row(cells))
+            }
         })
         .map_err(|cause| {
             Error::in_file(
@@ -157,18 +172,6 @@ impl Sheet {
         })
     }
 
-    fn write_delimited(&self, out: &mut dyn Write, delimiter: &str) -> io::Result<()> {
-        let quote = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
-        let quoted = |cell: &str| if needs_quotes(cell) { quote(cell) } else { cell.to_owned() };
-        // Another delimiter would fit `a;"b,c"` too, but not `"a";"b,c"`.
-        let is_plain = !self.columns.iter().any(|name| needs_quotes(name));
-        let names = self.columns.iter().map(|name| if is_plain { name.clone() } else { quote(name) });
-        // Without the byte-order mark, Excel reads the file in a legacy encoding.
-        writeln!(out, "\u{feff}{}", names.collect::<Vec<_>>().join(delimiter))?;
-        self.full_rows()
-            .try_for_each(|cells| writeln!(out, "{}", cells.map(quoted).collect::<Vec<_>>().join(delimiter)))
-    }
-
     fn objects(&self) -> impl Iterator<Item = String> {
         let field = |(name, cell): (&String, &str)| {
             format!("{}:{}", serde_json::Value::from(name.as_str()), serde_json::Value::from(cell))
@@ -177,18 +180,4 @@ impl Sheet {
             format!("{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
         })
     }
-}
-
-fn could_be_a_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
-/// A model's text as a cell that a spreadsheet will not run.
-pub(crate) fn guarded(text: &str) -> String {
-    if could_be_a_formula(text) { format!("'{text}") } else { text.to_owned() }
-}
-
-/// Undoes [`guarded`].
-pub(crate) fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| could_be_a_formula(text)).unwrap_or(cell)
 }

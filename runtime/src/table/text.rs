@@ -4,14 +4,18 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::fault::Fault;
-use super::record::{Cell, Kind, Table};
+use super::record::{Cell, Kind, Record};
 use super::with_table;
 use crate::Error;
 
 /// Gives each record's line, and its fields' names and texts, to `visit`. JSON's `null` is empty, and a
-/// column of numbers has decimal points.
-pub(crate) fn read_text(path: &Path, mut visit: impl FnMut(u64, &[(&str, String)])) -> Result<(), Error> {
-    with_table(path, |Table { records, .. }| {
+/// column of numbers has decimal points. Returns the warnings.
+pub(crate) fn read_text(
+    path: &Path,
+    mut visit: impl FnMut(u64, &[(&str, String)]),
+) -> Result<Vec<String>, Error> {
+    let ((), warnings) = with_table(path, |table| {
+        let records: Vec<Record> = table.collect::<Result<_, _>>()?;
         let cells = || records.iter().flat_map(|record| &record.fields);
         let mut numeric: HashSet<&str> =
             cells().filter(|(_, cell)| is_regional(cell)).map(|(name, _)| &**name).collect();
@@ -37,7 +41,8 @@ pub(crate) fn read_text(path: &Path, mut visit: impl FnMut(u64, &[(&str, String)
             visit(record.line, &fields);
         }
         Ok(())
-    })
+    })?;
+    Ok(warnings)
 }
 
 fn is_regional(cell: &Cell) -> bool {

@@ -15,6 +15,7 @@ mod effects;
 mod error_rates;
 mod exports;
 mod faults;
+mod files;
 mod forgery;
 mod formats;
 mod harness;

@@ -22,6 +22,8 @@ pub(crate) struct Marks {
     pub waiting: Vec<Unmarked>,
     /// The columns that mean nothing to gradus.
     pub unread: Vec<String>,
+    /// What is doubtful in how the files were read.
+    pub warnings: Vec<String>,
 }
 
 /// An answer that waits for its first mark.

@@ -21,6 +21,8 @@ impl Marks {
         let mut marks = Self { unread: columns.unread(&sheet), ..Self::default() };
         let mut positions: HashMap<String, usize> = HashMap::new();
         let returned = returned::sheets(path, &columns)?;
+        marks.warnings =
+            [&sheet].into_iter().chain(&returned).flat_map(|sheet| sheet.warnings.clone()).collect();
         let returned = returned.iter().flat_map(Sheet::rows).map(|row| (row, true));
         for (row, is_returned) in sheet.rows().map(|row| (row, false)).chain(returned) {
             let answer = read_answer(row, rubrics, &columns, samples)?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use gradus_core::ModelName;
 use serde::Serialize;
+use toml_edit::{Item, Value};
 
 use super::manifest::Manifest;
 use super::output::{Answer, write_notes};
@@ -94,11 +95,11 @@ impl Command {
             notes.push("The crate already depends on gradus, and that was left as it is.".to_owned());
         }
         if !manifest.depends_on("serde") {
-            dependencies.push(("serde", r#"{ version = "1", features = ["derive"] }"#.to_owned()));
+            let source = [("version", "1".into()), ("features", Value::from_iter(["derive"]))];
+            dependencies.push(("serde", Value::from_iter(source)));
         }
-        let is_found = manifest.package("autotests").and_then(toml::Value::as_bool) != Some(false);
-        let target = if is_found { String::new() } else { format!("\n[[test]]\nname = \"{name}\"\n") };
-        let text = manifest.with(&dependencies, &target)?;
+        let is_found = manifest.package("autotests").and_then(Item::as_bool) != Some(false);
+        let text = manifest.with(&dependencies, (!is_found).then_some(name))?;
 
         let unwritten = |path: &Path, cause| {
             Error::in_file(ErrorKind::Storage, path, format!("cannot be written: {cause}; check its folder"))
@@ -127,16 +128,14 @@ impl Command {
     }
 
     /// What follows `gradus =` in the manifest.
-    fn source(&self, root: &Path, notes: &mut Vec<String>) -> Result<String, Error> {
-        // A JSON string is also a TOML one.
-        let source = |key: &str, value: &str| format!("{{ {key} = {} }}", serde_json::Value::from(value));
+    fn source(&self, root: &Path, notes: &mut Vec<String>) -> Result<Value, Error> {
+        let source = |key: &str, value: &str| Value::from_iter([(key, value)]);
         if let Some(url) = &self.git {
             return Ok(source("git", url));
         }
         let given = self.path.clone().unwrap_or_else(|| env!("CARGO_MANIFEST_DIR").into());
         let is_gradus = |folder: &PathBuf| {
-            Manifest::read(folder)
-                .is_ok_and(|it| it.package("name").and_then(toml::Value::as_str) == Some("gradus"))
+            Manifest::read(folder).is_ok_and(|it| it.package("name").and_then(Item::as_str) == Some("gradus"))
         };
         let Some(folder) = [given.clone(), given.join("runtime")].into_iter().find(is_gradus) else {
             let message =

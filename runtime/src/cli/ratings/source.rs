@@ -9,6 +9,8 @@ use gradus_core::{listed, suggestion};
 use super::column::Column;
 use crate::error::{Error, ErrorKind};
 use crate::names::folded;
+use crate::report::print;
+use crate::report::text::safe;
 use crate::table::read_text;
 
 const READING: &str = "Reading the table";
@@ -81,7 +83,7 @@ impl Source {
         let (mut lines, mut cells) = (Vec::new(), vec![Vec::new(); wanted.len()]);
         let (mut header, mut places) = (Vec::<String>::new(), Vec::new());
         let (mut first_header, mut found, mut unclear) = (None, vec![false; wanted.len()], None);
-        read_text(&self.file, |line, fields| {
+        let warnings = read_text(&self.file, |line, fields| {
             if lines.is_empty() || !header.iter().eq(fields.iter().map(|(name, _)| name)) {
                 header = fields.iter().map(|(name, _)| (*name).to_owned()).collect();
                 first_header.get_or_insert_with(|| header.clone());
@@ -99,6 +101,9 @@ impl Source {
                 cells.push(place.map_or("", |place| trimmed(&fields[place].1)).to_owned());
             }
         })?;
+        for warning in warnings {
+            print(&format!("warning: {}", safe(&warning)));
+        }
         let header =
             first_header.ok_or_else(|| self.error("there are no rows under the header; add some"))?;
         if let Some(cause) = unclear {

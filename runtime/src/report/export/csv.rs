@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::report::text::printable;
 use crate::rubric::{Criterion, Grade, Grader, Scale};
 use crate::run::{Run, Score};
-use crate::table::guarded;
+use crate::table::{CsvWriter, guarded};
 
 const BEFORE_FACTORS: [&str; 3] = ["case", "cluster", "tags"];
 const AFTER_FACTORS: [&str; 9] =
@@ -22,17 +22,17 @@ pub(super) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
     };
     let factors = run.factors.iter().map(|factor| factor.name.clone());
     let header = BEFORE_FACTORS.map(unclaimed).into_iter().chain(factors).chain(AFTER_FACTORS.map(unclaimed));
-    // Without the byte-order mark, Excel reads the file in a legacy encoding.
-    writeln!(out, "\u{feff}{}", row(header))?;
+    let mut writer = CsvWriter::new(out, ',', &Vec::from_iter(header.map(|name| inert(&name))))?;
     for trial in run.records() {
         let (case, configuration) = (&run.cases[trial.case], &run.configurations[trial.configuration]);
         let levels = run.factors.iter().map(|factor| configuration.level(&factor.name).unwrap_or_default());
         let (tags, repeat) = (case.tags.join("|"), trial.repeat.saturating_add(1).to_string());
         let of_case = [case.id.as_str(), case.cluster.as_deref().unwrap_or_default(), &tags];
-        let of_trial = row(of_case.into_iter().chain(levels).chain([repeat.as_str()]));
+        let of_trial: Vec<String> =
+            of_case.into_iter().chain(levels).chain([repeat.as_str()]).map(inert).collect();
         for (index, criterion) in run.criteria.iter().enumerate() {
             if let Some(score) = trial.score(index) {
-                writeln!(out, "{of_trial},{}", row(cells(criterion, score)))?;
+                writer.row(of_trial.iter().chain(&cells(criterion, score).map(|cell| inert(&cell))))?;
             }
         }
     }
@@ -83,19 +83,7 @@ fn worst(criterion: &Criterion) -> Option<Grade> {
     }
 }
 
-fn row(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    cells.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",")
-}
-
-fn cell(text: &str) -> String {
-    if text.parse().is_ok_and(f64::is_finite) {
-        return text.to_owned();
-    }
-    let text = guarded(&printable(text));
-    // A spreadsheet may split on semicolons or tabs instead, and start a cell inside this one.
-    if text.contains([',', ';', '\t', '|', '"', '\r', '\n']) {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    } else {
-        text
-    }
+/// Text that neither a spreadsheet nor a terminal will obey. A negative number stays a number.
+fn inert(text: &str) -> String {
+    if text.parse().is_ok_and(f64::is_finite) { text.to_owned() } else { guarded(&printable(text)) }
 }

@@ -13,9 +13,10 @@ use std::panic::catch_unwind;
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use gradus_core::listed;
 
+use super::decode::Bytes;
 use super::fault::{Fault, excerpt};
-use super::grid::MAX_TITLE_ROWS;
-use super::record::{Cell, Kind, Record, Table, Title, check_size};
+use super::header::{Header, MAX_TITLE_ROWS, Title};
+use super::record::{Cell, Content, Kind, check_size};
 use crate::error::panic_message;
 use archive::{Archive, MAX_UNPACKED_MIB};
 
@@ -25,12 +26,15 @@ type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 /// The cells that hold something, by their column from 0. An error is the cause and the fix.
 type Row = Vec<(usize, Result<Cell, String>)>;
 
-pub(super) fn table(bytes: &[u8]) -> Result<Table, Fault> {
+pub(super) fn content(mut file: Box<dyn Bytes>) -> Result<Content, Fault> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    let bytes = bytes.as_slice();
     let archive = archive::inspect(bytes)?;
     // calamine's arithmetic can overflow on a damaged file.
     catch_unwind(|| {
         let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-        let Some(sheet) = only_sheet(&mut workbook)? else { return Ok(Table::default()) };
+        let Some(sheet) = only_sheet(&mut workbook)? else { return records(BTreeMap::new(), &[]) };
         let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(damaged)?;
         records(rows(&mut workbook, &sheet, &archive)?, &merged)
     })
@@ -130,48 +134,43 @@ fn check_cells(count: usize) -> Result<(), Fault> {
     Err(Fault::of_file(format!("the sheet has over {MAX_CELLS} cells; save it as CSV")))
 }
 
-fn records(rows: BTreeMap<u64, Row>, merged: &[Dimensions]) -> Result<Table, Fault> {
+fn records(rows: BTreeMap<u64, Row>, merged: &[Dimensions]) -> Result<Content, Fault> {
     check_cells(rows.len().saturating_mul(rows.values().map(width).max().unwrap_or(0)))?;
     let above =
         rows.values().take(MAX_TITLE_ROWS + 1).position(|row| filled(row).nth(1).is_some()).unwrap_or(0);
     let title = rows.first_key_value().filter(|_| above > 0);
     let title = title.map(|(&line, row)| Title { line, text: filled(row).collect() });
     let mut rows = rows.into_iter().skip(above);
-    let Some((line, names)) = rows.next() else { return Ok(Table::default()) };
-    let names = spread(&Table::default(), line, names)?.into_iter().map(|cell| cell.source);
-    let mut table = Table::under(title, line, &names.collect::<Vec<_>>())?;
+    let (line, names) = rows.next().unwrap_or((u64::MAX, Row::new()));
+    let names = spread(&Header::default(), line, names)?.into_iter().map(|cell| cell.source);
+    let header = Header::new(title, line, &names.collect::<Vec<_>>())?;
     // Only the first of merged cells has the value, and the rest would pass for empty.
     if let Some(Dimensions { start: (row, column), .. }) =
         merged.iter().filter(|cells| u64::from(cells.end.0) + 1 >= line).min_by_key(|cells| cells.start)
     {
         let message = "the cell is merged with others; unmerge them, and fill in each";
-        return Err(in_column(&table, u64::from(*row) + 1, *column as usize, message));
+        return Err(in_column(&header, u64::from(*row) + 1, *column as usize, message));
     }
-    for (line, row) in rows {
-        table.add(record(&table, line, row));
-    }
-    table.finish()
-}
-
-fn record(table: &Table, line: u64, row: Row) -> Result<Record, Fault> {
-    table.record(line, spread(table, line, row)?)
+    Ok(Content::new(header.clone(), move || {
+        rows.next().map(|(line, row)| header.record(line, spread(&header, line, row)?)).transpose()
+    }))
 }
 
 /// A row with its empty cells, at least as wide as the header.
-fn spread(table: &Table, line: u64, row: Row) -> Result<Vec<Cell>, Fault> {
+fn spread(header: &Header, line: u64, row: Row) -> Result<Vec<Cell>, Fault> {
     check_size(line, row.iter().map(|(_, cell)| size(cell)).sum(), width(&row))?;
-    let mut cells = vec![Cell::new(Kind::Text, String::new()); width(&row).max(table.header.len())];
+    let mut cells = vec![Cell::new(Kind::Text, String::new()); width(&row).max(header.names.len())];
     for (column, cell) in row {
         if !cells[column].source.is_empty() {
             return Err(damaged("it has two cells in one place"));
         }
-        cells[column] = cell.map_err(|message| in_column(table, line, column, &message))?;
+        cells[column] = cell.map_err(|message| in_column(header, line, column, &message))?;
     }
     Ok(cells)
 }
 
-fn in_column(table: &Table, line: u64, column: usize, message: &str) -> Fault {
-    match table.header.get(column).filter(|name| !name.is_empty()) {
+fn in_column(header: &Header, line: u64, column: usize, message: &str) -> Fault {
+    match header.names.get(column).filter(|name| !name.is_empty()) {
         Some(name) => Fault::in_field(line, name, message),
         None => Fault::new(line, format!("in column {}, {message}", column + 1)),
     }

@@ -27,7 +27,7 @@ fn read(project: &Project, path: &str) -> String {
 #[test]
 fn the_manifest_is_only_added_to() {
     let windows = |text: String| text.replace('\n', "\r\n");
-    let (section, rest) = ("[dev-dependencies] # for tests\n", "x = \"1\"\n[dependencies]\nserde = \"1\"\n");
+    let (section, rest) = ("[dev-dependencies] # for tests\nx = \"1\"\n", "[dependencies]\nserde = \"1\"\n");
     let both = format!("{PACKAGE}\n[dev-dependencies]\n{GRADUS}{SERDE}");
     let complete = format!(
         "{PACKAGE}[dependencies]\ngradus.workspace = true\n[dev-dependencies.serde]\nversion = \"1\""
@@ -62,7 +62,7 @@ fn nothing_is_overwritten_or_half_done() {
     for (manifest, line, part) in [
         ("[workspace]\n".to_owned(), GIT, "a member's folder"),
         ("[package\n".to_owned(), GIT, "line 1"),
-        (format!("dev-dependencies = {{}}\n{PACKAGE}"), GIT, GRADUS),
+        (format!("dev-dependencies = 1\n{PACKAGE}"), GIT, "[dev-dependencies]"),
         (PACKAGE.to_owned(), "init --path src", "no copy of gradus"),
         (PACKAGE.to_owned(), "init --name ../up", "small letters"),
     ] {

@@ -2,6 +2,7 @@
 
 mod agree;
 mod doctor;
+mod files;
 mod fit;
 mod init;
 mod manners;

@@ -1,13 +1,13 @@
 //! How a delimited file is written, which only all of its records together can show.
 
-use super::decimal::Marks;
-use super::record::Record;
+use crate::table::decimal::DecimalMarks;
+use crate::table::record::Record;
 
 pub(super) struct Conventions {
     /// Where a space follows every delimiter, in the header too, it is part of the delimiter.
     padded: bool,
     /// A comma between columns cannot be a decimal mark.
-    marks: Option<Marks>,
+    marks: Option<DecimalMarks>,
 }
 
 fn is_padded(text: &str) -> bool {
@@ -17,8 +17,8 @@ fn is_padded(text: &str) -> bool {
 impl Conventions {
     pub fn under(names: &[String], delimiter: char) -> Self {
         Self {
-            padded: names.iter().skip(1).all(|name| is_padded(name)),
-            marks: (delimiter != ',').then(|| Marks::new(names.len(), delimiter)),
+            padded: names.len() > 1 && names.iter().skip(1).all(|name| is_padded(name)),
+            marks: (delimiter != ',').then(|| DecimalMarks::new(names.len(), delimiter)),
         }
     }
 
@@ -28,13 +28,18 @@ impl Conventions {
 
     pub fn learn(&mut self, record: &Record) {
         self.padded = self.padded && record.fields.iter().skip(1).all(|(_, cell)| is_padded(&cell.source));
-        self.marks.iter_mut().for_each(|marks| marks.learn(record));
+        if let Some(marks) = &mut self.marks {
+            marks.learn(record);
+        }
     }
 
-    pub fn apply(&self, record: &mut Record) {
+    pub fn apply(&self, mut record: Record) -> Record {
         for (_, cell) in record.fields.iter_mut().skip(1).filter(|_| self.padded) {
             cell.source.drain(..cell.source.len().min(1));
         }
-        self.marks.iter().for_each(|marks| marks.classify(record));
+        if let Some(marks) = &self.marks {
+            marks.classify(&mut record);
+        }
+        record
     }
 }

@@ -1,0 +1,122 @@
+//! A user's file, open for reading: its records one at a time, whatever its format and size.
+
+use std::iter::Peekable;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::decode::{self, Text};
+use super::fault::{Fault, Nouns, excerpt};
+use super::header::Header;
+use super::record::{Content, Record, Records};
+use super::{csv, json};
+use crate::{Error, ErrorKind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Csv,
+    Tsv,
+    Json,
+    JsonLines,
+    Xlsx,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("csv") => Ok(Self::Csv),
+            Some("tsv") => Ok(Self::Tsv),
+            Some("json") => Ok(Self::Json),
+            Some("jsonl" | "ndjson") => Ok(Self::JsonLines),
+            Some("xlsx") => Ok(Self::Xlsx),
+            _ => Err(refuse(path, "unknown format; save it as `.csv`, `.tsv`, `.json`, `.jsonl` or `.xlsx`")),
+        }
+    }
+
+    pub fn nouns(self) -> Nouns {
+        match self {
+            Self::Csv | Self::Tsv | Self::Xlsx => Nouns("line", "column"),
+            Self::Json | Self::JsonLines => Nouns("line", "field"),
+        }
+    }
+}
+
+pub(super) fn refuse(path: &Path, message: impl std::fmt::Display) -> Error {
+    Error::in_file(ErrorKind::Data, path, message)
+}
+
+/// Gives what `read` makes of the file, and the warnings for its user.
+pub(super) fn with_table<T>(
+    path: &Path,
+    read: impl FnOnce(&mut Table) -> Result<T, Fault>,
+) -> Result<(T, Vec<String>), Error> {
+    let format = Format::of(path)?;
+    let refuse = |fault: Fault| refuse(path, fault.describe(format.nouns()));
+    let mut table = Table::open(path, format).map_err(refuse)?;
+    let value = read(&mut table).map_err(refuse)?;
+    if let Some(encoding) = table.unreported_encoding {
+        table.doubts.push(Fault::of_file(format!("{}; save it as UTF-8", not_unicode(encoding))));
+    }
+    Ok((value, table.doubts.into_iter().map(|doubt| refuse(doubt).to_string()).collect()))
+}
+
+/// It iterates over the records. One that is malformed is a fault, and the rest follow unless that is fatal.
+pub(super) struct Table {
+    pub header: Header,
+    records: Peekable<Records>,
+    /// The legacy encoding, until a cell is found to show it by.
+    unreported_encoding: Option<&'static Encoding>,
+    doubts: Vec<Fault>,
+}
+
+impl Table {
+    fn open(path: &Path, format: Format) -> Result<Self, Fault> {
+        let mut encoding = UTF_8;
+        let mut text = || Text::new(decode::open(path)?).inspect(|text| encoding = text.encoding);
+        let Content { header, records } = match format {
+            Format::Csv => csv::content(text()?, &csv::DELIMITERS)?,
+            Format::Tsv => csv::content(text()?, &['\t'])?,
+            Format::Json => json::document(text()?)?,
+            Format::JsonLines => json::lines(text()?),
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => super::xlsx::content(decode::open(path)?)?,
+            #[cfg(not(feature = "xlsx"))]
+            Format::Xlsx => {
+                let fix = "add `features = [\"xlsx\"]` in Cargo.toml, or save the sheet as CSV";
+                return Err(Fault::of_file(format!("workbooks need gradus's `xlsx` feature; {fix}")));
+            }
+        };
+        let mut records = records.peekable();
+        // A title with one row under it may be a header and its only record.
+        if let (Some(title), None) = (&header.title, records.peek()) {
+            return Err(title.doubt());
+        }
+        // Every Unicode encoding has UTF-8 for its output.
+        let is_legacy = encoding.output_encoding() != UTF_8;
+        Ok(Self { header, records, unreported_encoding: is_legacy.then_some(encoding), doubts: Vec::new() })
+    }
+
+    fn report_encoding(&mut self, record: &Record) -> Option<()> {
+        let encoding = self.unreported_encoding?;
+        let (name, cell) = record.fields.iter().find(|(_, cell)| !cell.source.is_ascii())?;
+        let start = cell.source.find(|char: char| !char.is_ascii())?.saturating_sub(20);
+        let shown = format!("{}{}", if start > 0 { "…" } else { "" }, excerpt(&cell.source[start..]));
+        let fix = "check that, and save the file as UTF-8";
+        let message = format!("{}, which gives `{shown}` here; {fix}", not_unicode(encoding));
+        self.doubts.push(Fault::in_field(record.line, name, message));
+        self.unreported_encoding = None;
+        Some(())
+    }
+}
+
+impl Iterator for Table {
+    type Item = Result<Record, Fault>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.records.next()?.inspect(|record| _ = self.report_encoding(record)))
+    }
+}
+
+fn not_unicode(encoding: &'static Encoding) -> String {
+    format!("the file is not Unicode, and was read as {}", encoding.name())
+}
