@@ -8,7 +8,7 @@ use syn::{Attribute, Expr, ExprClosure, Visibility};
 use super::checks::{Aim, WrittenCheck, WrittenOutput};
 use super::factors::WrittenFactor;
 use super::grade::WrittenGrade;
-use super::parse::{Heading, WrittenStudy};
+use super::parse::{Heading, Optional, WrittenStudy};
 use super::probes::WrittenProbe;
 use crate::attributes::{doc_line, documented, plain};
 
@@ -23,15 +23,13 @@ pub fn body(
         let (name, labels) = (plain(&factor.name), factor.levels.iter().map(|level| &level.label));
         quote!(.factor(#name, [#(#labels),*]))
     });
-    let passed_on = rest.passed_on.iter().map(|(key, value)| match plain(key).as_str() {
-        // In a closure, so that `Judge::new(…)?.max_tokens(200)` can use `?`.
-        "judge" => {
-            let judge = quote_spanned!(value.span()=> #gradus::IntoJudge::into_judge(#value));
-            quote!(.judge(#gradus::__private::attempt(|| #judge)))
-        }
-        _ => quote!(.#key(#value)),
+    let passed_on = rest.passed_on.iter().map(|(_, method, value)| quote!(.#method(#value)));
+    // In a closure, so that `Judge::new(…)?.max_tokens(200)` can use `?`.
+    let judge = rest.judge.as_ref().map(|value| {
+        let judge = quote_spanned!(value.span()=> #gradus::IntoJudge::into_judge(#value));
+        quote!(.judge(#gradus::__private::attempt(|| #judge)))
     });
-    let per_case = rest.per_case.iter().map(|(key, closure)| per_case(gradus, key, closure));
+    let per_case = per_case(gradus, rest);
     let (claims, ship) =
         (rest.claims.iter().map(|claim| &claim.text), rest.ship.iter().map(|ship| &ship.text));
     let excluded = rest.excluded.iter().map(|excluded| &excluded.text);
@@ -51,7 +49,7 @@ pub fn body(
     quote! {{
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
-            #(#factors)* #(.exclude(#excluded))* #(#passed_on)* #(#per_case)* #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
+            #(#factors)* #(.exclude(#excluded))* #judge #(#passed_on)* #per_case #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
         #system
         #study #(#answers)* #(#outputs)* #(#graders)* #(#checks)*
     }}
@@ -59,6 +57,7 @@ pub fn body(
 
 pub fn items(gradus: &TokenTree, heading: &Heading, body: &TokenStream) -> TokenStream {
     let (holder, name) = (holder(gradus, heading, body), &heading.name);
+    let label = plain(name);
     let attributes = heading.attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
     quote! {
         #holder
@@ -66,7 +65,7 @@ pub fn items(gradus: &TokenTree, heading: &Heading, body: &TokenStream) -> Token
         #[::core::prelude::v1::test]
         #(#attributes)*
         fn #name() {
-            #gradus::__private::test(#name::study);
+            #gradus::__private::test(::core::env!("CARGO_MANIFEST_DIR"), &#gradus::__private::qualified(::core::module_path!(), #label), #name::study);
         }
     }
 }
@@ -110,14 +109,20 @@ fn holder(
     }
 }
 
-fn per_case(gradus: &TokenTree, key: &Ident, ExprClosure { inputs, body, .. }: &ExprClosure) -> TokenStream {
-    match plain(key).as_str() {
-        "tags" => quote_spanned!(body.span()=> .tags(|#inputs| #gradus::__private::Tags::tags(&(#body)))),
-        "cluster" => {
-            quote_spanned!(body.span()=> .cluster(|#inputs| ::std::string::ToString::to_string(&(#body))))
-        }
-        _ => quote!(.#key(|#inputs| #body)),
+fn per_case(gradus: &TokenTree, study: &Optional) -> TokenStream {
+    let mut calls = TokenStream::new();
+    if let Some(ExprClosure { inputs, body, .. }) = &study.tags {
+        calls.extend(quote_spanned!(body.span()=> .tags(|#inputs| #gradus::__private::Tags::tags(&(#body)))));
     }
+    if let Some(ExprClosure { inputs, body, .. }) = &study.cluster {
+        calls.extend(
+            quote_spanned!(body.span()=> .cluster(|#inputs| ::std::string::ToString::to_string(&(#body)))),
+        );
+    }
+    if let Some(ExprClosure { inputs, body, .. }) = &study.critical {
+        calls.extend(quote!(.critical(|#inputs| #body)));
+    }
+    calls
 }
 
 fn with_system(gradus: &TokenTree, study: &Ident, factors: &[WrittenFactor], system: &Expr) -> TokenStream {

@@ -6,6 +6,7 @@ mod expand;
 mod factors;
 mod flow;
 mod grade;
+mod key;
 mod parse;
 mod probes;
 mod valid;

@@ -9,52 +9,10 @@ use super::checks::{self, WrittenCheck, WrittenOutput};
 use super::claim_text::ClaimText;
 use super::factors::{self, WrittenFactor};
 use super::grade::{WrittenGrade, bare, closure};
+use super::key::Key;
 use super::probes::{self, WrittenProbe};
 use crate::attributes::{in_brackets, name, plain, separated};
 
-/// Keys whose value goes as it is to the builder's method of the same name.
-const PASSED_ON: [&str; 14] = [
-    "judge",
-    "cap",
-    "review",
-    "repeats",
-    "fraction",
-    "confidence",
-    "timeout",
-    "concurrency",
-    "recording",
-    "baseline",
-    "prices",
-    "marks",
-    "calibration",
-    "stability",
-];
-/// Keys whose value is a closure over one case.
-const PER_CASE: [&str; 3] = ["tags", "cluster", "critical"];
-const OTHERS: [&str; 13] = [
-    "cases",
-    "answers",
-    "outputs",
-    "checks",
-    "cascade",
-    "factors",
-    "exclude",
-    "system",
-    "grade",
-    "require",
-    "ship",
-    "inconclusive",
-    "probes",
-];
-/// What other tools call the keys.
-const SYNONYMS: [(&str, &str); 6] = [
-    ("dataset", "cases"),
-    ("model", "judge"),
-    ("rubric", "grade"),
-    ("claims", "require"),
-    ("assert", "require"),
-    ("epochs", "repeats"),
-];
 const CASES: &str = "cases: Ticket = \"evals/tickets.csv\"";
 
 const ANSWERS: &str = "answers: String = \"evals/answers.csv\"";
@@ -107,13 +65,23 @@ pub struct Optional {
     pub ship: Option<ClaimText>,
     pub probes: Vec<WrittenProbe>,
     pub allow_inconclusive: bool,
-    pub passed_on: Vec<(Ident, Expr)>,
-    pub per_case: Vec<(Ident, ExprClosure)>,
+    pub judge: Option<Expr>,
+    pub tags: Option<ExprClosure>,
+    pub cluster: Option<ExprClosure>,
+    pub critical: Option<ExprClosure>,
+    /// The values that go as they are to the builder's method of the key's name.
+    pub passed_on: Vec<(Key, Ident, Expr)>,
+    /// Every key that was given, as it was written.
+    keys: Vec<(Key, Ident)>,
 }
 
 impl Optional {
-    pub fn value(&self, key: &str) -> Option<&Expr> {
-        self.passed_on.iter().find(|(known, _)| known == key).map(|(_, value)| bare(value))
+    pub fn value(&self, key: Key) -> Option<&Expr> {
+        self.passed_on.iter().find(|(known, ..)| *known == key).map(|(.., value)| bare(value))
+    }
+
+    pub fn written(&self, key: Key) -> Option<&Ident> {
+        self.keys.iter().find(|(known, _)| *known == key).map(|(_, written)| written)
     }
 }
 
@@ -129,37 +97,54 @@ impl WrittenStudy {
                 "a study is already a test, with a runtime of its own; remove this",
             ));
         }
-        let mut seen = Vec::new();
         let mut entry = |input: ParseStream<'_>| {
-            let key = parse_key(input, &mut seen)?;
-            match plain(&key).as_str() {
-                "cases" => {
+            let (known, key) = parse_key(input, &rest)?;
+            rest.keys.push((known, key.clone()));
+            match known {
+                Key::Cases => {
                     cases = Some(parse_typed(
                         input,
                         &key,
                         &format!("a case and where they are, as in `{CASES}`"),
                     )?)
                 }
-                "grade" => grade = Some(WrittenGrade::parse(input)?),
-                "answers" => {
+                Key::Grade => grade = Some(WrittenGrade::parse(input)?),
+                Key::Answers => {
                     rest.answers = Some(parse_typed(
                         input,
                         &key,
                         &format!("an answer and their file, as in `{ANSWERS}`"),
                     )?)
                 }
-                "outputs" => rest.outputs = Some((key, checks::parse_outputs(input)?)),
-                "checks" => rest.checks.extend(checks::parse_checks(input)?),
-                "cascade" => rest.checks.extend(checks::parse_cascade(input)?),
-                "factors" => rest.factors = factors::parse(input)?,
-                "exclude" => rest.excluded = parse_excluded(input)?,
-                "system" => rest.system = Some(parse_system(input)?),
-                "require" => rest.claims = parse_claims(input, &key)?,
-                "probes" => rest.probes = probes::parse(input)?,
-                "ship" => rest.ship = Some(ClaimText::parse(input)?),
-                "inconclusive" => rest.allow_inconclusive = parse_inconclusive(input)?,
-                name if PER_CASE.contains(&name) => rest.per_case.push((key, parse_per_case(input, name)?)),
-                _ => rest.passed_on.push((key, input.parse()?)),
+                Key::Outputs => rest.outputs = Some((key, checks::parse_outputs(input)?)),
+                Key::Checks => rest.checks.extend(checks::parse_checks(input)?),
+                Key::Cascade => rest.checks.extend(checks::parse_cascade(input)?),
+                Key::Factors => rest.factors = factors::parse(input)?,
+                Key::Exclude => rest.excluded = parse_excluded(input)?,
+                Key::System => rest.system = Some(parse_system(input)?),
+                Key::Require => rest.claims = parse_claims(input, &key)?,
+                Key::Probes => rest.probes = probes::parse(input)?,
+                Key::Ship => rest.ship = Some(ClaimText::parse(input)?),
+                Key::Inconclusive => rest.allow_inconclusive = parse_inconclusive(input)?,
+                Key::Judge => rest.judge = Some(input.parse()?),
+                Key::Tags => rest.tags = Some(parse_per_case(input, "tags: |case| &case.tags")?),
+                Key::Cluster => rest.cluster = Some(parse_per_case(input, "cluster: |case| &case.cluster")?),
+                Key::Critical => {
+                    rest.critical = Some(parse_per_case(input, "critical: |case| case.critical")?)
+                }
+                Key::Cap
+                | Key::Review
+                | Key::Repeats
+                | Key::Fraction
+                | Key::Confidence
+                | Key::Timeout
+                | Key::Concurrency
+                | Key::Recording
+                | Key::Baseline
+                | Key::Prices
+                | Key::Marks
+                | Key::Calibration
+                | Key::Stability => rest.passed_on.push((known, key, input.parse()?)),
             }
             Ok(())
         };
@@ -168,7 +153,9 @@ impl WrittenStudy {
             Error::new_spanned(&heading.name, format!("this study has no `{key}`; add `{example}`"))
         };
         let (case, cases) = cases.ok_or_else(|| lacks("cases", CASES))?;
-        if let Some(judge) = rest.value("judge").filter(|_| grade.is_none() && !rest.checks.is_empty()) {
+        if let Some(judge) =
+            rest.judge.as_ref().map(bare).filter(|_| grade.is_none() && !rest.checks.is_empty())
+        {
             return Err(Error::new_spanned(
                 judge,
                 "checks need no judge, and nothing else is graded; remove this, or add `grade`",
@@ -181,7 +168,7 @@ impl WrittenStudy {
     }
 }
 
-fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
+fn parse_key(input: ParseStream<'_>, earlier: &Optional) -> Result<(Key, Ident)> {
     // Doc comments on keys are for the reader.
     if let Some(attribute) =
         Attribute::parse_outer(input)?.iter().find(|attribute| !attribute.path().is_ident("doc"))
@@ -192,23 +179,15 @@ fn parse_key(input: ParseStream<'_>, seen: &mut Vec<String>) -> Result<Ident> {
         ));
     }
     let key = name(input, "a key, such as `cases`, `judge` or `grade`")?;
-    let (name, known) = (plain(&key), || OTHERS.iter().chain(&PASSED_ON).chain(&PER_CASE));
-    if !known().any(|known| *known == name) {
-        let meant =
-            SYNONYMS.iter().find(|(synonym, _)| *synonym == name).map_or(name.as_str(), |(_, key)| key);
-        return Err(Error::new_spanned(
-            &key,
-            format!("unknown key `{name}`; {}", suggestion(meant, known())),
-        ));
-    }
-    if seen.contains(&name) {
+    let name = plain(&key);
+    let known = Key::named(&name).map_err(|message| Error::new_spanned(&key, message))?;
+    if earlier.written(known).is_some() {
         return Err(Error::new_spanned(&key, format!("`{name}` is given twice; remove one, or merge them")));
     }
     input
         .parse::<Token![:]>()
         .map_err(|_| Error::new_spanned(&key, format!("a colon must follow the key: `{name}: …`")))?;
-    seen.push(name);
-    Ok(key)
+    Ok((known, key))
 }
 
 fn parse_typed(input: ParseStream<'_>, key: &Ident, what: &str) -> Result<(Type, Expr)> {
@@ -288,9 +267,8 @@ fn parse_inconclusive(input: ParseStream<'_>) -> Result<bool> {
     }
 }
 
-fn parse_per_case(input: ParseStream<'_>, key: &str) -> Result<ExprClosure> {
-    let shape = format!("{key}: |case| {}case.{key}", if key == "critical" { "" } else { "&" });
-    match closure(input, &shape)? {
+fn parse_per_case(input: ParseStream<'_>, shape: &str) -> Result<ExprClosure> {
+    match closure(input, shape)? {
         closure if closure.inputs.len() == 1 && closure.asyncness.is_none() => Ok(closure),
         closure => Err(Error::new_spanned(
             closure.inputs_begin,

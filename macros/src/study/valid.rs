@@ -11,6 +11,7 @@ use syn::{Error, Expr, Lit, LitStr, Pat, Result};
 use super::checks::Aim;
 use super::flow;
 use super::grade::{bare, check_parameters};
+use super::key::Key;
 use super::parse::{Optional, WrittenStudy};
 use crate::attributes::plain;
 use crate::rubric::WrittenRubric;
@@ -59,15 +60,14 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
             }
         }
     }
-    let key = |name: &str| rest.per_case.iter().map(|(key, _)| key).find(|key| *key == name);
-    if let Some(key) = key("critical") {
+    if let Some(key) = rest.written(Key::Critical) {
         on(key, design::check_critical_cases(&criteria))?;
     }
-    let marks = rest.value("marks").is_some();
-    let calibration = rest.passed_on.iter().map(|(key, _)| key).find(|key| *key == "calibration");
+    let marks = rest.value(Key::Marks).is_some();
+    let calibration = rest.written(Key::Calibration);
     on(calibration, design::check_calibration(calibration.is_some(), marks))?;
     let probes: Vec<String> = rest.probes.iter().map(|probe| plain(&probe.name)).collect();
-    let (tags, stability) = (key("tags").is_some(), rest.value("stability").is_some());
+    let (tags, stability) = (rest.tags.is_some(), rest.value(Key::Stability).is_some());
     let context =
         Context { criteria: &criteria, factors: &factors, marks, tags, system, stability, probes: &probes };
     for conditions in rest.excluded.iter().chain(&rest.ship) {
@@ -88,7 +88,7 @@ fn outputs(study: &Optional, factors: &[Factor]) -> Result<Option<Factor>> {
             Err("`outputs` splits what a system gives, and this study has none; add a `system`".to_owned()),
         )?;
     }
-    on(key, design::check_outputs(outputs.len(), study.value("fraction").is_some()))?;
+    on(key, design::check_outputs(outputs.len(), study.value(Key::Fraction).is_some()))?;
     let factor = Factor::new(design::OUTPUT, outputs.iter().map(|output| plain(&output.name)));
     design::check_factors(&[factors, std::slice::from_ref(&factor)].concat()).map_err(|mistake| {
         Error::new_spanned(mistake.level.map_or(key, |level| &outputs[level].name), mistake.message)
@@ -103,29 +103,29 @@ fn on(tokens: impl ToTokens, outcome: std::result::Result<(), String>) -> Result
 fn check_literals(study: &Optional, factors: &[Factor]) -> Result<()> {
     let literal =
         |key| if let Some(Expr::Lit(literal)) = study.value(key) { Some(&literal.lit) } else { None };
-    if let Some(Lit::Int(repeats)) = literal("repeats") {
+    if let Some(Lit::Int(repeats)) = literal(Key::Repeats) {
         on(repeats, design::check_repeats(repeats.base10_parse()?))?;
     }
-    if let Some(Lit::Int(times)) = literal("stability") {
+    if let Some(Lit::Int(times)) = literal(Key::Stability) {
         on(times, design::check_stability(times.base10_parse()?))?;
     }
-    if let Some(Lit::Int(fraction)) = literal("fraction") {
+    if let Some(Lit::Int(fraction)) = literal(Key::Fraction) {
         on(fraction, design::check_fraction(factors, fraction.base10_parse()?))?;
     }
-    match literal("confidence") {
+    match literal(Key::Confidence) {
         Some(Lit::Int(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
         Some(Lit::Float(confidence)) => on(confidence, design::check_confidence(confidence.base10_parse()?))?,
         _ => {}
     }
     if let Some(Lit::Int(concurrency)) =
-        literal("concurrency").filter(|number| number.to_token_stream().to_string() == "0")
+        literal(Key::Concurrency).filter(|number| number.to_token_stream().to_string() == "0")
     {
         on(concurrency, Err("with a concurrency of 0 nothing would run; use 1 or more".to_owned()))?;
     }
-    if let Some(timeout) = literal("timeout") {
+    if let Some(timeout) = literal(Key::Timeout) {
         on(timeout, Err("a timeout needs its unit; write `std::time::Duration::from_secs(30)`".to_owned()))?;
     }
-    let mut names: Vec<LitStr> = study.value("judge").and_then(model_name).cloned().into_iter().collect();
+    let mut names: Vec<LitStr> = study.judge.as_ref().and_then(model_name).cloned().into_iter().collect();
     if let Some(Expr::Closure(system)) = &study.system
         && let Some(Pat::Ident(trial)) = system.inputs.last()
     {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::marks::{Answer, Drawn, Marks};
-use super::{Agreement, Marked};
+use super::{Agreement, Condemnation, Marked};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::rubric::{Criterion, Grade, Graded, Unscored};
@@ -25,13 +25,14 @@ pub struct Marking {
     pub among_people: Vec<Option<Agreement>>,
     /// Where the judge and a person differ: the gravest first.
     pub disagreements: Vec<Disagreement>,
-    pub(crate) judged: Vec<Judged>,
+    pub(crate) judged: Vec<GradedAnswer>,
     /// The random sample of this run's answers, or why there is none.
     pub(crate) sample: Result<Vec<Drawn>, &'static str>,
     /// Why no claim may rest on these marks.
     pub(crate) refusal: Option<String>,
     /// For each criterion, how many answers were passed over in a sample that was otherwise marked.
     pub(crate) gaps: Vec<usize>,
+    pub(crate) condemnations: Vec<Condemnation>,
 }
 
 /// One mark that the judge's grade differs from.
@@ -60,12 +61,12 @@ pub struct Disagreement {
 
 /// A marked answer with the judge's grades.
 #[derive(Clone, Debug)]
-pub(crate) struct Judged {
+pub(crate) struct GradedAnswer {
     pub answer: Answer,
     judgments: Vec<Judgment>,
 }
 
-impl Judged {
+impl GradedAnswer {
     /// The grade of the criterion at this position, and the replies under its rubric.
     fn grade(&self, criterion: usize) -> Option<(&Result<Graded, Unscored>, &[String])> {
         let grades = self
@@ -93,7 +94,7 @@ impl Marking {
         for (index, criterion) in run.judged().iter().enumerate() {
             let marked =
                 || judged.iter().filter(|judged| judged.answer.marks[index].iter().any(Option::is_some));
-            let rated = |judged: &Judged| {
+            let rated = |judged: &GradedAnswer| {
                 let Answer { case, marks, .. } = &judged.answer;
                 let grade =
                     judged.grade(index).and_then(|(graded, _)| Some(graded.as_ref().ok()?.grade.clone()));
@@ -136,12 +137,17 @@ impl Marking {
             sample,
             refusal: None,
             gaps: Vec::new(),
+            condemnations: Vec::new(),
         })
     }
 }
 
 /// Has the judge grade each answer, unless the run already holds that very answer.
-async fn judge(answers: Vec<Answer>, run: &Run, judging: &mut Judging<'_>) -> Result<Vec<Judged>, Error> {
+async fn judge(
+    answers: Vec<Answer>,
+    run: &Run,
+    judging: &mut Judging<'_>,
+) -> Result<Vec<GradedAnswer>, Error> {
     let marked: HashSet<&String> = answers.iter().map(|answer| &answer.item).collect();
     let mut in_run: HashMap<String, Vec<Judgment>> = HashMap::new();
     for trial in run.records().filter(|trial| trial.is_the_judges()) {
@@ -159,12 +165,17 @@ async fn judge(answers: Vec<Answer>, run: &Run, judging: &mut Judging<'_>) -> Re
             Some(judgments) => judgments.clone(),
             None => fresh.by_ref().take(answer.submissions.len()).collect(),
         };
-        Judged { answer, judgments }
+        GradedAnswer { answer, judgments }
     };
     Ok(answers.into_iter().map(judged).collect())
 }
 
-fn differing(judged: &Judged, index: usize, criterion: &Criterion, raters: &[String]) -> Vec<Disagreement> {
+fn differing(
+    judged: &GradedAnswer,
+    index: usize,
+    criterion: &Criterion,
+    raters: &[String],
+) -> Vec<Disagreement> {
     let (Answer { item, case, submissions, marks, .. }, Some((judge, replies))) =
         (&judged.answer, judged.grade(index))
     else {

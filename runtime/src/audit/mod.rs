@@ -2,6 +2,7 @@
 
 mod agreement;
 mod calibration;
+mod condemnation;
 mod marking;
 mod marks;
 mod moderation;
@@ -13,6 +14,7 @@ mod tournament;
 pub use agreement::{Agreement, Confusion, Marked, Measured};
 pub use calibration::Calibrated;
 pub(crate) use calibration::Calibration;
+pub(crate) use condemnation::Condemnation;
 pub use gradus_core::metric::Metric;
 pub use marking::{Disagreement, Marking};
 pub(crate) use marks::{Answer, Drawn, Form, Marks, Samples, Unmarked};

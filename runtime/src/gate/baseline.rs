@@ -42,7 +42,7 @@ pub(super) struct Line {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub configuration: String,
     /// For each criterion, an entry for each repeat.
-    pub grades: BTreeMap<String, Vec<Kept>>,
+    pub grades: BTreeMap<String, Vec<StoredScore>>,
     pub digest: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
@@ -52,7 +52,7 @@ pub(super) struct Line {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(super) enum Kept {
+pub(super) enum StoredScore {
     Missing { missing: Missing },
     Grade(Grade),
 }
@@ -64,7 +64,7 @@ pub(super) enum Missing {
     SystemFailed,
 }
 
-impl Kept {
+impl StoredScore {
     pub fn of(trial: &Outline<'_>, criterion: usize) -> Self {
         match trial.score(criterion) {
             PlainScore::Graded(grade) => Self::Grade(grade.clone()),
@@ -90,9 +90,9 @@ impl Line {
                 .get(&criterion.name)
                 .and_then(|kept| kept.get(repeat))
             {
-                Some(Kept::Grade(grade)) => Some(Some(grade)),
-                Some(Kept::Missing { missing: Missing::SystemFailed }) => None,
-                Some(Kept::Missing { missing: Missing::Unscored }) | None => Some(None),
+                Some(StoredScore::Grade(grade)) => Some(Some(grade)),
+                Some(StoredScore::Missing { missing: Missing::SystemFailed }) => None,
+                Some(StoredScore::Missing { missing: Missing::Unscored }) | None => Some(None),
             };
             criteria.iter().map(grade).collect()
         })
@@ -125,7 +125,10 @@ impl Baseline {
                 }
                 let trials: Vec<_> = run.outlines_of(index, position).collect();
                 let kept = |(index, criterion): (usize, &Criterion)| {
-                    (criterion.name.clone(), trials.iter().map(|trial| Kept::of(trial, index)).collect())
+                    (
+                        criterion.name.clone(),
+                        trials.iter().map(|trial| StoredScore::of(trial, index)).collect(),
+                    )
                 };
                 lines.push(Line {
                     case: case.id.clone(),
@@ -169,7 +172,7 @@ impl Baseline {
     /// Refuses grades that these criteria could not have given.
     pub fn check_grades(&self, path: &Path, criteria: &[Criterion]) -> Result<(), Error> {
         let is_sound = |line: &Line, criterion: &Criterion| {
-            let on_scale = |kept: &Kept| !matches!(kept, Kept::Grade(grade) if criterion.place(grade).as_ref() != Ok(grade));
+            let on_scale = |kept: &StoredScore| !matches!(kept, StoredScore::Grade(grade) if criterion.place(grade).as_ref() != Ok(grade));
             line.grades.get(&criterion.name).is_some_and(|kept| {
                 !kept.is_empty() && kept.len() == line.repeats() && kept.iter().all(on_scale)
             })

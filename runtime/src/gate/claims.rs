@@ -35,6 +35,10 @@ pub(super) fn is_against_baseline(claim: &Claim) -> bool {
     matches!(claim.measure, Measure::Change(_, Against::Baseline))
 }
 
+pub(super) fn is_on_agreement(claim: &Claim) -> bool {
+    matches!(claim.measure, Measure::Agreement { among_people: false, .. })
+}
+
 pub(super) fn judge(
     claim: &Claim,
     run: &Run,
@@ -48,11 +52,15 @@ pub(super) fn judge(
         }
         Some(statistic) if baseline.is_some() || !is_against_baseline(claim) => {
             let test = Test { claim, range: unit_range(claim, &run.criteria), confidence };
-            let judging =
-                Judging { test, statistic, run, baseline: baseline.filter(|_| is_against_baseline(claim)) };
+            let assessment = Assessment {
+                test,
+                statistic,
+                run,
+                baseline: baseline.filter(|_| is_against_baseline(claim)),
+            };
             sites(claim, &run.configurations)
                 .into_iter()
-                .filter_map(|site| judging.finding(site, audit))
+                .filter_map(|site| assessment.finding(site, audit))
                 .collect()
         }
         _ => Vec::new(),
@@ -73,14 +81,14 @@ pub(super) fn unit_range(claim: &Claim, criteria: &[Criterion]) -> RangeInclusiv
     if claim.measure.is_paired() { low - high..=high - low } else { low..=high }
 }
 
-pub(super) struct Judging<'a> {
+pub(super) struct Assessment<'a> {
     pub test: Test<'a>,
     pub statistic: &'a Statistic,
     pub run: &'a Run,
     baseline: Option<&'a Baseline>,
 }
 
-impl Judging<'_> {
+impl Assessment<'_> {
     fn selected(&self) -> impl Iterator<Item = (usize, &Case)> {
         self.run.cases.iter().enumerate().filter(|(_, case)| selects(&self.test.claim.filters, case))
     }

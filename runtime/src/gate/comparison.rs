@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::baseline::{Baseline, Kept, Missing};
+use super::baseline::{Baseline, Missing, StoredScore};
 use crate::rubric::Criterion;
 use crate::run::Run;
 
@@ -65,23 +65,23 @@ pub struct Move {
 /// One side of a move.
 struct Side<'a> {
     criterion: &'a Criterion,
-    kept: &'a [Kept],
+    kept: &'a [StoredScore],
 }
 
 impl Side<'_> {
     fn names(&self) -> Vec<String> {
-        let name = |kept: &Kept| match kept {
-            Kept::Grade(grade) => self.criterion.scale.name(grade),
-            Kept::Missing { missing: Missing::Unscored } => "unscored".to_owned(),
-            Kept::Missing { missing: Missing::SystemFailed } => "system error".to_owned(),
+        let name = |kept: &StoredScore| match kept {
+            StoredScore::Grade(grade) => self.criterion.scale.name(grade),
+            StoredScore::Missing { missing: Missing::Unscored } => "unscored".to_owned(),
+            StoredScore::Missing { missing: Missing::SystemFailed } => "system error".to_owned(),
         };
         self.kept.iter().map(name).collect()
     }
 
     fn mean(&self, value: impl Fn(&crate::rubric::Grade) -> Option<f64>) -> Option<f64> {
-        let value = |kept: &Kept| match kept {
-            Kept::Grade(grade) => value(grade),
-            Kept::Missing { missing } => (*missing == Missing::SystemFailed).then_some(0.0),
+        let value = |kept: &StoredScore| match kept {
+            StoredScore::Grade(grade) => value(grade),
+            StoredScore::Missing { missing } => (*missing == Missing::SystemFailed).then_some(0.0),
         };
         Some(self.kept.iter().map(value).sum::<Option<f64>>()? / self.kept.len() as f64)
     }
@@ -115,8 +115,8 @@ fn moved(case: &str, configuration: &str, old: &Side<'_>, new: &Side<'_>) -> Opt
     })
 }
 
-fn kept(run: &Run, case: usize, configuration: usize, criterion: usize) -> Vec<Kept> {
-    run.outlines_of(case, configuration).map(|trial| Kept::of(&trial, criterion)).collect()
+fn kept(run: &Run, case: usize, configuration: usize, criterion: usize) -> Vec<StoredScore> {
+    run.outlines_of(case, configuration).map(|trial| StoredScore::of(&trial, criterion)).collect()
 }
 
 fn sorted(mut moves: Vec<Move>) -> Vec<Move> {

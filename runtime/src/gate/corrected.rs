@@ -4,14 +4,14 @@ use std::collections::HashMap;
 
 use gradus_core::claim::Statistic;
 
-use super::claims::{Judging, Site};
+use super::claims::{Assessment, Site};
 use super::values::{self, Evidence, Span, Worth, selects};
 use super::{ClaimOutcome, Finding, Remedy};
 use crate::audit::{Answer, Drawn, Marking};
 use crate::rubric::Criterion;
 use crate::stats::{Interval, corrected_bounds};
 
-impl Judging<'_> {
+impl Assessment<'_> {
     /// `judged` is the judge's evidence on every case.
     pub(super) fn corrected(
         &self,

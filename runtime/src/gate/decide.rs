@@ -143,7 +143,11 @@ impl Test<'_> {
         let mut too_few = enough / 2;
         while enough - too_few > 1 + too_few / 200 {
             let middle = too_few.midpoint(enough);
-            *(if settles(middle) { &mut enough } else { &mut too_few }) = middle;
+            if settles(middle) {
+                enough = middle;
+            } else {
+                too_few = middle;
+            }
         }
         Some(enough)
     }

@@ -2,7 +2,7 @@
 
 use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic, covers};
 
-use crate::audit::Stability;
+use crate::audit::{Audit, Condemnation};
 use crate::rubric::Grade;
 use crate::run::{Outline, PlainScore, Run};
 
@@ -38,9 +38,10 @@ pub enum HoldReason {
 }
 
 /// `claims` are those that were shown.
-pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: &[&Claim]) -> Vec<Hold> {
+pub(super) fn find(run: &Run, audit: &Audit, ship: &[Filter], claims: &[&Claim]) -> Vec<Hold> {
     let failed_again = |criterion: usize, trial: usize| {
-        let answers = stability.get(criterion).map(|found| found.answers.as_slice()).unwrap_or_default();
+        let answers =
+            audit.stability.get(criterion).map(|found| found.answers.as_slice()).unwrap_or_default();
         let grades = answers
             .binary_search_by_key(&trial, |(trial, _)| *trial)
             .map(|at| answers[at].1.as_slice())
@@ -81,20 +82,26 @@ pub(super) fn find(run: &Run, stability: &[Stability], ship: &[Filter], claims: 
             }));
         }
     }
+    let condemnations =
+        audit.marking.as_ref().map(|marking| marking.condemnations.as_slice()).unwrap_or_default();
+    for hold in marked(run, ship, condemnations) {
+        if !holds.iter().any(|old| (old.trial, old.criterion) == (hold.trial, hold.criterion)) {
+            holds.push(hold);
+        }
+    }
     holds.sort_by_key(|hold| hold.reason);
     holds
 }
 
-/// `condemned` has the items that people failed, each with the critical criterion.
-pub(super) fn marked(run: &Run, ship: &[Filter], condemned: &[(String, usize)]) -> Vec<Hold> {
+fn marked(run: &Run, ship: &[Filter], condemned: &[Condemnation]) -> Vec<Hold> {
     let mut holds = Vec::new();
     let ships = |trial: &Outline<'_>| {
         !condemned.is_empty() && covers(ship, run.configurations[trial.configuration].levels())
     };
     for index in run.outlines().filter(ships).map(|trial| trial.position) {
         let own = run.item(&run.record(index));
-        let failed = condemned.iter().filter(|(item, _)| Some(item) == own.as_ref());
-        holds.extend(failed.map(|(_, criterion)| Hold {
+        let failed = condemned.iter().filter(|it| Some(&it.item) == own.as_ref());
+        holds.extend(failed.map(|Condemnation { criterion, .. }| Hold {
             trial: index,
             criterion: Some(*criterion),
             reason: HoldReason::Marked,

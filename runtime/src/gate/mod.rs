@@ -8,7 +8,9 @@ mod corrected;
 mod decide;
 mod forecast;
 mod hold;
+mod outcome;
 mod results;
+mod ruling;
 mod spending;
 mod values;
 mod warnings;
@@ -23,9 +25,8 @@ pub use comparison::{Comparison, Earlier, Move};
 pub use hold::{Hold, HoldReason};
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
-use crate::audit::Audit;
 use crate::rubric::Criterion;
-use crate::run::{Case, Configuration, Run};
+use crate::run::{Case, Configuration};
 
 /// What a study requires of its run.
 pub(crate) struct Gate {
@@ -115,115 +116,9 @@ impl Gate {
             .collect()
     }
 
-    pub fn confidence(&self) -> f64 {
-        self.confidence
-    }
-
-    fn on_agreement(&self) -> impl Iterator<Item = &Claim> {
-        self.claims
-            .iter()
-            .filter(|claim| matches!(claim.measure, Measure::Agreement { among_people: false, .. }))
-    }
-
     /// Whether any claim is on the judge's agreement with people.
     pub fn claims_agreement(&self) -> bool {
-        self.on_agreement().next().is_some()
-    }
-
-    pub fn agreement_is_shown(&self, results: &Results) -> bool {
-        self.on_agreement().all(|claim| is_shown(claim, &results.claims))
-    }
-
-    /// Holds the study for each answer that people failed on a critical criterion, whatever the judge made of it.
-    pub fn hold_marked(&self, results: &mut Results, condemned: &[(String, usize)]) {
-        let mut holds = hold::marked(&results.run, &self.ship, condemned);
-        holds.retain(|new| {
-            !results.holds.iter().any(|old| (old.trial, old.criterion) == (new.trial, new.criterion))
-        });
-        if !holds.is_empty() && results.outcome != Outcome::Partial {
-            results.outcome = Outcome::Hold;
-        }
-        results.holds.extend(holds);
-        results.holds.sort_by_key(|hold| hold.reason);
-    }
-
-    /// A shard's results. No claim is judged on a part, but a critical failure needs no other case to hold the study.
-    pub fn judge_shard(&self, run: Run) -> Results {
-        let mut holds = hold::find(&run, &[], &self.ship, &[]);
-        holds.retain(|hold| hold.reason == HoldReason::Failed);
-        Results {
-            outcome: if holds.is_empty() { Outcome::Shard } else { Outcome::Hold },
-            claims: Vec::new(),
-            holds,
-            comparisons: Vec::new(),
-            audit: Audit::default(),
-            effects: Vec::new(),
-            warnings: Vec::new(),
-            confidence: self.confidence,
-            report: None,
-            run,
-        }
-    }
-
-    /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out.
-    pub fn judge(&self, run: Run, audit: Audit, baseline: Option<&Baseline>, accepting: bool) -> Results {
-        let judged = self.claims.iter().filter(|claim| !(accepting && claims::is_against_baseline(claim)));
-        let claims: Vec<ClaimResult> =
-            judged.map(|claim| claims::judge(claim, &run, &audit, baseline, self.confidence)).collect();
-        let comparisons = self.comparisons(&run, baseline);
-        let shown: Vec<&Claim> = self.claims.iter().filter(|claim| is_shown(claim, &claims)).collect();
-        let holds = hold::find(&run, &audit.stability, &self.ship, &shown);
-        let warnings = warnings::about(&run, &self.claims);
-        let blocks = |finding: &Finding| match finding.outcome {
-            ClaimOutcome::Shown => false,
-            ClaimOutcome::Refuted => true,
-            // Opting out excuses a small study. It must not turn an outage or a broken system into a pass.
-            ClaimOutcome::Inconclusive => {
-                !(self.allow_inconclusive
-                    && matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks)))
-            }
-        };
-        let outcome = if run.partial.is_some() {
-            Outcome::Partial
-        } else if !holds.is_empty() {
-            Outcome::Hold
-        } else if claims.iter().any(|claim| claim.outcome == ClaimOutcome::Refuted) {
-            Outcome::Fail
-        } else if claims.iter().any(|claim| claim.findings.is_empty() || claim.findings.iter().any(blocks)) {
-            Outcome::Inconclusive
-        } else if accepting {
-            Outcome::Accepted
-        } else {
-            Outcome::Pass
-        };
-        let effects = crate::analysis::analyse(&run);
-        Results {
-            outcome,
-            claims,
-            holds,
-            comparisons,
-            audit,
-            effects,
-            warnings,
-            confidence: self.confidence,
-            report: None,
-            run,
-        }
-    }
-
-    fn comparisons(&self, run: &Run, baseline: Option<&Baseline>) -> Vec<Comparison> {
-        let changed = |claim: &Claim| match claim.measure {
-            Measure::Change(_, Against::Level { factor, from, to }) => Some((factor, from, to)),
-            _ => None,
-        };
-        let changes: BTreeSet<_> = self.claims.iter().filter_map(changed).collect();
-        let between =
-            changes.into_iter().map(|(factor, from, to)| Comparison::between_levels(run, factor, from, to));
-        baseline
-            .map(|baseline| Comparison::with_baseline(run, baseline, &run.criteria))
-            .into_iter()
-            .chain(between)
-            .collect()
+        self.claims.iter().any(claims::is_on_agreement)
     }
 
     /// The claims that this many cases cannot show, to be said before any call is paid for.
@@ -233,10 +128,6 @@ impl Gate {
             .filter_map(|claim| forecast::forecast(claim, cases, criteria, self.confidence))
             .collect()
     }
-}
-
-fn is_shown(claim: &Claim, results: &[ClaimResult]) -> bool {
-    results.iter().any(|found| found.claim == claim.text && found.outcome == ClaimOutcome::Shown)
 }
 
 fn default_claim(criteria: &[Criterion]) -> Claim {

@@ -1,15 +1,16 @@
 //! Runs every trial of a study, a bounded number at a time.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt, stream};
 use tracing::Instrument;
 
-use super::grading::grade;
-use super::{Case, Configuration, Plan, Produced, Run, Trial, TrialRecord, TrialTable};
+use super::grading::{by_code, grade};
+use super::{Case, Grading, Plan, Produced, Run, Trial, TrialRecord, TrialTable};
 use crate::error::Error;
+use crate::judge::Judgment;
 use crate::model::{Recorder, Role, Scope, Spent};
 use crate::store::Shelf;
 
@@ -30,7 +31,8 @@ pub(crate) struct Progress {
 /// Does `work` for each position below `jobs`, and hands each result to `keep` as it finishes.
 pub(super) async fn drive<T: Send, F: Future<Output = Result<T, Error>> + Send>(
     mut progress: Progress,
-    (jobs, concurrency): (usize, usize),
+    jobs: usize,
+    concurrency: usize,
     work: impl Fn(usize) -> F + Send,
     mut keep: impl FnMut(&mut Progress, usize, T) + Send,
     report: &mut (dyn FnMut(Progress) + Send),
@@ -56,77 +58,92 @@ pub(super) async fn drive<T: Send, F: Future<Output = Result<T, Error>> + Send>(
     }
 }
 
-/// The run lacks its cases, which the caller moves into it from the plan.
+/// Gives the planned run its trials.
 pub(crate) async fn execute(
-    plan: &Plan,
+    mut plan: Plan,
+    grading: &Grading,
     recorder: &Arc<Recorder>,
     report: &mut (dyn FnMut(Progress) + Send),
 ) -> Result<Run, Error> {
-    let started = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    let (shared, repeats) = (&plan.shared(), plan.repeats as usize);
-    let planned = plan.cases.len() * plan.configurations.len() * repeats;
-    let mut table = TrialTable::new(Shelf::new(&plan.store), plan.configurations.len());
+    // A trial that finishes may give its case a new digest while others start.
+    let cases = Mutex::new(std::mem::take(&mut plan.run.cases));
+    let locked_cases = || cases.lock().unwrap_or_else(PoisonError::into_inner);
+    let run = &plan.run;
+    let (groups, repeats, case_count) =
+        (&run.system_configurations(), run.repeats as usize, locked_cases().len());
     let work = |index: usize| {
         let (cell, repeat) = (index / repeats, (index % repeats) as u32);
-        let (case, (configuration, sharing)) = (cell / shared.len(), &shared[cell % shared.len()]);
-        let span = tracing::info_span!(target: "gradus", "trial", case = plan.cases[case].id, %configuration, repeat);
-        run_trial(plan, recorder, (case, configuration, repeat), sharing.clone()).instrument(span)
+        let (case, (configuration, sharing)) = (cell / groups.len(), &groups[cell % groups.len()]);
+        let Case { id, digest, .. } = &locked_cases()[case];
+        // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
+        let label = format!("case {id} ({digest}) [{configuration}]");
+        let span = tracing::info_span!(target: "gradus", "trial", case = id, %configuration, repeat);
+        let place = Place { case, sharing: sharing.clone(), repeat, label };
+        run_trial(&plan, grading, recorder, place).instrument(span)
     };
+    let mut table = TrialTable::new(Shelf::new(&plan.store), run.configurations.len());
     let keep = |progress: &mut Progress, _, finished: Vec<TrialRecord>| {
         for trial in finished {
             progress.finished += 1;
             progress.unscored += usize::from(trial.unscored().is_some());
             progress.system_failures += usize::from(trial.judgments.is_err());
-            let cell = trial.case * plan.configurations.len() + trial.configuration;
-            table.put(cell * repeats + trial.repeat as usize, &trial);
+            if let (true, 0, Ok(judgments)) = (plan.answers_in_cases, trial.repeat, &trial.judgments) {
+                locked_cases()[trial.case].digest = digest_without_answers(run, judgments);
+            }
+            table
+                .put(run.positions_of(trial.case, trial.configuration).start + trial.repeat as usize, &trial);
         }
     };
+    let planned = case_count * run.configurations.len() * repeats;
     let progress = Progress { noun: "trials", planned, ..Progress::default() };
-    drive(progress, (plan.cases.len() * shared.len() * repeats, plan.concurrency), work, keep, report)
-        .await?;
-    Ok(Run {
-        fingerprint: plan.fingerprint.clone(),
-        definitions: plan.rubrics.iter().map(|rubric| rubric.definition().clone()).collect(),
-        outputs: plan.outputs,
-        started,
-        commit: None,
-        partial: None,
-        part: None,
-        declared: plan.declared.clone(),
-        steering: recorder.steering(),
-        criteria: plan.criteria.clone(),
-        study: plan.study.clone(),
-        cases: Vec::new(),
-        factors: plan.factors.clone(),
-        configurations: plan.configurations.clone(),
-        fraction: plan.fraction.clone(),
-        regraded: false,
-        repeats: plan.repeats,
-        models: recorder.models(),
-        sources: recorder.sources(),
-        trials: Vec::new(),
-        table: Some(table),
-    })
+    drive(progress, case_count * groups.len() * repeats, grading.concurrency, work, keep, report).await?;
+
+    let mut run = Run { cases: std::mem::take(&mut locked_cases()), table: Some(table), ..plan.run };
+    run.models.splice(..0, recorder.models());
+    run.steering.extend(recorder.steering());
+    Ok(run)
+}
+
+/// A hash of the inputs that are not under judgment, so that a new answer is a change to compare and no edit of its case.
+fn digest_without_answers(run: &Run, judgments: &[Judgment]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for (inputs, judgment) in run.inputs().zip(judgments) {
+        let given = inputs.iter().zip(&judgment.inputs).filter(|(input, _)| !input.graded);
+        for text in given.flat_map(|(_, value)| value.texts()) {
+            hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
+        }
+    }
+    crate::hash::short(hasher.finalize())
+}
+
+/// Where one run of the system stands in the study.
+struct Place {
+    case: usize,
+    /// The configurations that share it.
+    sharing: Range<usize>,
+    repeat: u32,
+    label: String,
 }
 
 /// Runs the system once, and gives a record for each configuration that shares that run.
 async fn run_trial(
     plan: &Plan,
+    grading: &Grading,
     recorder: &Arc<Recorder>,
-    (case, configuration, repeat): (usize, &Configuration, u32),
-    sharing: Range<usize>,
+    place: Place,
 ) -> Result<Vec<TrialRecord>, Error> {
+    let Place { case, sharing, repeat, label } = place;
     let scope = |role| Scope::new(Arc::clone(recorder), role, repeat, 0);
     let system = scope(Role::System);
-    // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
-    let Case { id, digest, .. } = &plan.cases[case];
-    let label = format!("case {id} ({digest}) [{configuration}]");
     let produced =
         (plan.produce)(case, sharing.clone(), Trial { scope: system.clone(), label, repeat }).await?;
     if let Some(error) = system.stopped() {
         return Err(error);
     }
-    let outage = system.had_outage();
+    let (system_spent, outage) = match plan.saved.as_ref().map(|saved| saved(case, sharing.start, repeat)) {
+        Some(saved) => (saved.system_spent, saved.outage),
+        None => (system.spent(), system.had_outage()),
+    };
     let record = |configuration, output, judgments, judge_spent| TrialRecord {
         case,
         configuration,
@@ -134,7 +151,7 @@ async fn run_trial(
         output,
         judgments,
         outage,
-        system_spent: system.spent(),
+        system_spent,
         judge_spent,
     };
     let outputs = match produced {
@@ -148,8 +165,9 @@ async fn run_trial(
     let mut records = Vec::with_capacity(outputs.len());
     for (position, Produced { output, submissions, checked }) in sharing.zip(outputs) {
         let judging = scope(Role::Judge);
-        let judge = plan.judge.as_ref().map(|judge| judge.within(&judging));
-        let judgments = grade(plan, judge.as_ref(), submissions, checked).await?;
+        let judge = grading.judge.as_ref().map(|judge| judge.within(&judging));
+        let given = by_code(plan.run.criteria.len(), &grading.checks, checked);
+        let judgments = grade(judge.as_ref(), submissions, given).await?;
         records.push(record(position, output.map(Into::into), Ok(judgments), judging.spent()));
     }
     Ok(records)

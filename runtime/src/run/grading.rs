@@ -1,10 +1,26 @@
 //! Grades what a trial produced: by code where it can, and by the judge where it must.
 
-use super::Plan;
 use crate::check::{Checked, Decision};
 use crate::error::Error;
-use crate::judge::{Judge, Judgment};
-use crate::rubric::{Cause, Grade, Graded, Grader, Submission, Unscored};
+use crate::judge::{Fingerprint, Judge, Judgment};
+use crate::rubric::{Cause, Grade, Graded, Grader, Rubric, Submission, Unscored};
+
+/// What grades a study's outputs.
+pub(crate) struct Grading {
+    pub rubrics: Vec<Rubric>,
+    pub checks: Vec<Purpose>,
+    /// `None` only if there is no rubric.
+    pub judge: Option<Judge>,
+    /// How many trials, or judgments of an audit, may be under way at once.
+    pub concurrency: usize,
+}
+
+impl Grading {
+    /// The fingerprint of the judge alone, which is what a calibration is about.
+    pub fn judge_fingerprint(&self) -> Fingerprint {
+        self.judge.as_ref().map(|judge| judge.fingerprint(&self.rubrics)).unwrap_or_default()
+    }
+}
 
 /// What a check's result is used for.
 #[derive(Clone, Debug)]
@@ -15,13 +31,17 @@ pub(crate) enum Purpose {
     Cascade(usize, Grade),
 }
 
-type Given = Result<Graded, Unscored>;
+type CodeGrade = Result<Graded, Unscored>;
 
 /// The grade that code gave each criterion, if it gave one. In a cascade the first rule that settles one counts.
-fn by_code(plan: &Plan, checked: Vec<Checked>) -> Vec<Option<Given>> {
-    let mut given = vec![None; plan.criteria.len()];
+pub(super) fn by_code(
+    criteria: usize,
+    purposes: &[Purpose],
+    checked: Vec<Checked>,
+) -> Vec<Option<CodeGrade>> {
+    let mut given = vec![None; criteria];
     let mut left_to_the_judge = Vec::new();
-    for (purpose, Checked { decision, explanation, .. }) in plan.checks.iter().zip(checked) {
+    for (purpose, Checked { decision, explanation, .. }) in purposes.iter().zip(checked) {
         let (Purpose::Criterion(position) | Purpose::Cascade(position, _)) = purpose;
         let grade = match (decision, purpose) {
             (_, Purpose::Cascade(..)) if left_to_the_judge.contains(position) => continue,
@@ -48,17 +68,17 @@ fn by_code(plan: &Plan, checked: Vec<Checked>) -> Vec<Option<Given>> {
     given
 }
 
-/// A judgment under each rubric, and then one for all the checks.
+/// A judgment under each rubric, and then one for all the checks. The judge is asked only for what is not `given`.
 pub(super) async fn grade(
-    plan: &Plan,
     judge: Option<&Judge>,
     submissions: Vec<Submission>,
-    checked: Vec<Checked>,
+    given: Vec<Option<CodeGrade>>,
 ) -> Result<Vec<Judgment>, Error> {
-    let mut given = by_code(plan, checked).into_iter();
+    let mut given = given.into_iter();
     let mut judgments = Vec::with_capacity(submissions.len());
     for submission in submissions {
-        let settled: Vec<Option<Given>> = given.by_ref().take(submission.rubric.criteria().len()).collect();
+        let settled: Vec<Option<CodeGrade>> =
+            given.by_ref().take(submission.rubric.criteria().len()).collect();
         judgments.push(match judge.filter(|_| settled.contains(&None)) {
             None => Judgment::of_code(submission.values, settled.into_iter().flatten().collect()),
             Some(judge) => {
@@ -72,7 +92,9 @@ pub(super) async fn grade(
             }
         });
     }
-    let checks: Vec<Given> = given.flatten().collect();
-    judgments.extend((!checks.is_empty()).then(|| Judgment::of_code(Vec::new(), checks)));
+    let checks: Vec<CodeGrade> = given.flatten().collect();
+    if !checks.is_empty() {
+        judgments.push(Judgment::of_code(Vec::new(), checks));
+    }
     Ok(judgments)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::engine::drive;
-use super::{Plan, Progress, TrialRecord};
+use super::{Grading, Progress, TrialRecord};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::model::{Recorder, Role, Scope, Spent};
@@ -24,7 +24,7 @@ impl Job {
 
 /// The study's judge, with its calls cached, recorded and counted as the trials' are.
 pub(crate) struct Judging<'a> {
-    pub plan: &'a Plan,
+    pub grading: &'a Grading,
     pub recorder: &'a Arc<Recorder>,
     pub report: &'a mut (dyn FnMut(Progress) + Send),
     pub spent: Spent,
@@ -33,7 +33,7 @@ pub(crate) struct Judging<'a> {
 impl Judging<'_> {
     /// What the judge was shown in a trial.
     pub fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
-        let judged = self.plan.rubrics.iter().zip(trial.judgments.iter().flatten());
+        let judged = self.grading.rubrics.iter().zip(trial.judgments.iter().flatten());
         judged
             .map(|(rubric, judgment)| Submission { rubric: rubric.clone(), values: judgment.inputs.to_vec() })
             .collect()
@@ -41,8 +41,8 @@ impl Judging<'_> {
 
     /// The judgments, in the jobs' order.
     pub async fn all(&mut self, jobs: Vec<Job>) -> Result<Vec<Judgment>, Error> {
-        let (plan, recorder, jobs) = (self.plan, self.recorder, &jobs);
-        let Some(judge) = &plan.judge else { return Ok(Vec::new()) };
+        let (grading, recorder, jobs) = (self.grading, self.recorder, &jobs);
+        let Some(judge) = &grading.judge else { return Ok(Vec::new()) };
         let judge = |index: usize| async move {
             let Job { submission, judge_repeat } = &jobs[index];
             let scope = Scope::new(Arc::clone(recorder), Role::Judge, 0, *judge_repeat);
@@ -56,9 +56,11 @@ impl Judging<'_> {
         };
         let progress =
             Progress { noun: "judgments of the audit", planned: jobs.len(), ..Progress::default() };
-        drive(progress, (jobs.len(), plan.concurrency), judge, keep, self.report).await?;
+        drive(progress, jobs.len(), grading.concurrency, judge, keep, self.report).await?;
         judged.sort_unstable_by_key(|(index, ..)| *index);
-        judged.iter().for_each(|(.., spent)| self.spent += *spent);
+        for (.., spent) in &judged {
+            self.spent += *spent;
+        }
         Ok(judged.into_iter().map(|(_, judgment, _)| judgment).collect())
     }
 }

@@ -5,18 +5,17 @@ use std::path::PathBuf;
 
 use futures_util::future::BoxFuture;
 
-use super::{Case, Configuration, Declared, Factor, Fraction, Purpose, SystemFailure, Trial};
+use super::{Run, SystemFailure, Trial, TrialRecord};
 use crate::check::Checked;
 use crate::error::Error;
-use crate::judge::{Fingerprint, Judge};
-use crate::rubric::{Criterion, Rubric, Submission};
+use crate::rubric::Submission;
 
 /// What one output gives to be graded.
 pub(crate) struct Produced {
     pub output: Option<String>,
     /// One for each rubric.
     pub submissions: Vec<Submission>,
-    /// One for each of [`Plan::checks`].
+    /// One for each of [`Grading::checks`](super::Grading::checks).
     pub checked: Vec<Checked>,
 }
 
@@ -27,46 +26,18 @@ pub(crate) type Production = Result<Result<Vec<Produced>, SystemFailure>, Error>
 pub(crate) type Produce =
     Box<dyn Fn(usize, Range<usize>, Trial) -> BoxFuture<'static, Production> + Send + Sync>;
 
+/// Gives the saved trial of a case, a configuration and a repeat.
+pub(crate) type SavedTrials = Box<dyn Fn(usize, usize, u32) -> TrialRecord + Send + Sync>;
+
+/// The trials to run.
 pub(crate) struct Plan {
-    pub study: String,
+    /// All of the run that is known before its first trial.
+    pub run: Run,
     /// The folder `.gradus`.
     pub store: PathBuf,
-    pub declared: Declared,
-    pub cases: Vec<Case>,
-    pub factors: Vec<Factor>,
-    pub configurations: Vec<Configuration>,
-    pub fraction: Option<Fraction>,
-    pub repeats: u32,
-    /// How many outputs a run of the system gives. Several are the levels of the last factor.
-    pub outputs: usize,
-    pub rubrics: Vec<Rubric>,
-    /// The rubrics' criteria, and then the checks'.
-    pub criteria: Vec<Criterion>,
-    pub checks: Vec<Purpose>,
-    /// `None` only if there is no rubric.
-    pub judge: Option<Judge>,
-    /// Of the judge and the checks.
-    pub fingerprint: Fingerprint,
-    pub concurrency: usize,
     pub produce: Produce,
-}
-
-impl Plan {
-    /// The fingerprint of the judge alone, which is what a calibration is about.
-    pub fn judge_fingerprint(&self) -> Fingerprint {
-        self.judge.as_ref().map(|judge| judge.fingerprint(&self.rubrics)).unwrap_or_default()
-    }
-
-    /// The configurations that the system runs in, each with the positions of those that share its runs.
-    pub fn shared(&self) -> Vec<(Configuration, Range<usize>)> {
-        let mut groups: Vec<(Configuration, Range<usize>)> = Vec::new();
-        for (position, configuration) in self.configurations.iter().enumerate() {
-            let (own, _) = configuration.split(self.outputs);
-            match groups.last_mut() {
-                Some((last, range)) if *last == own => range.end += 1,
-                _ => groups.push((own, position..position + 1)),
-            }
-        }
-        groups
-    }
+    /// In a regrading, the trials whose outputs `produce` gives. They say what the system spent and met.
+    pub saved: Option<SavedTrials>,
+    /// Whether the answers are in the cases, and the rubrics can tell them from the rest. A check may read any part.
+    pub answers_in_cases: bool,
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
 use crate::error::Error;
 use gradus_core::rubric::Definition;
@@ -267,6 +268,19 @@ impl Run {
         self.outputs < 2 || configuration == 0 || of_system(configuration) != of_system(configuration - 1)
     }
 
+    /// The configurations that the system runs in, each with the positions of those that share its runs.
+    pub(crate) fn system_configurations(&self) -> Vec<(Configuration, Range<usize>)> {
+        let mut groups: Vec<(Configuration, Range<usize>)> = Vec::new();
+        for (position, configuration) in self.configurations.iter().enumerate() {
+            let (own, _) = configuration.split(self.outputs);
+            match groups.last_mut() {
+                Some((last, range)) if *last == own => range.end += 1,
+                _ => groups.push((own, position..position + 1)),
+            }
+        }
+        groups
+    }
+
     /// The position of the criterion with this name.
     pub fn criterion(&self, name: &str) -> Option<usize> {
         self.criteria.iter().position(|criterion| criterion.name == name)
@@ -295,24 +309,6 @@ impl Run {
             .flat_map(|(_, value)| value.texts())
             .map(String::as_str)
             .chain(trial.output.as_deref().map(String::as_str).filter(|_| self.definitions.is_empty()))
-    }
-
-    /// For a study without a system, makes each case's digest that of the inputs that are not under judgment.
-    /// A new answer is then a change to compare, and not an edit of the case.
-    pub(crate) fn digest_without_answers(&mut self) {
-        for case in 0..self.cases.len() {
-            let trial = self.record(self.positions_of(case, 0).start).into_owned();
-            let Ok(judgments) = &trial.judgments else { continue };
-            let mut hasher = blake3::Hasher::new();
-            for (definition, judgment) in self.definitions.iter().zip(judgments) {
-                let values = judgment.inputs.peek();
-                let given = definition.inputs.iter().zip(values.iter()).filter(|(input, _)| !input.graded);
-                for text in given.flat_map(|(_, value)| value.texts()) {
-                    hasher.update(text.replace("\r\n", "\n").as_bytes()).update(&[0xff]);
-                }
-            }
-            self.cases[case].digest = crate::hash::short(hasher.finalize());
-        }
     }
 
     /// How many trials came to what.

@@ -43,6 +43,10 @@ impl SavedRuns {
         _ = std::fs::write(self.mark(), "");
     }
 
+    pub fn note_finished(&self) {
+        _ = std::fs::remove_file(self.mark());
+    }
+
     pub fn is_stale(&self) -> bool {
         self.mark().exists()
     }
@@ -73,7 +77,6 @@ impl SavedRuns {
         let microseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let path = self.folder.join(format!("{microseconds:017}.jsonl"));
         self.save_as(&path, run)?;
-        _ = std::fs::remove_file(self.mark());
         let history = self.history();
         let old: Vec<_> = history.iter().rev().skip(KEPT).map(|path| path.file_stem()).collect();
         for file in self.files().filter(|file| old.contains(&file.file_stem())) {

@@ -2,25 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::audit::{Audit, Calibrated, Calibration, Marking, Marks, Probe, Samples, probe, stability};
+use super::task::{Goal, Task, Updates};
+use crate::audit::{
+    Audit, Calibrated, Calibration, Condemnation, Marking, Marks, Probe, Samples, probe, stability,
+};
 use crate::error::{Error, ErrorKind};
-use crate::gate::{Gate, Outcome, Results};
+use crate::gate::Gate;
 use crate::judge::Fingerprint;
 use crate::report::{marking_page, test_command};
 use crate::rubric::Rubric;
-use crate::run::{Judging, Plan, Run};
-use crate::settings::Settings;
+use crate::run::{Grading, Judging, Run};
 
 /// What a study asks of its audit.
 #[derive(Default)]
-pub(super) struct Asked {
+pub(super) struct AuditOptions {
     pub marks: Option<PathBuf>,
     pub calibration: Option<Calibrated>,
     pub stability: Option<u32>,
     pub probes: Vec<(String, Probe)>,
 }
 
-impl Asked {
+impl AuditOptions {
     pub fn check(&self) -> Result<(), String> {
         if self.calibration.is_some_and(|rule| !rule.is_possible()) {
             return Err("`most_disagreement` is a share between 0 and 1; 20% is written 0.2".to_owned());
@@ -38,78 +40,63 @@ impl Asked {
     }
 }
 
-/// An audit whose files have been read and checked.
+/// An audit whose files have been read and checked. The default audits nothing.
+#[derive(Default)]
 pub(super) struct Auditor {
-    asked: Asked,
-    marked: Option<Marked>,
+    options: AuditOptions,
+    marks: Option<MarksFile>,
     judge: Fingerprint,
-    /// The answers that people failed on a critical criterion, with its position.
-    condemned: Vec<(String, usize)>,
-    confidence: f64,
     pub warnings: Vec<String>,
 }
 
-struct Marked {
+struct MarksFile {
     path: PathBuf,
     marks: Marks,
     samples: Samples,
     calibration: Calibration,
     /// How many moderated marks are no longer in the file.
     gone: usize,
+    condemnations: Vec<Condemnation>,
 }
 
 impl Auditor {
     pub fn open(
-        asked: Asked,
+        options: AuditOptions,
         root: &Path,
-        plan: &Plan,
+        run: &Run,
+        grading: &Grading,
         gate: &Gate,
-        settings: &Settings,
+        task: &Task,
     ) -> Result<Self, Error> {
-        let mut auditor = Self {
-            asked,
-            judge: plan.judge_fingerprint(),
-            condemned: Vec::new(),
-            marked: None,
-            confidence: gate.confidence(),
-            warnings: Vec::new(),
-        };
-        let Some(path) = auditor.asked.marks.as_ref().map(|path| root.join(path)) else {
-            auditor.warnings.extend(
-                settings.mark.map(|_| "nothing was drawn, since this study has no `marks` file".to_owned()),
-            );
+        let Updates { sample, calibration: calibrating, .. } = task.updates;
+        let mut auditor = Self { options, judge: grading.judge_fingerprint(), ..Self::default() };
+        let Some(path) = auditor.options.marks.as_ref().map(|path| root.join(path)) else {
+            if sample.is_some() {
+                auditor.warnings.push("nothing was drawn, since this study has no `marks` file".to_owned());
+            }
             return Ok(auditor);
         };
-        let test = test_command(&plan.study);
-        if !path.exists() && settings.mark.is_none() && !settings.dry_run {
+        let test = test_command(&run.study);
+        if !path.exists() && sample.is_none() && task.goal != Goal::DryRun {
             let message = format!(
                 "there is no such file; run `GRADUS_MARK=30 {test}` to draw the answers to 30 cases for people to mark"
             );
             return Err(Error::in_file(ErrorKind::Data, &path, message));
         }
         let samples = Samples::open(&path)?;
-        let mut marks = Marks::read(&path, &plan.rubrics, &samples)?;
-        let calibration = Calibration::open(&path, &plan.rubrics)?;
-        // By the marks as they stand now, so that correcting a slip lifts the hold.
-        for answer in &marks.answers {
-            for (position, (criterion, marks)) in plan.criteria.iter().zip(&answer.marks).enumerate() {
-                let fails = marks
-                    .iter()
-                    .flatten()
-                    .map(|mark| criterion.passes(mark) == Some(false))
-                    .reduce(|all, one| all && one);
-                auditor.condemned.extend(
-                    (criterion.critical && fails == Some(true)).then(|| (answer.item.clone(), position)),
-                );
-            }
-        }
+        let mut marks = Marks::read(&path, &grading.rubrics, &samples)?;
+        let calibration = Calibration::open(&path, &grading.rubrics)?;
+        // Before the blind marks are restored, so that correcting a slip lifts the hold.
+        let condemnations = Condemnation::all(&marks, run.judged());
         let (revised, gone) = calibration.restore(&mut marks);
-        let counted = [
+        for (count, what) in [
             (revised, "marks were changed after moderation; the blind ones are used"),
             (marks.waiting.len(), "drawn answers have no mark yet"),
-        ];
-        let counted = counted.into_iter().filter(|(count, _)| *count > 0);
-        auditor.warnings.extend(counted.map(|(count, what)| format!("{}: {count} {what}", path.display())));
+        ] {
+            if count > 0 {
+                auditor.warnings.push(format!("{}: {count} {what}", path.display()));
+            }
+        }
         auditor.warnings.append(&mut marks.warnings);
         if !marks.unread.is_empty() {
             let columns = gradus_core::listed(&marks.unread, "and");
@@ -117,15 +104,15 @@ impl Auditor {
         }
         let refuse =
             |message: String| Err(Error::in_file(ErrorKind::Calibration, &calibration.path(), message));
-        if settings.calibrate && !gate.claims_agreement() {
+        if calibrating && !gate.claims_agreement() {
             return refuse("nothing says how well the judge must agree; add a claim such as `kappa(…) >= 0.6` before calibrating".to_owned());
         }
         // Drawing a sample and calibrating are how a suspension ends, so those runs go ahead.
-        let rule = auditor.asked.calibration.filter(|_| !settings.calibrate && settings.mark.is_none());
+        let rule = auditor.options.calibration.filter(|_| !calibrating && sample.is_none());
         if let Some(lapse) = rule.and_then(|rule| calibration.lapse(&auditor.judge, rule)) {
             return refuse(format!("the judge is suspended: {lapse}. Run `GRADUS_CALIBRATE=1 {test}`"));
         }
-        auditor.marked = Some(Marked { path, marks, samples, calibration, gone });
+        auditor.marks = Some(MarksFile { path, marks, samples, calibration, gone, condemnations });
         Ok(auditor)
     }
 
@@ -133,88 +120,75 @@ impl Auditor {
         &mut self,
         run: &Run,
         mut judging: Judging<'_>,
-        settings: &Settings,
+        updates: Updates,
     ) -> Result<Audit, Error> {
-        let mut audit = Audit::default();
-        if let Some(Marked { path, marks, samples, calibration, gone }) = &mut self.marked {
-            if let Some(size) = settings.mark {
-                let Sampled { added, page, .. } = draw(samples, run, &judging.plan.rubrics, size, path)?;
+        let (mut audit, confidence) = (Audit::default(), run.declared.confidence);
+        if let Some(MarksFile { path, marks, samples, calibration, gone, condemnations }) = &mut self.marks {
+            if let Some(size) = updates.sample {
+                let Sample { added, page, .. } = draw(samples, run, &judging.grading.rubrics, size, path)?;
                 self.warnings.push(format!(
                     "{added} answers were added to {}; have people mark them without seeing this report",
                     path.display()
                 ));
-                self.warnings
-                    .extend(page.map(|page| format!("to mark them in a browser, send {}", page.display())));
+                if let Some(page) = page {
+                    self.warnings.push(format!("to mark them in a browser, send {}", page.display()));
+                }
             }
             if run.partial.is_some() {
                 // A filter is meant to keep a run small, so marks on other cases are not paid for.
                 marks.answers.retain(|answer| run.cases.iter().any(|case| case.id == answer.case));
             }
-            let spent = calibration.tuned();
+            let tuned = calibration.tuned();
             let gaps =
-                (0..run.judged().len()).map(|criterion| samples.gaps(marks, criterion, &spent)).collect();
+                (0..run.judged().len()).map(|criterion| samples.gaps(marks, criterion, &tuned)).collect();
             let mut marking =
-                Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, self.confidence)
-                    .await?;
+                Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, confidence).await?;
             marking.gaps = gaps;
+            marking.condemnations = std::mem::take(condemnations);
             marking.refusal = (*gone > 0).then(|| {
                 format!("{gone} marks were withdrawn after moderation; restore them, or delete {} to start afresh", calibration.path().display())
             });
             audit.marking = Some(marking);
         }
-        if let Some(times) = self.asked.stability {
+        if let Some(times) = self.options.stability {
             audit.stability = stability(times, run, &mut judging).await?;
         }
-        for (name, asked) in &self.asked.probes {
-            audit.probes.push(probe(name, asked, run, &mut judging, self.confidence).await?);
+        for (name, own) in &self.options.probes {
+            audit.probes.push(probe(name, own, run, &mut judging, confidence).await?);
         }
         audit.spent = judging.spent;
         Ok(audit)
     }
 
-    /// Writes the calibration if that was asked for, and suspends a judge that lacks a current one.
-    pub fn conclude(mut self, results: &mut Results, gate: &Gate, settings: &Settings) -> Result<(), Error> {
-        results.warnings.append(&mut self.warnings);
-        gate.hold_marked(results, &self.condemned);
-        let (Some(Marked { calibration, .. }), Some(marking)) = (&mut self.marked, &results.audit.marking)
-        else {
+    /// Writes the calibration. It counts only if `agreement_is_shown`.
+    pub fn calibrate(&mut self, run: &Run, audit: &Audit, agreement_is_shown: bool) -> Result<(), Error> {
+        let (Some(MarksFile { calibration, .. }), Some(marking)) = (&mut self.marks, &audit.marking) else {
             return Ok(());
         };
-        if settings.calibrate {
-            let refusal = marking.refusal.clone().or_else(|| {
-                (marking.answers + marking.tuning == 0).then(|| "there are no marks yet".to_owned())
-            });
-            if let Some(refusal) = refusal {
-                return Err(Error::in_file(
-                    ErrorKind::Calibration,
-                    &calibration.path(),
-                    format!("not written: {refusal}"),
-                ));
-            }
-            let passed = gate.agreement_is_shown(results);
-            results.warnings.push(calibration.renew(
-                marking,
-                &results.run,
-                &self.judge,
-                passed,
-                self.asked.calibration,
-            )?);
+        let unmarked = (marking.answers + marking.tuning == 0).then_some("there are no marks yet");
+        if let Some(refusal) = marking.refusal.as_deref().or(unmarked) {
+            return Err(Error::in_file(
+                ErrorKind::Calibration,
+                &calibration.path(),
+                format!("not written: {refusal}"),
+            ));
         }
-        let fingerprint = &self.judge;
-        results.audit.suspension = self.asked.calibration.and_then(|rule| {
-            (calibration.lapse(fingerprint, rule).or_else(|| marking.refusal.clone()))
-                .or_else(|| calibration.drift(marking, rule))
-        });
-        if results.audit.suspension.is_some() && !matches!(results.outcome, Outcome::Hold | Outcome::Partial)
-        {
-            results.outcome = Outcome::Suspended;
-        }
+        let rule = self.options.calibration;
+        self.warnings.push(calibration.renew(marking, run, &self.judge, agreement_is_shown, rule)?);
         Ok(())
+    }
+
+    /// Why the judge cannot be relied on, in a study that requires a current calibration.
+    pub fn suspension(&self, audit: &Audit) -> Option<String> {
+        let (rule, marking) = (self.options.calibration?, audit.marking.as_ref()?);
+        let calibration = &self.marks.as_ref()?.calibration;
+        let lapse = calibration.lapse(&self.judge, rule).or_else(|| marking.refusal.clone());
+        lapse.or_else(|| calibration.drift(marking, rule))
     }
 }
 
 /// What drawing a sample came to.
-pub(crate) struct Sampled {
+pub(crate) struct Sample {
     /// How many answers were new to the marks file.
     pub added: usize,
     /// The marking page, if any answer waits for a mark.
@@ -227,7 +201,7 @@ fn draw(
     rubrics: &[Rubric],
     size: usize,
     path: &Path,
-) -> Result<Sampled, Error> {
+) -> Result<Sample, Error> {
     let refuse = |cause: &str| {
         Err(Error::in_file(ErrorKind::Calibration, path, format!("no sample was drawn, because {cause}")))
     };
@@ -240,12 +214,12 @@ fn draw(
     let added = samples.draw(run, rubrics, size, path)?;
     let waiting = Marks::read(path, rubrics, samples)?.waiting;
     let page = (!waiting.is_empty()).then(|| marking_page(path, rubrics, &waiting)).transpose()?;
-    Ok(Sampled { added, page })
+    Ok(Sample { added, page })
 }
 
 /// Draws a sample from a saved run of the crate at `root`, into the marks file that its study declared.
 #[cfg(feature = "cli")]
-pub(crate) fn mark(root: &Path, run: &Run, size: usize) -> Result<Sampled, Error> {
+pub(crate) fn mark(root: &Path, run: &Run, size: usize) -> Result<Sample, Error> {
     let Some(path) = run.declared.marks.as_ref().map(|path| root.join(path)) else {
         let message = format!(
             "study `{}` has no marks file; add `marks: \"evals/marks.csv\"`, and run it with GRADUS_MARK={size}",

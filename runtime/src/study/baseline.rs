@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use gradus_core::listed;
 
+use super::task::{Source, Task};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Baseline, Gate};
-use crate::judge::Fingerprint;
 use crate::report::test_command;
-use crate::rubric::{Cause, Criterion};
-use crate::run::{Configuration, Run, SavedRuns};
-use crate::settings::Settings;
+use crate::rubric::Cause;
+use crate::run::{Run, SavedRuns};
 use crate::store::store_folder;
 
 /// A study's baseline file, and what it can be compared with.
@@ -21,43 +20,28 @@ pub(super) struct BaselineFile {
     pub warning: Option<String>,
 }
 
-/// What grades the run that a baseline is to be compared with.
-#[derive(Clone, Copy)]
-pub(super) struct Graders<'a> {
-    pub study: &'a str,
-    pub fingerprint: &'a Fingerprint,
-    pub criteria: &'a [Criterion],
-}
-
 impl BaselineFile {
-    pub fn open(
-        path: &Path,
-        graders: Graders<'_>,
-        configurations: &[Configuration],
-        gate: &Gate,
-        settings: &Settings,
-    ) -> Result<Self, Error> {
-        let needed: Vec<&Configuration> = gate
-            .needs_baseline(configurations)
-            .into_iter()
-            .map(|position| &configurations[position])
-            .collect();
-        let baseline = Baseline::read(path)?;
-        let refusal = refusal(baseline.as_ref(), &needed, graders);
-        // Accepting replaces it, and regrading is how the effect of a new judge is previewed.
-        let goes_on = settings.accept || settings.regrade.is_some() || needed.is_empty();
-        match (baseline, refusal) {
-            (_, Some(refusal)) if !goes_on => Err(Error::in_file(ErrorKind::Baseline, path, refusal)),
-            (Some(baseline), None) => {
-                baseline.check_grades(path, graders.criteria)?;
-                Ok(Self { usable: Some(baseline), warning: None })
+    /// `run` need not have its trials yet.
+    pub fn open(root: &Path, run: &Run, gate: &Gate, task: &Task) -> Result<Self, Error> {
+        let Some(path) = run.declared.baseline.as_ref().map(|path| root.join(path)) else {
+            return Ok(Self { usable: None, warning: None });
+        };
+        let needed = gate.needs_baseline(&run.configurations);
+        let baseline = Baseline::read(&path)?;
+        let Some(refusal) = refusal(baseline.as_ref(), &needed, run) else {
+            if let Some(baseline) = &baseline {
+                baseline.check_grades(&path, &run.criteria)?;
             }
-            (_, refusal) => {
-                let warning = refusal
-                    .filter(|_| !settings.accept)
-                    .map(|refusal| format!("{}: {refusal}", path.display()));
-                Ok(Self { usable: None, warning })
-            }
+            return Ok(Self { usable: baseline, warning: None });
+        };
+        let refusal = Error::in_file(ErrorKind::Baseline, &path, refusal);
+        if task.updates.baseline {
+            Ok(Self { usable: None, warning: None })
+        // Regrading is how the effect of a new judge is previewed.
+        } else if matches!(task.source, Source::Regrade(_)) || needed.is_empty() {
+            Ok(Self { usable: None, warning: Some(refusal.to_string()) })
+        } else {
+            Err(refusal)
         }
     }
 }
@@ -96,12 +80,12 @@ fn unfit(run: &Run) -> Option<String> {
     }
 }
 
-fn refusal(baseline: Option<&Baseline>, needed: &[&Configuration], graders: Graders<'_>) -> Option<String> {
-    let test = test_command(graders.study);
+fn refusal(baseline: Option<&Baseline>, needed: &[usize], run: &Run) -> Option<String> {
+    let test = test_command(&run.study);
     let Some(baseline) = baseline else {
         return Some(format!("there is no baseline yet; run `GRADUS_ACCEPT=1 {test}` and commit this file"));
     };
-    let changes = graders.fingerprint.changes_since(baseline.judge());
+    let changes = run.fingerprint.changes_since(baseline.judge());
     if !changes.is_empty() {
         return Some(format!(
             "grades from different judges do not compare, and since this baseline {}. To have the new judge grade \
@@ -109,7 +93,8 @@ fn refusal(baseline: Option<&Baseline>, needed: &[&Configuration], graders: Grad
             changes.join(", and ")
         ));
     }
-    let labels: std::collections::BTreeSet<String> = needed.iter().map(ToString::to_string).collect();
+    let labels: std::collections::BTreeSet<String> =
+        needed.iter().map(|position| run.configurations[*position].to_string()).collect();
     let missing: Vec<&String> = labels.iter().filter(|label| !baseline.has_configuration(label)).collect();
     (!missing.is_empty()).then(|| {
         format!(

@@ -7,9 +7,9 @@ use std::time::Duration;
 use futures_util::FutureExt;
 
 use super::cases::{CaseTraits, Cases, IntoCases};
-use super::checks::Check;
+use super::code::Check;
 use super::options::Options;
-use super::subject::{Grader, Output, Source};
+use super::subject::{Origin, Output, Submitter};
 use crate::audit::{Calibrated, Probe};
 use crate::error::Error;
 use crate::judge::IntoJudge;
@@ -24,9 +24,14 @@ use crate::settings::{Cap, Settings};
 #[must_use = "a study does nothing until it is run"]
 pub struct Study<C, O = ()> {
     pub(super) cases: Cases<C>,
+    pub(super) definition: Definition<C, O>,
+}
+
+/// All of a study but its cases.
+pub(super) struct Definition<C, O> {
     pub(super) traits: CaseTraits<C>,
-    pub(super) source: Source<C, O>,
-    pub(super) graders: Vec<Grader<C, O>>,
+    pub(super) origin: Origin<C, O>,
+    pub(super) submitters: Vec<Submitter<C, O>>,
     pub(super) checks: Vec<Check<C, O>>,
     pub(super) options: Options,
 }
@@ -34,18 +39,18 @@ pub struct Study<C, O = ()> {
 impl<C: Send + Sync + 'static> Study<C> {
     /// Starts a study. Its name is also that of its files, so keep it unique in the crate.
     pub fn new(name: impl Into<String>, cases: impl IntoCases<C>) -> Self {
-        Self {
-            cases: cases.into_cases(),
+        let definition = Definition {
             traits: CaseTraits { tags: None, cluster: None, critical: None },
-            source: Source::Cases(|| ()),
-            graders: Vec::new(),
+            origin: Origin::Cases(|| ()),
+            submitters: Vec::new(),
             checks: Vec::new(),
             options: Options::new(name.into()),
-        }
+        };
+        Self { cases: cases.into_cases(), definition }
     }
 
     pub(crate) fn factors(&self) -> &[Factor] {
-        &self.options.factors
+        &self.definition.options.factors
     }
 
     /// Sets the system under study. It runs in every trial, on a thread of its own.
@@ -54,7 +59,7 @@ impl<C: Send + Sync + 'static> Study<C> {
         system: impl AsyncFn(&C, &Configuration, &Trial) -> Result<O, SystemError> + Send + Sync + 'static,
     ) -> Study<C, O> {
         let system = Arc::new(system);
-        self.giving(Source::System(Box::new(move |case, configuration, trial| {
+        self.giving(Origin::System(Box::new(move |case, configuration, trial| {
             let system = Arc::clone(&system);
             async move { Ok(vec![system(case, configuration, trial).await?]) }.boxed_local()
         })))
@@ -62,23 +67,18 @@ impl<C: Send + Sync + 'static> Study<C> {
 
     /// Grades answers that were submitted in a file, with a record for each case under its `id`.
     pub fn answers<O: Output>(self, path: impl Into<PathBuf>) -> Study<C, O> {
-        self.giving(Source::Answers(path.into()))
+        self.giving(Origin::Answers(path.into()))
     }
 }
 
 impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
-    fn giving<P>(mut self, source: Source<C, P>) -> Study<C, P> {
-        if !self.graders.is_empty() || !self.checks.is_empty() {
-            self.options.mistake.get_or_insert("`grade` and the checks would never see the output; call them after `system`, `answers` and `outputs`");
+    fn giving<P>(mut self, origin: Origin<C, P>) -> Study<C, P> {
+        if !self.definition.submitters.is_empty() || !self.definition.checks.is_empty() {
+            self.definition.options.mistake.get_or_insert("`grade` and the checks would never see the output; call them after `system`, `answers` and `outputs`");
         }
-        Study {
-            cases: self.cases,
-            traits: self.traits,
-            source,
-            graders: Vec::new(),
-            checks: Vec::new(),
-            options: self.options,
-        }
+        let Definition { traits, options, .. } = self.definition;
+        let definition = Definition { traits, origin, submitters: Vec::new(), checks: Vec::new(), options };
+        Study { cases: self.cases, definition }
     }
 
     /// Grades several outputs of each run of the system, such as a draft and a final text. They become the levels of
@@ -88,16 +88,17 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         names: [&str; N],
         split: impl Fn(&O) -> [P; N] + Send + Sync + 'static,
     ) -> Study<C, P> {
-        let source = std::mem::replace(&mut self.source, Source::Answers(PathBuf::new()));
-        let earlier = self.options.outputs.replace(names.map(str::to_owned).into());
-        let (Source::System(system), None) = (source, earlier) else {
-            self.options
+        let origin = std::mem::replace(&mut self.definition.origin, Origin::Answers(PathBuf::new()));
+        let earlier = self.definition.options.outputs.replace(names.map(str::to_owned).into());
+        let (Origin::System(system), None) = (origin, earlier) else {
+            self.definition
+                .options
                 .mistake
                 .get_or_insert("`outputs` splits what a system gives; call it once, after `system`");
-            return self.giving(Source::Answers(PathBuf::new()));
+            return self.giving(Origin::Answers(PathBuf::new()));
         };
         let parts = Arc::new((system, split));
-        self.giving(Source::System(Box::new(move |case, configuration, trial| {
+        self.giving(Origin::System(Box::new(move |case, configuration, trial| {
             let parts = Arc::clone(&parts);
             async move { Ok(parts.0(case, configuration, trial).await?.iter().flat_map(&parts.1).collect()) }
                 .boxed_local()
@@ -111,7 +112,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         submit: impl Fn(&Rubric, &C, &O) -> Result<Submission, Error> + Send + Sync + 'static,
     ) -> Self {
         let own = rubric.clone();
-        self.graders.push(Grader {
+        self.definition.submitters.push(Submitter {
             rubric: rubric.clone(),
             submit: Box::new(move |case, output| submit(&own, case, output)),
         });
@@ -120,7 +121,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
 
     /// Sets the judge. `GRADUS_JUDGE` replaces its model.
     pub fn judge(mut self, judge: impl IntoJudge) -> Self {
-        self.options.judge = Some(judge.into_judge());
+        self.definition.options.judge = Some(judge.into_judge());
         self
     }
 
@@ -130,151 +131,151 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         name: impl Into<String>,
         levels: impl IntoIterator<Item = impl ToString>,
     ) -> Self {
-        self.options.factors.push(Factor::new(name, levels));
+        self.definition.options.factors.push(Factor::new(name, levels));
         self
     }
 
     /// Leaves out the configurations that meet these conditions: `"prompt == Old && top_k == 8"`.
     pub fn exclude(mut self, configurations: impl Into<String>) -> Self {
-        self.options.excluded.push(configurations.into());
+        self.definition.options.excluded.push(configurations.into());
         self
     }
 
     /// Runs one in this many of the configurations of a two-level design: 2 for half, 4 for a quarter.
     pub fn fraction(mut self, denominator: u32) -> Self {
-        self.options.fraction = Some(denominator);
+        self.definition.options.fraction = Some(denominator);
         self
     }
 
     /// What models charge, by name. The cost of any other is unknown.
     pub fn prices(mut self, prices: impl IntoIterator<Item = (impl Into<String>, Price)>) -> Self {
-        self.options.prices.extend(prices.into_iter().map(|(model, price)| (model.into(), price)));
+        self.definition.options.prices.extend(prices.into_iter().map(|(model, price)| (model.into(), price)));
         self
     }
 
     /// The most that one run may spend.
     pub fn cap(mut self, cap: Cap) -> Self {
-        self.options.cap = cap;
+        self.definition.options.cap = cap;
         self
     }
 
     /// Where the baseline is kept. The default is `evals/baselines/NAME.jsonl`.
     pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.baseline = Some(path.into());
+        self.definition.options.baseline = Some(path.into());
         self
     }
 
     /// Runs each case this many times in each configuration. The default is once.
     pub fn repeats(mut self, repeats: u32) -> Self {
-        self.options.repeats = repeats;
+        self.definition.options.repeats = repeats;
         self
     }
 
     /// Adds a claim, written as in `study!`: `"share(correct) >= 0.8 where prompt == New"`.
     pub fn require(mut self, claim: impl Into<String>) -> Self {
-        self.options.claims.push(claim.into());
+        self.definition.options.claims.push(claim.into());
         self
     }
 
     /// Lets only these configurations cause a HOLD: `"prompt == New"`.
     pub fn ship(mut self, configurations: impl Into<String>) -> Self {
-        self.options.ship = Some(configurations.into());
+        self.definition.options.ship = Some(configurations.into());
         self
     }
 
     /// The one-sided confidence at which claims are judged. The default is 0.95.
     pub fn confidence(mut self, confidence: f64) -> Self {
-        self.options.confidence = confidence;
+        self.definition.options.confidence = confidence;
         self
     }
 
     /// Lets the study pass when a claim is inconclusive for want of cases.
     pub fn allow_inconclusive(mut self) -> Self {
-        self.options.allow_inconclusive = true;
+        self.definition.options.allow_inconclusive = true;
         self
     }
 
     /// The file of people's marks, which `GRADUS_MARK` adds a random sample to.
     pub fn marks(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.audit.marks = Some(path.into());
+        self.definition.options.audit.marks = Some(path.into());
         self
     }
 
     /// The file in which people mark the answers that are left unscored. Their marks then stand as the grades.
     pub fn review(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.review = Some(path.into());
+        self.definition.options.review = Some(path.into());
         self
     }
 
     /// Suspends the judge unless it has a current calibration.
     pub fn calibration(mut self, rule: Calibrated) -> Self {
-        self.options.audit.calibration = Some(rule);
+        self.definition.options.audit.calibration = Some(rule);
         self
     }
 
     /// Judges each answer this many times, to see how far the judge agrees with itself. Claims use the first grade.
     pub fn stability(mut self, times: u32) -> Self {
-        self.options.audit.stability = Some(times);
+        self.definition.options.audit.stability = Some(times);
         self
     }
 
     /// Adds a probe of the judge, under the name that claims use.
     pub fn probe(mut self, name: impl Into<String>, probe: Probe) -> Self {
-        self.options.audit.probes.push((name.into(), probe));
+        self.definition.options.audit.probes.push((name.into(), probe));
         self
     }
 
     /// Tags each case, for `where tag == …`.
     pub fn tags(mut self, tags: impl Fn(&C) -> Vec<String> + Send + 'static) -> Self {
-        self.traits.tags = Some(Box::new(tags));
+        self.definition.traits.tags = Some(Box::new(tags));
         self
     }
 
     /// Names each case's cluster. Cases that share one count as one unit of evidence.
     pub fn cluster(mut self, cluster: impl Fn(&C) -> String + Send + 'static) -> Self {
-        self.traits.cluster = Some(Box::new(cluster));
+        self.definition.traits.cluster = Some(Box::new(cluster));
         self
     }
 
     /// Says which cases hold the study if they do not pass.
     pub fn critical(mut self, critical: impl Fn(&C) -> bool + Send + 'static) -> Self {
-        self.traits.critical = Some(Box::new(critical));
+        self.definition.traits.critical = Some(Box::new(critical));
         self
     }
 
     /// How long the system and the checks may take in one trial. The default is ten minutes.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.options.timeout = timeout;
+        self.definition.options.timeout = timeout;
         self
     }
 
     /// How many trials may be under way at once. The default is the judge's own bound, or 8 if that is more.
     pub fn concurrency(mut self, concurrency: usize) -> Self {
-        self.options.concurrency = Some(concurrency);
+        self.definition.options.concurrency = Some(concurrency);
         self
     }
 
     /// Where the recording is kept. The default is `evals/recordings/NAME.jsonl`.
     pub fn recording(mut self, path: impl Into<PathBuf>) -> Self {
-        self.options.recording = Some(path.into());
+        self.definition.options.recording = Some(path.into());
         self
     }
 
     /// The folder that paths and `.gradus/` are relative to. The default is the crate's root.
     pub fn root(mut self, root: impl Into<PathBuf>) -> Self {
-        self.options.root = Some(root.into());
+        self.definition.options.root = Some(root.into());
         self
     }
 
     /// Runs with these settings, and reads no `GRADUS_*` variable.
     pub fn settings(mut self, settings: Settings) -> Self {
-        self.options.settings = Some(settings);
+        self.definition.options.settings = Some(settings);
         self
     }
 }
 
 impl<C, O> std::fmt::Debug for Study<C, O> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Study").field("name", &self.options.name).finish_non_exhaustive()
+        f.debug_struct("Study").field("name", &self.definition.options.name).finish_non_exhaustive()
     }
 }

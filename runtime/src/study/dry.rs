@@ -9,7 +9,7 @@ use super::subject::{Output, Subject};
 use crate::error::{Error, ErrorKind};
 use crate::model::{Message, Recorder};
 use crate::rubric::{Input, Rubric, Submission, Value};
-use crate::run::{Plan, Produce, Produced, caught, execute};
+use crate::run::{Grading, Plan, Produce, Produced, caught, execute};
 
 const OUTPUT: &str = "(the system's output)";
 
@@ -23,8 +23,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                 let filled = output
                     .zip(case.as_deref())
                     .and_then(|(output, case)| caught(|| self.submissions(case, &output)).ok()?.ok());
-                let submissions = filled
-                    .unwrap_or_else(|| self.graders.iter().map(|grader| blank(&grader.rubric)).collect());
+                let submissions = filled.unwrap_or_else(|| {
+                    self.submitters.iter().map(|submitter| blank(&submitter.rubric)).collect()
+                });
                 Produced { output: None, submissions, checked: Vec::new() }
             };
             std::future::ready(Ok(Ok(sharing.map(produced).collect()))).boxed()
@@ -41,19 +42,17 @@ fn blank(rubric: &Rubric) -> Submission {
 }
 
 /// Goes through the trials without a call. It always ends in an error, since nothing was tested.
-pub(super) async fn rehearse(plan: &Plan, recorder: &Arc<Recorder>) -> Error {
-    let run = match execute(plan, recorder, &mut |_| {}).await {
+pub(super) async fn rehearse(plan: Plan, grading: &Grading, recorder: &Arc<Recorder>) -> Error {
+    let run = match execute(plan, grading, recorder, &mut |_| {}).await {
         Ok(run) => run,
         Err(error) => return error,
     };
-    let mut text = format!(
-        "this was a dry run of `{}`, which tests nothing; unset GRADUS_DRY_RUN to run it",
-        plan.study
-    );
+    let mut text =
+        format!("this was a dry run of `{}`, which tests nothing; unset GRADUS_DRY_RUN to run it", run.study);
     let Some(rehearsal) = recorder.rehearsal() else { return Error::new(ErrorKind::DryRun, text) };
     _ = write!(text, "\n  trials  {}", run.trial_count());
     if rehearsal.stand_ins {
-        let runs = plan.cases.len() * plan.shared().len() * plan.repeats as usize;
+        let runs = run.cases.len() * run.system_configurations().len() * run.repeats as usize;
         _ = write!(text, "\n  system  {runs} runs, whose calls cannot be counted without making them");
         _ = write!(
             text,
@@ -61,7 +60,7 @@ pub(super) async fn rehearse(plan: &Plan, recorder: &Arc<Recorder>) -> Error {
             rehearsal.calls
         );
     } else {
-        let at_hand = run.sources.replayed + run.sources.cached;
+        let at_hand = recorder.sources().replayed + recorder.sources().cached;
         _ = write!(
             text,
             "\n  judge   {} calls to pay for, with {} characters of prompt; {at_hand} more are recorded or cached",

@@ -11,7 +11,7 @@ use gradus_core::design::{
 use gradus_core::excerpt;
 use gradus_core::template::TextMistake;
 
-use super::audit::Asked;
+use super::audit::AuditOptions;
 use crate::error::{Error, ErrorKind};
 use crate::gate::Gate;
 use crate::judge::Judge;
@@ -35,7 +35,7 @@ pub(super) struct Options {
     pub fraction: Option<u32>,
     pub prices: Vec<(String, Price)>,
     pub baseline: Option<PathBuf>,
-    pub audit: Asked,
+    pub audit: AuditOptions,
     pub repeats: u32,
     pub judge: Option<Result<Judge, Error>>,
     pub claims: Vec<String>,
@@ -62,7 +62,7 @@ impl Options {
             fraction: None,
             prices: Vec::new(),
             baseline: None,
-            audit: Asked::default(),
+            audit: AuditOptions::default(),
             repeats: 1,
             judge: None,
             claims: Vec::new(),

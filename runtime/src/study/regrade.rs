@@ -7,43 +7,35 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 
-use super::subject::{Output, Source, Subject};
+use super::subject::{Origin, Output, Subject};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Baseline, Comparison};
 use crate::model::Role;
 use crate::rubric::Submission;
-use crate::run::{Case, Configuration, Produce, Production, Run, SavedRuns, TrialRecord};
+use crate::run::{Case, Produce, Production, Run, SavedRuns, SavedTrials, TrialRecord};
 use crate::settings::Regrade;
 
 /// A saved run, and which of today's cases it holds.
-pub(super) struct Saved {
+pub(super) struct SavedOutputs {
     run: Run,
     /// For each case to regrade, its position today and its position in the saved run.
     positions: Vec<(usize, usize)>,
 }
 
-/// What a saved run must have in common with today's study.
-pub(super) struct Today<'a> {
-    pub root: &'a Path,
-    pub baseline: &'a Path,
-    pub runs: &'a SavedRuns,
-    pub cases: &'a [Case],
-    pub configurations: &'a [Configuration],
-    pub repeats: u32,
-}
-
-impl Saved {
-    pub fn open(which: &Regrade, today: &Today<'_>) -> Result<Self, Error> {
+impl SavedOutputs {
+    /// Narrows `today`, which has no trials yet, to the cases to regrade, and gives it what it inherits.
+    pub fn open(which: &Regrade, root: &Path, runs: &SavedRuns, today: &mut Run) -> Result<Self, Error> {
         let path = match which {
-            Regrade::Last => today.runs.last(),
-            Regrade::File(path) => today.root.join(path),
-            Regrade::Baseline => return Self::matched(&today.runs.accepted(), accepted(today)?, today, true),
+            Regrade::Last => runs.last(),
+            Regrade::File(path) => root.join(path),
+            Regrade::Baseline => runs.accepted(),
         };
-        Self::matched(&path, Run::open_compact(&path)?, today, false)
-    }
-
-    fn matched(path: &Path, run: Run, today: &Today<'_>, may_lack_cases: bool) -> Result<Self, Error> {
-        let refuse = |message: String| Err(Error::in_file(ErrorKind::Setting, path, message));
+        let of_baseline = today.declared.baseline.as_ref().filter(|_| *which == Regrade::Baseline);
+        let run = match of_baseline {
+            Some(baseline) => accepted(&path, &root.join(baseline))?,
+            None => Run::open_compact(&path)?,
+        };
+        let refuse = |message: String| Err(Error::in_file(ErrorKind::Setting, &path, message));
         if run.configurations != today.configurations || run.repeats != today.repeats {
             return refuse("this run had other factors, levels or repeats; restore them to regrade it, or run the study anew".to_owned());
         }
@@ -51,22 +43,28 @@ impl Saved {
             run.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
         let found = |(index, case): (usize, &Case)| Some((index, *saved.get(case.id.as_str())?));
         let positions: Vec<(usize, usize)> = today.cases.iter().enumerate().filter_map(found).collect();
-        match today.cases.iter().find(|case| !saved.contains_key(case.id.as_str())) {
-            Some(case) if !may_lack_cases || positions.is_empty() => refuse(format!(
-                "this run has no output for case `{}`; run the study without GRADUS_REGRADE",
-                case.id
-            )),
-            _ => Ok(Self { run, positions }),
+        // A baseline may be older than some of the cases.
+        if let Some(Case { id, .. }) = today.cases.iter().find(|case| !saved.contains_key(case.id.as_str()))
+            && (of_baseline.is_none() || positions.is_empty())
+        {
+            return refuse(format!(
+                "this run has no output for case `{id}`; run the study without GRADUS_REGRADE"
+            ));
         }
+        // Each case keeps its old digest, since its output answers the case as it was.
+        let as_it_was = |&(now, then): &(usize, usize)| Case {
+            digest: run.cases[then].digest.clone(),
+            ..today.cases[now].clone()
+        };
+        today.cases = positions.iter().map(as_it_was).collect();
+        today.regraded = true;
+        today.steering.clone_from(&run.steering);
+        today.models = run.models.iter().filter(|(role, _)| *role == Role::System).cloned().collect();
+        Ok(Self { run, positions })
     }
 
-    /// The cases to regrade. Each keeps its old digest, since its output answers the case as it was.
-    pub fn cases(&self, today: &[Case]) -> Vec<Case> {
-        let case = |&(now, then): &(usize, usize)| Case {
-            digest: self.run.cases[then].digest.clone(),
-            ..today[now].clone()
-        };
-        self.positions.iter().map(case).collect()
+    pub fn trials(self: Arc<Self>) -> SavedTrials {
+        Box::new(move |case, configuration, repeat| self.trial(case, configuration, repeat))
     }
 
     fn trial(&self, case: usize, configuration: usize, repeat: u32) -> TrialRecord {
@@ -100,12 +98,12 @@ impl Saved {
                 );
                 Error::new(ErrorKind::Setting, message)
             };
-            let json = match (&subject.source, &saved.output) {
-                (Source::Cases(_), None) if !subject.checks.is_empty() => {
+            let json = match (&subject.origin, &saved.output) {
+                (Origin::Cases(_), None) if !subject.checks.is_empty() => {
                     return Err(unfit(&"its checks read the cases, which may hold other answers by now"));
                 }
-                (Source::Cases(_), None) => "null".to_owned(),
-                (Source::System(_) | Source::Answers(_), Some(json)) => json.peek().into_owned(),
+                (Origin::Cases(_), None) => "null".to_owned(),
+                (Origin::System(_) | Origin::Answers(_), Some(json)) => json.peek().into_owned(),
                 _ => return Err(unfit(&"only one of the two has a system")),
             };
             serde_json::from_str::<O>(&json).map(drop).map_err(|cause| unfit(&cause))?;
@@ -135,31 +133,19 @@ impl Saved {
         Some(())
     }
 
-    /// Gives the regraded run what it inherits from the saved one, and says which grades moved.
-    pub fn complete(&self, run: &mut Run) -> Comparison {
-        run.regraded = true;
-        run.steering.clone_from(&self.run.steering);
-        run.models.extend(self.run.models.iter().filter(|(role, _)| *role == Role::System).cloned());
-        let mut table = run.clone();
-        for position in 0..table.trial_count() {
-            let mut trial = table.record(position).into_owned();
-            let saved = self.trial(trial.case, trial.configuration, trial.repeat);
-            (trial.system_spent, trial.outage) = (saved.system_spent, saved.outage);
-            table.replace_record(position, trial);
-        }
-        *run = table;
+    /// Which grades moved in the regraded run.
+    pub fn compare(&self, run: &Run) -> Comparison {
         Comparison::with_saved_run(run, &self.run)
     }
 }
 
 /// The run behind the committed baseline. It is local, so a baseline accepted elsewhere has none.
-fn accepted(today: &Today<'_>) -> Result<Run, Error> {
-    let path = today.runs.accepted();
-    let run = path.exists().then(|| Run::open_compact(&path)).transpose()?;
-    let baseline = Baseline::read(today.baseline)?;
-    run.filter(|run| baseline.is_some_and(|baseline| baseline == Baseline::of(run))).ok_or_else(|| {
+fn accepted(path: &Path, baseline: &Path) -> Result<Run, Error> {
+    let run = path.exists().then(|| Run::open_compact(path)).transpose()?;
+    let committed = Baseline::read(baseline)?;
+    run.filter(|run| committed.is_some_and(|committed| committed == Baseline::of(run))).ok_or_else(|| {
         let message = "the answers behind this baseline are saved only where it was accepted; regrade there, \
                        or check out the baseline's system with the new judge and run with GRADUS_ACCEPT=1";
-        Error::in_file(ErrorKind::Baseline, today.baseline, message)
+        Error::in_file(ErrorKind::Baseline, baseline, message)
     })
 }

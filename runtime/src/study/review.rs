@@ -13,6 +13,9 @@ pub(super) struct Review {
     path: PathBuf,
     samples: Samples,
     marks: Marks,
+    rubrics: Vec<Rubric>,
+    /// In CI no file is written.
+    ci: bool,
 }
 
 impl Review {
@@ -20,7 +23,7 @@ impl Review {
         let mut samples = Samples::open(&path)?;
         let marks = Marks::read(&path, rubrics, &samples)?;
         samples.check_asked(&marks, rubrics, !ci)?;
-        Ok(Self { marks, samples, path })
+        Ok(Self { marks, samples, path, rubrics: rubrics.to_vec(), ci })
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -63,8 +66,9 @@ impl Review {
         }
     }
 
-    /// Lists the answers that still lack a grade, unless `ci`, and says where they wait.
-    pub fn send(mut self, run: &Run, rubrics: &[Rubric], ci: bool) -> Result<Option<String>, Error> {
+    /// Lists the answers that still lack a grade, outside CI, and says where they wait.
+    pub fn send(mut self, run: &Run) -> Result<Option<String>, Error> {
+        let rubrics = &self.rubrics;
         let waits = |trial: &Outline<'_>| {
             (0..run.judged().len())
                 .any(|criterion| matches!(trial.score(criterion), PlainScore::Unscored(cause) if awaits_people(cause)))
@@ -73,7 +77,7 @@ impl Review {
         if waiting == 0 {
             return Ok(None);
         }
-        if ci {
+        if self.ci {
             return Ok(Some(format!(
                 "{waiting} answers wait for review; run the study outside CI to list them in {path}"
             )));

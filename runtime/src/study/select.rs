@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::error::{Error, ErrorKind};
 use crate::run::{Case, Part, Run, SavedRuns, checkout};
-use crate::settings::Settings;
+use crate::settings::{Settings, Shard};
 
 /// A list of ids in a message must stay readable.
 const MOST_SUGGESTED: usize = 20;
@@ -18,9 +18,8 @@ pub(super) struct Selection {
     pub taken: Vec<bool>,
     /// Why the run is not the whole study.
     pub partial: Option<String>,
+    /// For a merge, it is the whole study as one shard, which the shards' hashes must match.
     pub part: Option<Part>,
-    /// A hash of the submitted answers, in a shard or a merge.
-    pub answers: Option<String>,
 }
 
 impl Selection {
@@ -55,18 +54,16 @@ impl Selection {
             (Some(variable), _) => Some(variable.to_owned()),
             (None, shard) => shard.map(|shard| format!("shard {shard}")),
         };
-        let is_split = settings.shard.is_some() || settings.merge.is_some();
-        let answers = (is_split && !answers.is_empty()).then(|| digest(answers));
+        let shard = settings.shard.or(settings.merge.as_ref().map(|_| Shard { number: 1, count: 1 }));
         Ok(Self {
             partial: by.map(|by| format!("{by} ran {count} of {} cases", cases.len())),
-            part: settings.shard.map(|shard| Part {
+            part: shard.map(|shard| Part {
                 shard,
                 cases: cases.len(),
                 digest: digest(cases),
-                answers: answers.clone(),
+                answers: (!answers.is_empty()).then(|| digest(answers)),
                 uncommitted: checkout::uncommitted(root),
             }),
-            answers,
             taken,
         })
     }
@@ -94,7 +91,7 @@ fn failed(runs: &SavedRuns) -> Result<HashSet<String>, Error> {
     Ok(failed)
 }
 
-pub(super) fn digest(items: &[impl Serialize]) -> String {
+fn digest(items: &[impl Serialize]) -> String {
     let mut hasher = blake3::Hasher::new();
     for item in items {
         hasher.update(&serde_json::to_vec(item).unwrap_or_default());

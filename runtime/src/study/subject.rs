@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracing::Instrument;
 
-use super::checks::Check;
+use super::code::Check;
 use super::lent::Lent;
 use crate::check::Checked;
 use crate::error::{Error, ErrorKind};
@@ -40,13 +40,13 @@ pub(super) type System<C, O> = Box<
 type Submit<C, O> = Box<dyn Fn(&C, &O) -> Result<Submission, Error> + Send + Sync>;
 
 /// A rubric, and how a case and an output fill it in.
-pub(super) struct Grader<C, O> {
+pub(super) struct Submitter<C, O> {
     pub rubric: Rubric,
     pub submit: Submit<C, O>,
 }
 
 /// Where the text under judgment comes from.
-pub(super) enum Source<C, O> {
+pub(super) enum Origin<C, O> {
     /// It is in the cases, and this gives the empty output that stands in.
     Cases(fn() -> O),
     /// It was submitted in this file.
@@ -56,24 +56,24 @@ pub(super) enum Source<C, O> {
 
 pub(super) struct Subject<C, O> {
     pub cases: Lent<C>,
-    /// Each case's submitted answer as JSON, if the source is a file of them.
+    /// Each case's submitted answer as JSON, if the origin is a file of them.
     pub answers: Vec<String>,
     /// For each configuration, what the system is run with and which of its outputs is graded.
     pub configurations: Vec<(Configuration, usize)>,
-    pub source: Source<C, O>,
-    pub graders: Vec<Grader<C, O>>,
+    pub origin: Origin<C, O>,
+    pub submitters: Vec<Submitter<C, O>>,
     pub checks: Vec<Check<C, O>>,
     pub timeout: Duration,
 }
 
 /// What a trial's thread has made so far. If a check hangs, the rest still stands, and the system is not blamed.
 #[derive(Clone, Default)]
-struct SoFar(Arc<Mutex<Option<Made>>>);
+struct Workpiece(Arc<Mutex<Option<Outputs>>>);
 
-type Made = Result<Vec<Produced>, Error>;
+type Outputs = Result<Vec<Produced>, Error>;
 
-impl SoFar {
-    fn with<T>(&self, change: impl FnOnce(&mut Option<Made>) -> T) -> T {
+impl Workpiece {
+    fn with<T>(&self, change: impl FnOnce(&mut Option<Outputs>) -> T) -> T {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
@@ -82,13 +82,12 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     pub fn into_produce(self) -> Produce {
         let subject = Arc::new(self);
         Box::new(move |case, sharing, trial| {
-            if let (Source::Cases(nothing), []) = (&subject.source, subject.checks.as_slice()) {
-                let produced = caught(|| subject.unchecked(&*subject.cases.lend(case)?, &nothing()))
-                    .and_then(|produced| produced);
-                let production = produced.map_or_else(
-                    |failure| Ok(Err(failure)),
-                    |produced| produced.map(|produced| Ok(vec![produced])),
-                );
+            if let (Origin::Cases(nothing), []) = (&subject.origin, subject.checks.as_slice()) {
+                let production =
+                    match caught(|| subject.unchecked(&*subject.cases.lend(case)?, &nothing())).flatten() {
+                        Ok(produced) => produced.map(|produced| Ok(vec![produced])),
+                        Err(failure) => Ok(Err(failure)),
+                    };
                 return std::future::ready(production).boxed();
             }
             Arc::clone(&subject)
@@ -105,7 +104,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
         case: usize,
         outputs: impl AsyncFnOnce(&Self, &C) -> Result<Vec<O>, SystemError> + Send + 'static,
     ) -> impl Future<Output = Production> + Send {
-        let (made, timeout, checks) = (SoFar::default(), self.timeout, self.checks.len());
+        let (made, timeout, checks) = (Workpiece::default(), self.timeout, self.checks.len());
         let (shared, span) = (made.clone(), tracing::Span::current());
         let work = move || {
             async move {
@@ -118,9 +117,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                     for check in &self.checks {
                         let checked = check.run(case, output);
                         shared.with(|made| {
-                            made.iter_mut()
-                                .flatten()
-                                .for_each(|made| made[position].checked.extend([checked.clone()]))
+                            if let Some(Ok(produced)) = made {
+                                produced[position].checked.push(checked);
+                            }
                         });
                     }
                 }
@@ -139,7 +138,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                             "no result within {timeout:?}; the study's `timeout` sets this limit"
                         ))
                     };
-                    produced.iter_mut().for_each(|produced| produced.checked.resize_with(checks, late));
+                    for output in &mut produced {
+                        output.checked.resize_with(checks, late);
+                    }
                     Ok(Ok(produced))
                 }
                 (None, ended) => Ok(ended.map(|()| Vec::new())),
@@ -153,10 +154,10 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
         sharing: Range<usize>,
         trial: &Trial,
     ) -> Result<Vec<O>, SystemError> {
-        match &self.source {
-            Source::Cases(nothing) => Ok(vec![nothing()]),
-            Source::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[position])?]),
-            Source::System(system) => {
+        match &self.origin {
+            Origin::Cases(nothing) => Ok(vec![nothing()]),
+            Origin::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[position])?]),
+            Origin::System(system) => {
                 let _watch = trial.watch();
                 let sharing = &self.configurations[sharing];
                 let all = system(case, &sharing[0].0, trial).await?.into_iter().enumerate();
@@ -168,8 +169,8 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
 
     /// An error in `grade` stops the run, and a failure of the system does not.
     fn unchecked(&self, case: &C, output: &O) -> Result<Result<Produced, Error>, SystemFailure> {
-        let saved = match self.source {
-            Source::Cases(_) => None,
+        let saved = match self.origin {
+            Origin::Cases(_) => None,
             _ => Some(serde_json::to_string(output).map_err(SystemError::from)?),
         };
         Ok(self.submissions(case, output).map(|submissions| Produced {
@@ -180,7 +181,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     }
 
     pub fn submissions(&self, case: &C, output: &O) -> Result<Vec<Submission>, Error> {
-        let submit = |Grader { rubric, submit }: &Grader<C, O>| match submit(case, output)? {
+        let submit = |Submitter { rubric, submit }: &Submitter<C, O>| match submit(case, output)? {
             submission if submission.rubric == *rubric => Ok(submission),
             other => Err(Error::new(
                 ErrorKind::Definition,
@@ -191,6 +192,6 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                 ),
             )),
         };
-        self.graders.iter().map(submit).collect()
+        self.submitters.iter().map(submit).collect()
     }
 }

@@ -96,7 +96,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
     /// Stands for the code of the check or rule that was added last, in the fingerprint. `study!` gives the code's own text.
     /// Change it when the code changes, so that a baseline graded by the old code is refused.
     pub fn check_version(mut self, version: &'static str) -> Self {
-        if let Some(check) = self.checks.last_mut() {
+        if let Some(check) = self.definition.checks.last_mut() {
             check.source = version;
         }
         self
@@ -107,7 +107,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         aim: Aim,
         check: impl Fn(&C, &O) -> R + Send + Sync + 'static,
     ) -> Self {
-        self.checks.push(Check {
+        self.definition.checks.push(Check {
             aim,
             source: "",
             code: Box::new(move |case, output| check(case, output).into()),

@@ -1,0 +1,121 @@
+//! From a run to its results: the claims first, since a calibration rests on them, and then the outcome.
+
+use std::collections::BTreeSet;
+
+use gradus_core::claim::{Against, Claim, Measure};
+
+use super::outcome::{self, Bearing, Extent, Grounds};
+use super::{
+    Baseline, ClaimOutcome, ClaimResult, Comparison, Finding, Gate, HoldReason, Remedy, Results, claims,
+    hold, warnings,
+};
+use crate::audit::Audit;
+use crate::run::Run;
+
+/// A run's claims, judged.
+pub(crate) struct Ruling<'a> {
+    gate: &'a Gate,
+    baseline: Option<&'a Baseline>,
+    accepting: bool,
+    claims: Vec<(&'a Claim, ClaimResult)>,
+}
+
+impl Gate {
+    /// When `accepting`, the run is about to replace `baseline`, and claims against that are left out. No claim is
+    /// judged on a shard.
+    pub fn rule<'a>(
+        &'a self,
+        run: &Run,
+        audit: &Audit,
+        baseline: Option<&'a Baseline>,
+        accepting: bool,
+    ) -> Ruling<'a> {
+        let mut judged = Vec::new();
+        for claim in &self.claims {
+            if run.part.is_none() && !(accepting && claims::is_against_baseline(claim)) {
+                judged.push((claim, claims::judge(claim, run, audit, baseline, self.confidence)));
+            }
+        }
+        Ruling { gate: self, baseline, accepting, claims: judged }
+    }
+}
+
+impl Ruling<'_> {
+    /// Whether every claim on the judge's agreement with people was shown.
+    pub fn shows_agreement(&self) -> bool {
+        let mut on_agreement = self.claims.iter().filter(|(claim, _)| claims::is_on_agreement(claim));
+        on_agreement.all(|(_, result)| result.outcome == ClaimOutcome::Shown)
+    }
+
+    pub fn into_results(self, run: Run, audit: Audit) -> Results {
+        let gate = self.gate;
+        let extent = match (&run.part, &run.partial) {
+            (Some(_), _) => Extent::Shard,
+            (None, Some(_)) => Extent::Partial,
+            (None, None) => Extent::Whole,
+        };
+        let shown = self.claims.iter().filter(|(_, result)| result.outcome == ClaimOutcome::Shown);
+        let shown: Vec<&Claim> = shown.map(|(claim, _)| *claim).collect();
+        let mut holds = hold::find(&run, &audit, &gate.ship, &shown);
+        let (mut comparisons, mut warnings) = (Vec::new(), Vec::new());
+        if extent == Extent::Shard {
+            // Only a failing grade is sure to hold the study whatever the other shards and a review bring.
+            holds.retain(|hold| hold.reason == HoldReason::Failed);
+        } else {
+            comparisons = self.comparisons(&run);
+            warnings = warnings::about(&run, &gate.claims);
+        }
+        let bearings = self.claims.iter().map(|(_, result)| self.bearing(result));
+        let outcome = outcome::decide(Grounds {
+            extent,
+            has_critical_failure: !holds.is_empty(),
+            judge_is_suspended: audit.suspension.is_some(),
+            worst_claim: bearings.max().unwrap_or(Bearing::Shown),
+            accepting: self.accepting,
+        });
+        Results {
+            outcome,
+            claims: self.claims.into_iter().map(|(_, result)| result).collect(),
+            holds,
+            comparisons,
+            audit,
+            effects: Vec::new(),
+            warnings,
+            confidence: gate.confidence,
+            report: None,
+            run,
+        }
+    }
+
+    fn bearing(&self, claim: &ClaimResult) -> Bearing {
+        let of_finding = |finding: &Finding| match finding.outcome {
+            ClaimOutcome::Shown => Bearing::Shown,
+            ClaimOutcome::Inconclusive
+                if self.gate.allow_inconclusive
+                    && matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks)) =>
+            {
+                Bearing::Excused
+            }
+            ClaimOutcome::Inconclusive => Bearing::Inconclusive,
+            ClaimOutcome::Refuted => Bearing::Refuted,
+        };
+        claim.findings.iter().map(of_finding).max().unwrap_or(Bearing::Inconclusive)
+    }
+
+    fn comparisons(&self, run: &Run) -> Vec<Comparison> {
+        let mut comparisons = Vec::new();
+        if let Some(baseline) = self.baseline {
+            comparisons.push(Comparison::with_baseline(run, baseline, &run.criteria));
+        }
+        let mut changes = BTreeSet::new();
+        for claim in &self.gate.claims {
+            if let Measure::Change(_, Against::Level { factor, from, to }) = claim.measure {
+                changes.insert((factor, from, to));
+            }
+        }
+        for (factor, from, to) in changes {
+            comparisons.push(Comparison::between_levels(run, factor, from, to));
+        }
+        comparisons
+    }
+}

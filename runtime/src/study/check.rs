@@ -1,0 +1,75 @@
+//! The first phase: finds every mistake that needs no file of cases.
+
+use std::path::PathBuf;
+
+use gradus_core::claim::Context;
+
+use super::builder::Definition;
+use super::code::Check;
+use super::options::{self, DEFAULT_CONCURRENCY};
+use super::subject::{Origin, Output};
+use crate::error::Error;
+use crate::gate::Gate;
+use crate::judge::Fingerprint;
+use crate::rubric::{Criterion, Rubric};
+use crate::run::{Design, Grading};
+use crate::settings::{Settings, SettingsFile};
+
+/// A study that breaks no rule, with what follows from its definition.
+pub(super) struct SoundStudy<C, O> {
+    pub study: Definition<C, O>,
+    pub settings: Settings,
+    pub root: PathBuf,
+    /// The rubrics' criteria, and then the checks'.
+    pub criteria: Vec<Criterion>,
+    /// Of the judge and the checks.
+    pub fingerprint: Fingerprint,
+    pub design: Design,
+    pub grading: Grading,
+    pub gate: Gate,
+}
+
+impl<C: Send + Sync + 'static, O: Output> Definition<C, O> {
+    pub(super) fn check(mut self, settings: Settings) -> Result<SoundStudy<C, O>, Error> {
+        settings.check()?;
+        let root = self.options.root();
+        self.options.settle(&settings, &SettingsFile::read(&root)?);
+        let options = &self.options;
+        let mistake = |cause: String| options.mistake(cause);
+
+        let rubrics: Vec<Rubric> = self.submitters.iter().map(|submitter| submitter.rubric.clone()).collect();
+        let mut criteria: Vec<Criterion> = rubrics.iter().flat_map(Rubric::criteria).cloned().collect();
+        criteria.extend(self.checks.iter().filter_map(Check::criterion));
+        let probes: Vec<String> = options.audit.probes.iter().map(|(name, _)| name.clone()).collect();
+        let context = Context {
+            criteria: &criteria,
+            factors: &options.factors,
+            marks: options.audit.marks.is_some(),
+            stability: options.audit.stability.is_some(),
+            probes: &probes,
+            tags: self.traits.tags.is_some(),
+            system: matches!(self.origin, Origin::System(_)),
+        };
+        options.check(context, self.traits.critical.is_some()).map_err(mistake)?;
+        let gate = options::gate(&options.declared(), context).map_err(mistake)?;
+        // Before the combinations are listed.
+        options.check_size(1)?;
+        let design = options.design(context)?;
+        gate.check_design(&design.configurations).map_err(mistake)?;
+
+        let mut grading =
+            Grading { rubrics, checks: Vec::new(), judge: None, concurrency: DEFAULT_CONCURRENCY };
+        if !grading.rubrics.is_empty() {
+            let judge = options.judge(&settings)?;
+            judge.fit_for(&grading.rubrics)?;
+            grading.concurrency = judge.client.most_at_once().max(DEFAULT_CONCURRENCY);
+            grading.judge = Some(judge);
+        }
+        grading.concurrency = options.concurrency.unwrap_or(grading.concurrency);
+        let mut fingerprint = grading.judge_fingerprint();
+        for check in &self.checks {
+            grading.checks.push(check.place(&criteria, &mut fingerprint).map_err(mistake)?);
+        }
+        Ok(SoundStudy { study: self, settings, root, criteria, fingerprint, design, grading, gate })
+    }
+}

@@ -1,0 +1,177 @@
+//! The second phase: reads a study's files, so that their mistakes too are found before a call is paid for.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::attempt::Attempt;
+use super::audit::Auditor;
+use super::baseline::BaselineFile;
+use super::cases::Cases;
+use super::check::SoundStudy;
+use super::conclude::Assessor;
+use super::lent::{CaseValues, Lent};
+use super::obtain::Work;
+use super::regrade::SavedOutputs;
+use super::review::Review;
+use super::select::Selection;
+use super::subject::{Origin, Output, Subject};
+use super::task::{Goal, Source, Task};
+use crate::error::{Error, ErrorKind};
+use crate::model::{Recorder, Rehearsal, Sources, Terms};
+use crate::run::{Case, Plan, Run, checkout};
+use crate::settings::{Mode, Regrade};
+use crate::store::store_folder;
+use crate::table::read_answers;
+
+/// The cases that this run takes, with the user's value and the submitted answer of each.
+struct Inputs<C> {
+    run: Run,
+    values: CaseValues<C>,
+    answers: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl<C: Send + Sync + 'static, O: Output> SoundStudy<C, O> {
+    pub(super) fn load(self, cases: Cases<C>, attempt: &Attempt) -> Result<(Work, Assessor), Error> {
+        let task = Task::of(&self.settings);
+        let Inputs { mut run, values, answers, mut warnings } = self.read_cases(cases, attempt)?;
+        let Self { study, settings, root, grading, gate, .. } = self;
+        let (options, store) = (study.options, store_folder(&root));
+
+        let saved = match &task.source {
+            // One variable reaches every study in the crate, and those without a baseline have none to regrade.
+            Source::Regrade(Regrade::Baseline) if run.declared.baseline.is_none() => None,
+            Source::Regrade(which) => {
+                Some(Arc::new(SavedOutputs::open(which, &root, &attempt.runs, &mut run)?))
+            }
+            Source::Execute | Source::Merge(_) => None,
+        };
+        if matches!(task.source, Source::Regrade(Regrade::Last)) && attempt.follows_unfinished {
+            warnings.push(
+                "the latest attempt did not finish, so these are the outputs of an earlier run".to_owned(),
+            );
+        }
+        let is_dry = task.goal == Goal::DryRun;
+        let stand_ins = is_dry && matches!(study.origin, Origin::System(_)) && saved.is_none();
+        let recording = options.file(&root, options.recording.as_deref(), "recordings");
+        let mode = if is_dry && settings.mode != Mode::Live { Mode::Auto } else { settings.mode };
+        let terms = Terms {
+            study: options.name.clone(),
+            fallbacks_count: false,
+            prices: options.prices,
+            cap: options.cap,
+            rehearsal: is_dry.then(|| Rehearsal::new(stand_ins)),
+        };
+        let recorder = Recorder::open(mode, &store, &recording, terms)?;
+
+        let baseline = BaselineFile::open(&root, &run, &gate, &task)?;
+        let review = options
+            .review
+            .map(|path| Review::open(root.join(path), &grading.rubrics, settings.ci))
+            .transpose()?;
+        let auditor = Auditor::open(options.audit, &root, &run, &grading, &gate, &task)?;
+        if let (Some(Ok(own)), Some(judge)) = (options.judge, &grading.judge)
+            && own.fingerprint([]) != judge.fingerprint([])
+        {
+            warnings.push(format!("GRADUS_JUDGE took the place of this study's judge, `{}`", own.name()));
+        }
+
+        // Regrading takes each output on its own.
+        let runs_of_system =
+            if saved.is_some() { run.configurations.len() } else { run.system_configurations().len() };
+        let answers_in_cases = matches!(study.origin, Origin::Cases(_)) && study.checks.is_empty();
+        let subject = Subject {
+            cases: Lent::new(values, runs_of_system * run.repeats as usize),
+            answers,
+            configurations: run
+                .configurations
+                .iter()
+                .map(|configuration| configuration.split(run.outputs))
+                .collect(),
+            origin: study.origin,
+            submitters: study.submitters,
+            checks: study.checks,
+            timeout: options.timeout,
+        };
+        let produce = match &saved {
+            Some(saved) => Arc::clone(saved).produce(subject),
+            None if stand_ins => subject.into_stand_ins(),
+            None => subject.into_produce(),
+        };
+        let plan =
+            Plan { run, store, produce, saved: saved.clone().map(SavedOutputs::trials), answers_in_cases };
+        let assessor = Assessor { root, task, gate, baseline, auditor, review, saved, warnings };
+        assessor.forecast(&plan.run);
+        Ok((Work { plan, grading, recorder, mode }, assessor))
+    }
+
+    fn read_cases(&self, cases: Cases<C>, attempt: &Attempt) -> Result<Inputs<C>, Error> {
+        let (root, options) = (&self.root, &self.study.options);
+        let mut loaded = cases.read(root, &self.study.traits)?;
+        options.check_size(loaded.cases.len())?;
+        self.gate.check_cases(&loaded.cases).map_err(|cause| options.mistake(cause))?;
+        let mut answers = match &self.study.origin {
+            Origin::Answers(path) => submitted::<O>(&root.join(path), &loaded.cases, &mut loaded.warnings)?,
+            Origin::Cases(_) | Origin::System(_) => Vec::new(),
+        };
+        let selection = Selection::new(&self.settings, root, &loaded.cases, &answers, &attempt.runs)?;
+        loaded.narrow(&selection.taken);
+        selection.narrow(&mut answers);
+        let run = self.run_without_trials(loaded.cases, selection);
+        Ok(Inputs { run, values: loaded.values, answers, warnings: loaded.warnings })
+    }
+
+    fn run_without_trials(&self, cases: Vec<Case>, selection: Selection) -> Run {
+        let (root, options) = (&self.root, &self.study.options);
+        let mut declared = options.declared();
+        if options.baseline.is_some() || !self.gate.needs_baseline(&self.design.configurations).is_empty() {
+            let path = options.file(root, options.baseline.as_deref(), "baselines");
+            declared.baseline = Some(path.strip_prefix(root).unwrap_or(&path).to_owned());
+        }
+        Run {
+            study: options.name.clone(),
+            cases,
+            factors: options.factors.clone(),
+            configurations: self.design.configurations.clone(),
+            fraction: self.design.fraction.clone(),
+            repeats: options.repeats,
+            outputs: options.outputs.as_ref().map_or(1, Vec::len),
+            started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+            commit: checkout::commit(root),
+            partial: selection.partial,
+            part: selection.part,
+            declared,
+            definitions: self.grading.rubrics.iter().map(|rubric| rubric.definition().clone()).collect(),
+            criteria: self.criteria.clone(),
+            fingerprint: self.fingerprint.clone(),
+            models: Vec::new(),
+            steering: Vec::new(),
+            sources: Sources::default(),
+            regraded: false,
+            trials: Vec::new(),
+            table: None,
+        }
+    }
+}
+
+/// Each case's answer, as JSON, since an output need not be able to cross threads.
+fn submitted<O: Output>(
+    path: &Path,
+    cases: &[Case],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<String>, Error> {
+    let ids: Vec<&str> = cases.iter().map(|case| case.id.as_str()).collect();
+    let as_json = |(answer, id): (O, &&str)| {
+        serde_json::to_string(&answer).map_err(|cause| {
+            Error::in_file(
+                ErrorKind::Data,
+                path,
+                format!("the answer to `{id}` cannot be saved as JSON: {cause}"),
+            )
+        })
+    };
+    let answers = read_answers::<O>(path, &ids)?;
+    warnings.extend(answers.warnings);
+    answers.values.into_iter().zip(&ids).map(as_json).collect()
+}

@@ -1,0 +1,60 @@
+//! The third phase: gets a whole run, and makes every call that the study needs.
+
+use std::sync::Arc;
+
+use super::conclude::Assessor;
+use super::merge;
+use super::task::{Goal, Source};
+use crate::audit::Audit;
+use crate::error::{Error, ErrorKind};
+use crate::model::{Recorder, Spent, Unreached};
+use crate::report::{Console, test_command};
+use crate::run::{Grading, Judging, Plan, Run, execute};
+use crate::settings::Mode;
+
+/// The trials to run, and what they are graded by and call through.
+pub(super) struct Work {
+    pub plan: Plan,
+    pub grading: Grading,
+    pub recorder: Arc<Recorder>,
+    pub mode: Mode,
+}
+
+impl Work {
+    /// The run, and unless it is a shard, the audit of its judge.
+    pub async fn obtain(self, assessor: &mut Assessor) -> Result<(Run, Audit), Error> {
+        let Self { plan, grading, recorder, mode } = self;
+        let record = format!("GRADUS_MODE=record {}", test_command(&plan.run.study));
+        let with_the_fix = |error: Error| match error.kind() {
+            ErrorKind::ReplayMiss => {
+                Error::new(error.kind(), format!("{error} Run `{record}` and commit the recording."))
+            }
+            _ => error,
+        };
+        let mut console = Console::new(&plan.run.study);
+        let report = &mut |progress| console.progress(progress);
+
+        let mut run = match &assessor.task.source {
+            Source::Execute | Source::Regrade(_) => {
+                execute(plan, &grading, &recorder, report).await.map_err(with_the_fix)?
+            }
+            Source::Merge(folder) => merge::joined(&assessor.root, folder, &plan, &mut assessor.warnings)?,
+        };
+        let mut audit = Audit::default();
+        if assessor.task.goal == Goal::Verdict {
+            let judging = Judging { grading: &grading, recorder: &recorder, report, spent: Spent::default() };
+            audit = assessor.auditor.run(&run, judging, assessor.task.updates).await.map_err(with_the_fix)?;
+        }
+
+        let is_cut_short = run.outlines().any(|trial| trial.is_unknown() || trial.failure().is_some());
+        recorder.finish(if is_cut_short { Unreached::Keep } else { Unreached::Drop })?;
+        run.sources += recorder.sources();
+        assessor.warnings.extend(recorder.warnings());
+        if let (Mode::Record, failed @ 1..) = (mode, run.sources.failed) {
+            let warning =
+                format!("{failed} calls failed, so this recording cannot be replayed; run `{record}` again");
+            assessor.warnings.push(warning);
+        }
+        Ok((run, audit))
+    }
+}

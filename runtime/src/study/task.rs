@@ -1,0 +1,61 @@
+//! What the settings ask of a study this time.
+
+use std::path::PathBuf;
+
+use crate::settings::{Regrade, Settings, Shard};
+
+/// The default is a plain run that is judged.
+#[derive(Default)]
+pub(super) struct Task {
+    pub source: Source,
+    pub goal: Goal,
+    pub updates: Updates,
+}
+
+/// Where the run comes from.
+#[derive(Default)]
+pub(super) enum Source {
+    /// Today's system and judge.
+    #[default]
+    Execute,
+    /// A saved run's outputs, and today's judge.
+    Regrade(Regrade),
+    /// The shards in this folder.
+    Merge(PathBuf),
+}
+
+/// What the run is for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Goal {
+    #[default]
+    Verdict,
+    /// To be saved, and judged with the other shards.
+    Shard(Shard),
+    /// To count the calls that a real run would make.
+    DryRun,
+}
+
+/// The committed files that the run is to write.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Updates {
+    pub baseline: bool,
+    /// How many cases to draw for people to mark.
+    pub sample: Option<usize>,
+    pub calibration: bool,
+}
+
+impl Task {
+    /// [`Settings::check`] has refused the combinations that mean nothing.
+    pub fn of(settings: &Settings) -> Self {
+        let source = match (&settings.merge, &settings.regrade) {
+            (Some(folder), _) => Source::Merge(folder.clone()),
+            (None, Some(which)) => Source::Regrade(which.clone()),
+            (None, None) => Source::Execute,
+        };
+        let goal =
+            if settings.dry_run { Goal::DryRun } else { settings.shard.map_or(Goal::Verdict, Goal::Shard) };
+        let updates =
+            Updates { baseline: settings.accept, sample: settings.mark, calibration: settings.calibrate };
+        Self { source, goal, updates }
+    }
+}
