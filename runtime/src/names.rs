@@ -1,6 +1,15 @@
 //! Names as people type them.
 
-/// A name without its case and spacing: ` Gold Answer` is `gold_answer`.
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+/// A name in Unicode's composed form. macOS and some forms write `ë` as `e` and a separate accent.
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(name) }
+}
+
+/// A name without its case and spacing: ` Gold Answer` is `gold_answer`. Case digests depend on it.
 pub(crate) fn folded(name: &str) -> String {
     if name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
         return name.to_owned();
@@ -14,7 +23,7 @@ pub(crate) fn same_name(left: &str, right: &str) -> bool {
     let first = |name: &str| name.bytes().next().filter(u8::is_ascii_alphanumeric).map(|byte| byte | 0x20);
     left == right
         || (first(left).zip(first(right)).is_none_or(|(left, right)| left == right)
-            && folded(left) == folded(right))
+            && folded(&composed(left)) == folded(&composed(right)))
 }
 
 /// Where `name` is among `names`: as spelt, or else as the only one that is the same but for case and spacing.

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Ratings;
-use crate::names::{folded, same_name};
+use crate::names::{composed, folded, same_name};
 use crate::{Error, table};
 
 /// Columns of people's names. Elsewhere, case can tell two ids apart.
@@ -20,19 +20,24 @@ impl Ratings {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut ratings = Self::of_file(path.to_owned());
-        let (mut header, mut raters) = (Header::default(), HashMap::new());
+        let (mut header, mut spellings) = (Header::default(), HashMap::new());
         let warnings = table::read_text(path, |line, fields| {
             header.follow(fields);
             let cells = || header.columns.iter().zip(fields.iter().map(|(_, text)| text.trim()));
             // `NA` is no one, but `Na` is.
             let key = |column: &Column, text: &str| {
-                (column.has_raters && text != "NA")
-                    .then(|| text.to_lowercase().replace(char::is_whitespace, ""))
+                if column.has_raters && text != "NA" {
+                    Some(Key::Rater(composed(text).to_lowercase().replace(char::is_whitespace, "")))
+                } else if text.is_ascii() {
+                    None
+                } else {
+                    Some(Key::Accented(composed(text).into_owned()))
+                }
             };
             for (key, text) in cells().filter_map(|(column, text)| Some((key(column, text)?, text))) {
-                raters.entry(key).or_insert_with(|| text.to_owned());
+                spellings.entry(key).or_insert_with(|| text.to_owned());
             }
-            let spelt = |column, text| key(column, text).map_or(text, |key| raters[&key].as_str());
+            let spelt = |column, text| key(column, text).map_or(text, |key| spellings[&key].as_str());
             ratings.push_row(line, cells().map(|(column, text)| (column.name.as_str(), spelt(column, text))));
         })?;
         for warning in warnings {
@@ -41,6 +46,13 @@ impl Ratings {
         }
         Ok(ratings)
     }
+}
+
+/// Cells with one key are one name, spelt as the first of them is.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Rater(String),
+    Accented(String),
 }
 
 /// The columns of the current record. In JSON, each record can spell them its own way.
@@ -93,6 +105,12 @@ mod tests {
         let ratings = read("csv", "Rater,item\nAnn Lee,aB\n ann  lee ,Ab\nANNLEE, aB\nNa,007\nNA,7").unwrap();
         assert_eq!([count(&ratings, "rater", "Ann Lee"), count(&ratings, "rater", "Na")], [3, 1]);
         assert_eq!(["aB", "Ab", "007", "7"].map(|item| count(&ratings, "item", item)), [2, 1, 1, 1]);
+    }
+
+    #[test]
+    fn a_name_is_one_however_its_accents_are_stored() {
+        let ratings = read("csv", "rater,item\nZoë,é\nzoe\u{308},e\u{301}").unwrap();
+        assert_eq!([count(&ratings, "rater", "Zoë"), count(&ratings, "item", "é")], [2, 2]);
     }
 
     #[test]

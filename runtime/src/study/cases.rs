@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::lent::CaseValues;
 use crate::error::{Error, ErrorKind};
+use crate::names::composed;
 use crate::run::Case;
 use crate::store::{Shelf, store_folder};
 use crate::table::{self, RawRecord, Row};
@@ -70,7 +71,8 @@ impl<C> Roll<'_, C> {
     /// The positions of the first case to repeat an id, and of the one that had it before. Sorting positions takes
     /// a fraction of the memory of a map.
     fn repeated_id(&self) -> Option<[usize; 2]> {
-        let id = |position: usize| self.cases[position].id.as_str();
+        // Nobody can see how `t1` and `t1 ` differ.
+        let id = |position: usize| composed(self.cases[position].id.trim());
         let mut positions: Vec<usize> = (0..self.lines.len()).collect();
         positions.sort_unstable_by_key(|&position| (id(position), position));
         let repeats = positions.windows(2).filter(|pair| id(pair[0]) == id(pair[1]));
@@ -155,7 +157,8 @@ impl<C> Cases<C> {
         if let Some([later, earlier]) = roll.repeated_id() {
             let place = if self.file.is_some() { "line" } else { "case" };
             let (id, line, first) = (&roll.cases[later].id, roll.lines[later], roll.lines[earlier]);
-            let cause = format!("the id `{id}` is also on {place} {first}");
+            let spelling = if *id == roll.cases[earlier].id { "" } else { ", but for what cannot be seen" };
+            let cause = format!("the id `{id}` is also on {place} {first}{spelling}");
             return Err(refuse(&format!("{place} {line}: {cause}; give each case its own")));
         }
         Ok(LoadedCases { cases: roll.cases, values, warnings: roll.warnings })

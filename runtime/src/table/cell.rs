@@ -8,6 +8,7 @@ use serde_json::de::StrRead;
 
 use super::fault::excerpt;
 use super::json::{self, Tree};
+use super::python::python_as_json;
 use super::record::{Cell, Kind, is_number};
 use crate::names;
 
@@ -89,9 +90,16 @@ impl Cell {
         &'de self,
         read: impl FnOnce(&mut serde_json::Deserializer<StrRead<'de>>) -> serde_json::Result<T>,
     ) -> Result<T, Mismatch> {
-        Tree::parse(self.source()).map_err(Mismatch::Other)?;
-        self.meaning.get_or_init(|| self.source.as_str().into());
-        read(&mut serde_json::Deserializer::from_str(self.source()))
+        let json = match Tree::parse(self.source()) {
+            Ok(_) => self.source(),
+            Err(message) => {
+                let json = python_as_json(self.source()).filter(|json| Tree::parse(json).is_ok());
+                let json = json.ok_or(Mismatch::Other(message))?;
+                self.meaning.get_or_init(|| json.into())
+            }
+        };
+        self.meaning.get_or_init(|| json.into());
+        read(&mut serde_json::Deserializer::from_str(json))
             .map_err(|error| de::Error::custom(json::cause(&error)))
     }
 }

@@ -45,6 +45,7 @@ fn each_block(bytes: &mut dyn Bytes, mut visit: impl FnMut(&[u8])) -> io::Result
 #[derive(Default)]
 struct Runs {
     utf_8: u64,
+    by_chance: u64,
     other: u64,
     /// Whether one is an accent or a quotation mark in UTF-8, which Windows-1252 would show as `Ã©` or `â€œ`.
     western_utf_8: bool,
@@ -57,8 +58,13 @@ impl Runs {
         if block.is_ascii() {
             return;
         }
-        for run in block.split(u8::is_ascii).filter(|run| !run.is_empty()) {
-            if str::from_utf8(run).is_ok() {
+        let mut follows_letter = false;
+        for run in block.chunk_by(|left, right| left.is_ascii() == right.is_ascii()) {
+            if run[0].is_ascii() {
+                follows_letter = run.last().is_some_and(u8::is_ascii_alphabetic);
+            } else if follows_letter && is_utf_8_by_chance(run) {
+                self.by_chance += 1;
+            } else if str::from_utf8(run).is_ok() {
                 self.utf_8 += 1;
                 self.western_utf_8 |= matches!(run, [0xC2 | 0xC3, ..] | [0xE2, 0x80, ..]);
             } else {
@@ -71,8 +77,16 @@ impl Runs {
 
     /// A file that is partly UTF-8 counts, so that it is refused at its first stray byte and not garbled whole.
     fn are_utf_8(&self) -> bool {
-        self.other == 0 || self.utf_8 > self.other || (self.western_utf_8 && !self.other_script)
+        self.other + self.by_chance == 0
+            || self.utf_8 > self.other
+            || (self.western_utf_8 && !self.other_script)
     }
+}
+
+/// Whether the end of a Western word would be a stray letter of another script in UTF-8, as `ß…` is N'Ko's `߅`.
+fn is_utf_8_by_chance(run: &[u8]) -> bool {
+    const ELLIPSIS: u8 = 0x85;
+    matches!(run, [0xD4..=0xDF, 0x80..=0xBF] | [0xC9..=0xD3, ELLIPSIS])
 }
 
 #[cfg(test)]

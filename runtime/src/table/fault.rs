@@ -1,5 +1,6 @@
 //! What is wrong in a file, and where.
 
+#[derive(Clone)]
 pub(super) struct Fault {
     pub(super) line: u64,
     field: Option<String>,

@@ -3,10 +3,11 @@
 use std::iter::Peekable;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 
 use super::decode::{self, Text};
-use super::fault::{Fault, Nouns, excerpt};
+use super::doubts::{self, Doubts};
+use super::fault::{Fault, Nouns};
 use super::header::Header;
 use super::record::{Content, Record, Records};
 use super::{csv, json};
@@ -54,19 +55,16 @@ pub(super) fn with_table<T>(
     let refuse = |fault: Fault| refuse(path, fault.describe(format.nouns()));
     let mut table = Table::open(path, format).map_err(refuse)?;
     let value = read(&mut table).map_err(refuse)?;
-    if let Some(encoding) = table.unreported_encoding {
-        table.doubts.push(Fault::of_file(format!("{}; save it as UTF-8", not_unicode(encoding))));
-    }
-    Ok((value, table.doubts.into_iter().map(|doubt| refuse(doubt).to_string()).collect()))
+    Ok((value, table.doubts.into_warnings().map(|doubt| refuse(doubt).to_string()).collect()))
 }
 
 /// It iterates over the records. One that is malformed is a fault, and the rest follow unless that is fatal.
 pub(super) struct Table {
     pub header: Header,
     records: Peekable<Records>,
-    /// The legacy encoding, until a cell is found to show it by.
-    unreported_encoding: Option<&'static Encoding>,
-    doubts: Vec<Fault>,
+    /// If not, a row of totals is only ever a warning.
+    pub refuses_totals: bool,
+    doubts: Doubts,
 }
 
 impl Table {
@@ -91,21 +89,10 @@ impl Table {
         if let (Some(title), None) = (&header.title, records.peek()) {
             return Err(title.doubt());
         }
+        let mut doubts = Doubts::default();
         // Every Unicode encoding has UTF-8 for its output.
-        let is_legacy = encoding.output_encoding() != UTF_8;
-        Ok(Self { header, records, unreported_encoding: is_legacy.then_some(encoding), doubts: Vec::new() })
-    }
-
-    fn report_encoding(&mut self, record: &Record) -> Option<()> {
-        let encoding = self.unreported_encoding?;
-        let (name, cell) = record.fields.iter().find(|(_, cell)| !cell.source.is_ascii())?;
-        let start = cell.source.find(|char: char| !char.is_ascii())?.saturating_sub(20);
-        let shown = format!("{}{}", if start > 0 { "…" } else { "" }, excerpt(&cell.source[start..]));
-        let fix = "check that, and save the file as UTF-8";
-        let message = format!("{}, which gives `{shown}` here; {fix}", not_unicode(encoding));
-        self.doubts.push(Fault::in_field(record.line, name, message));
-        self.unreported_encoding = None;
-        Some(())
+        doubts.legacy = Some(encoding).filter(|encoding| encoding.output_encoding() != UTF_8);
+        Ok(Self { header, records, refuses_totals: true, doubts })
     }
 }
 
@@ -113,10 +100,15 @@ impl Iterator for Table {
     type Item = Result<Record, Fault>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.records.next()?.inspect(|record| _ = self.report_encoding(record)))
+        Some(self.records.next()?.and_then(|mut record| {
+            self.doubts.note(&mut record);
+            if !self.header.names.is_empty() && self.records.peek().is_none() {
+                match doubts::total(&record) {
+                    Some(total) if total.is_fatal && self.refuses_totals => return Err(total),
+                    total => self.doubts.total = total,
+                }
+            }
+            Ok(record)
+        }))
     }
-}
-
-fn not_unicode(encoding: &'static Encoding) -> String {
-    format!("the file is not Unicode, and was read as {}", encoding.name())
 }

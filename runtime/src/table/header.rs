@@ -14,6 +14,8 @@ pub(super) struct Header {
     /// Empty in JSON, where each record has its own names.
     pub names: Vec<Rc<str>>,
     pub delimiter: Option<char>,
+    /// Whether the records are inside a JSON object.
+    pub is_wrapped: bool,
 }
 
 #[derive(Clone)]
@@ -40,7 +42,7 @@ impl Header {
         }
         match first_repeated(names().filter(|name| !name.is_empty())) {
             Some(name) => Err(Fault::in_field(line, name, "the header has it twice; rename or remove one")),
-            None => Ok(Self { title, names: names().map(Rc::from).collect(), delimiter: None }),
+            None => Ok(Self { title, names: names().map(Rc::from).collect(), ..Self::default() }),
         }
     }
 
@@ -55,11 +57,16 @@ impl Header {
         for (index, cell) in cells.into_iter().enumerate() {
             if let Some(name) = self.names.get(index).filter(|name| !name.is_empty()) {
                 fields.push((Rc::clone(name), cell));
-            } else if !cell.source.trim().is_empty() {
+            } else if !cell.source.trim().is_empty() && !is_row_number(index, &cell) {
                 let cause = format!("column {} holds `{}` but has no name", index + 1, excerpt(&cell.source));
                 return Err(Fault::new(line, format!("{cause}; name it in the header, or remove it")));
             }
         }
         Ok(Record::new(line, fields))
     }
+}
+
+/// pandas and R write one in a first column without a name.
+fn is_row_number(column: usize, cell: &Cell) -> bool {
+    column == 0 && cell.source.parse::<u64>().is_ok()
 }

@@ -7,12 +7,14 @@ mod csv;
 mod decimal;
 mod decode;
 mod digest;
+mod doubts;
 mod encoding;
 mod fault;
 mod fields;
 mod file;
 mod header;
 mod json;
+mod python;
 mod raw;
 mod record;
 #[cfg(test)]
@@ -32,10 +34,11 @@ use serde::de::DeserializeOwned;
 
 use crate::{Error, ErrorKind};
 pub(crate) use answers::read_answers;
-pub(crate) use csv::{CsvWriter, guarded, unguarded};
+pub(crate) use csv::{CsvWriter, guarded, unguarded, unguarded_as_at_first};
 use fault::{Fault, Nouns};
 use fields::Reader;
 use file::with_table;
+pub(crate) use python::python_as_json;
 pub(crate) use raw::RawRecord;
 use record::Record;
 pub(crate) use sheet::{Sheet, SheetRow};

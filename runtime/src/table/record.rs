@@ -32,6 +32,8 @@ impl Content {
 pub(super) struct Record {
     pub(super) line: u64,
     pub(super) fields: Vec<(Rc<str>, Cell)>,
+    /// How the file may have been meant otherwise here.
+    pub(super) doubt: Option<Fault>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +91,7 @@ impl Cell {
 
 impl Record {
     pub(super) fn new(line: u64, fields: Vec<(Rc<str>, Cell)>) -> Self {
-        Self { line, fields }
+        Self { line, fields, doubt: None }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -120,7 +120,7 @@ fn what_cannot_be_told_is_refused() {
         ("tsv", "id\tgold_answer\na\t\"Hi\"", "line 2, column `gold_answer`: cannot tell whether the quotes"),
         ("tsv", "id,weight\na,1", "line 1: the header `id,weight` has no tabs"),
         ("json", "[\n{},\n\n{\"safe\": 2}]", "line 4, field `safe`: cannot read `2`"),
-        ("json", "{}\n{}", "line 1: expected `[`"),
+        ("json", "{}\n{}", "line 2: expected the end of the file"),
     ] {
         refused::<Case>(extension, text, expected);
     }
@@ -265,4 +265,20 @@ fn a_record_is_the_same_wherever_a_block_of_the_file_ends() {
             );
         }
     }
+}
+
+#[test]
+fn a_rewritten_cell_may_look_like_rows() {
+    let (_folder, path) = saved("tsv", "");
+    let mut sheet = Sheet::open(&path).unwrap();
+    sheet.push(vec![("answer".into(), "if x:\ty\nelse:".into()), ("note".into(), "a|b".into())]);
+    sheet.write().unwrap();
+    assert_eq!(Sheet::open(&path).unwrap().rows().next().unwrap().cell("answer"), "if x:\ty\nelse:");
+}
+
+#[test]
+fn an_object_around_the_records_is_not_rewritten() {
+    let (_folder, path) = saved("json", r#"{"name": "March", "rows": [{"answer": "a"}]}"#);
+    let error = Sheet::open(&path).unwrap().write().unwrap_err();
+    assert!(error.to_string().contains("would lose the object around its records"), "{error}");
 }

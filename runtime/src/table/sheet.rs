@@ -1,12 +1,14 @@
 //! A table of text that gradus writes, people fill in, and gradus reads back.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::csv::CsvWriter;
+use super::csv::{CsvWriter, needs_quotes};
 use super::digest;
 use super::fault::Fault;
 use super::file::{Format, with_table};
+use super::header::Header;
 use super::record::{Cell, Kind};
 use crate::names::same_name;
 use crate::{Error, ErrorKind, files};
@@ -140,18 +142,12 @@ impl Sheet {
             _ => ',',
         };
         if self.path.exists() {
-            let message = "rewriting the file would lose this title; remove the rows above the header";
-            with_table(&self.path, |old| {
-                old.header.title.as_ref().map_or(Ok(()), |title| Err(Fault::new(title.line, message)))
-            })?;
+            with_table(&self.path, |old| check_rewritable(&old.header))?;
         }
         files::replace(&self.path, |out| match format {
             Format::Json => writeln!(out, "[\n{}\n]", self.objects().collect::<Vec<_>>().join(",\n")),
             Format::JsonLines => self.objects().try_for_each(|object| writeln!(out, "{object}")),
-            _ => {
-                let mut writer = CsvWriter::new(out, delimiter, &self.columns)?;
-                self.full_rows().try_for_each(|cells| writer.row(cells))
-            }
+            _ => self.write_delimited(CsvWriter::new(out, delimiter)?),
         })
         .map_err(|cause| {
             Error::in_file(
@@ -172,6 +168,19 @@ impl Sheet {
         })
     }
 
+    fn write_delimited(&self, mut writer: CsvWriter<impl Write>) -> io::Result<()> {
+        // Another delimiter would fit `a;"b,c"` too, but not `"a";"b,c"`. And between tabs, quotes around what
+        // look like whole rows are believed only under a quoted header.
+        let holds_tabs =
+            writer.delimiter == '\t' && self.full_rows().flatten().any(|cell| cell.contains('\t'));
+        if holds_tabs || self.columns.iter().any(|name| needs_quotes(name)) {
+            writer.quoted_row(&self.columns)?;
+        } else {
+            writer.row(&self.columns)?;
+        }
+        self.full_rows().try_for_each(|cells| writer.row(cells))
+    }
+
     fn objects(&self) -> impl Iterator<Item = String> {
         let field = |(name, cell): (&String, &str)| {
             format!("{}:{}", serde_json::Value::from(name.as_str()), serde_json::Value::from(cell))
@@ -180,4 +189,17 @@ impl Sheet {
             format!("{{{}}}", self.columns.iter().zip(cells).map(field).collect::<Vec<_>>().join(","))
         })
     }
+}
+
+fn check_rewritable(header: &Header) -> Result<(), Fault> {
+    if let Some(title) = &header.title {
+        let message = "rewriting the file would lose this title; remove the rows above the header";
+        return Err(Fault::new(title.line, message));
+    }
+    if header.is_wrapped {
+        return Err(Fault::of_file(
+            "rewriting the file would lose the object around its records; make it one array",
+        ));
+    }
+    Ok(())
 }

@@ -15,6 +15,8 @@ pub(crate) fn read_text(
     mut visit: impl FnMut(u64, &[(&str, String)]),
 ) -> Result<Vec<String>, Error> {
     let ((), warnings) = with_table(path, |table| {
+        // The command has a rule and a flag of its own for them.
+        table.refuses_totals = false;
         let records: Vec<Record> = table.collect::<Result<_, _>>()?;
         let cells = || records.iter().flat_map(|record| &record.fields);
         let mut numeric: HashSet<&str> =

@@ -3,9 +3,9 @@
 use gradus_core::suggestion;
 
 use crate::error::Error;
-use crate::names::same_name;
+use crate::names::{composed, same_name};
 use crate::rubric::{Criterion, Grade, Input, Rubric, Scale, Value};
-use crate::table::{Sheet, guarded};
+use crate::table::{Sheet, guarded, python_as_json};
 
 pub(super) const ITEM: &str = "item";
 pub(super) const CASE: &str = "case";
@@ -105,6 +105,7 @@ pub(super) fn value_of(input: &Input, cell: &str) -> Result<Value, String> {
     match cell {
         "" if input.optional => Ok(Value::Absent),
         _ if input.list => serde_json::from_str(cell)
+            .or_else(|_| serde_json::from_str(&python_as_json(cell).unwrap_or_default()))
             .map(Value::List)
             .map_err(|_| "write the list as JSON, as in [\"one\", \"two\"]".to_owned()),
         _ => Ok(cell.into()),
@@ -113,7 +114,7 @@ pub(super) fn value_of(input: &Input, cell: &str) -> Result<Value, String> {
 
 /// A name without its case and any spacing: `Partly right` is `PartlyRight`.
 pub(super) fn squeezed(name: &str) -> String {
-    name.to_lowercase().replace(|char: char| char.is_whitespace() || char == '_', "")
+    composed(name).to_lowercase().replace(|char: char| char.is_whitespace() || char == '_', "")
 }
 
 /// A mark as a person writes it: by name or number, in any case. An empty cell is no mark.

@@ -7,7 +7,7 @@ use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, squeezed, val
 use super::{Answer, Marks, Samples, Unmarked, item, returned};
 use crate::error::Error;
 use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
-use crate::table::{Sheet, SheetRow, unguarded};
+use crate::table::{Sheet, SheetRow, unguarded, unguarded_as_at_first};
 
 impl Marks {
     /// No marks, if the file does not exist or has no rows.
@@ -20,6 +20,7 @@ impl Marks {
         columns.check(&sheet)?;
         let mut marks = Self { unread: columns.unread(&sheet), ..Self::default() };
         let mut positions: HashMap<String, usize> = HashMap::new();
+        let mut raters: HashMap<String, usize> = HashMap::new();
         let returned = returned::sheets(path, &columns)?;
         marks.warnings =
             [&sheet].into_iter().chain(&returned).flat_map(|sheet| sheet.warnings.clone()).collect();
@@ -28,14 +29,20 @@ impl Marks {
             let answer = read_answer(row, rubrics, &columns, samples)?;
             let (tuning, next) = (answer.tuning, marks.answers.len());
             let position = *positions.entry(answer.item.clone()).or_insert(next);
-            marks.answers.extend((position == next).then_some(answer));
+            if position == next {
+                marks.answers.push(answer);
+            }
             marks.answers[position].tuning |= tuning;
             for (index, criterion) in columns.criteria.iter().enumerate() {
                 let name = &criterion.name;
                 if let Some(grade) =
                     grade_of(criterion, &row.number(name)?).map_err(|message| row.error(name, message))?
                 {
-                    let rater = marks.rater(row.cell(RATER).trim());
+                    let written = row.cell(RATER).trim();
+                    let rater = *raters.entry(squeezed(written)).or_insert_with(|| {
+                        marks.raters.push(written.to_owned());
+                        marks.raters.len() - 1
+                    });
                     let slots = &mut marks.answers[position].marks[index];
                     slots.resize(slots.len().max(rater + 1), None);
                     let earlier = slots[rater].replace(grade);
@@ -68,13 +75,6 @@ impl Marks {
 
         Ok(marks)
     }
-
-    fn rater(&mut self, name: &str) -> usize {
-        self.raters.iter().position(|known| squeezed(known) == squeezed(name)).unwrap_or_else(|| {
-            self.raters.push(name.to_owned());
-            self.raters.len() - 1
-        })
-    }
 }
 
 fn read_answer(
@@ -84,23 +84,19 @@ fn read_answer(
     samples: &Samples,
 ) -> Result<Answer, Error> {
     let drawn = row.cell(ITEM).trim();
-    let mut submissions = Vec::new();
-    for (rubric, inputs) in rubrics.iter().zip(&columns.inputs) {
-        let values = inputs.iter().map(|(input, column)| {
-            let cell = row.text(column)?;
-            let cell = if drawn.is_empty() { cell } else { unguarded(cell) };
-            value_of(input, cell).map_err(|message| row.error(column, message))
-        });
-        submissions.push(Submission { rubric: rubric.clone(), values: values.collect::<Result<_, _>>()? });
-    }
-    let values = || submissions.iter().flat_map(|submission| &submission.values);
     let case = match drawn {
         "" => row.text(if row.cell(CASE).trim().is_empty() { "id" } else { CASE })?.trim(),
         _ => samples.case_of(drawn).ok_or_else(|| {
             row.error(ITEM, format!("`{drawn}` is not in the record of samples beside this file; restore that, or empty this cell"))
         })?,
     };
-    let key = item(case, values());
+    let key_of = |submissions: &[Submission]| item(case, submissions.iter().flat_map(|it| &it.values));
+    let mut submissions =
+        read_inputs(row, rubrics, columns, if drawn.is_empty() { |cell| cell } else { unguarded })?;
+    if !drawn.is_empty() && key_of(&submissions) != drawn {
+        submissions = read_inputs(row, rubrics, columns, unguarded_as_at_first)?;
+    }
+    let key = key_of(&submissions);
     if !drawn.is_empty() && key != drawn {
         let repair = "restore the text (spreadsheets rewrite numbers and dates), or empty this cell to make it an ordinary mark";
         return Err(row.error(ITEM, format!("this row's text is not what was drawn; {repair}")));
@@ -121,6 +117,22 @@ fn read_answer(
     let tuning = grade_of(&flag, &row.number(TUNING)?).map_err(|message| row.error(TUNING, message))?
         == Some(Grade::Binary(true));
     Ok(Answer { item: key, case, submissions, marks: vec![Vec::new(); columns.criteria.len()], tuning })
+}
+
+fn read_inputs(
+    row: SheetRow<'_>,
+    rubrics: &[Rubric],
+    columns: &Columns<'_>,
+    text_of: fn(&str) -> &str,
+) -> Result<Vec<Submission>, Error> {
+    let mut submissions = Vec::new();
+    for (rubric, inputs) in rubrics.iter().zip(&columns.inputs) {
+        let values = inputs.iter().map(|(input, column)| {
+            value_of(input, text_of(row.text(column)?)).map_err(|message| row.error(column, message))
+        });
+        submissions.push(Submission { rubric: rubric.clone(), values: values.collect::<Result<_, _>>()? });
+    }
+    Ok(submissions)
 }
 
 #[cfg(test)]

@@ -20,12 +20,14 @@ const CHECKED: &str = include_str!("checked.rs.in");
 const JUDGED: &str = include_str!("judged.rs.in");
 const BOT: &str = include_str!("bot.rs.in");
 const CASES: &str = include_str!("cases.csv");
+/// Git would otherwise change the line breaks inside cells on Windows, and with them the prompts that were recorded.
+const ATTRIBUTES: &str = "evals/** -text";
 const DEFAULT_NAME: &str = "evals";
 
 /// Add a working study, its cases and its dependencies to a crate
 ///
 /// The study passes `cargo test` with no key, because code checks its answers until you name a judge. No file is
-/// overwritten, and Cargo.toml is only added to.
+/// overwritten, and Cargo.toml and .gitattributes are only added to.
 #[derive(Args)]
 #[command(after_help = "Examples:
   gradus init
@@ -112,6 +114,12 @@ impl Command {
             files::replace(&path, |out| out.write_all(text.as_bytes()))
                 .map_err(|cause| unwritten(&path, cause))?;
         }
+        let attributes = root.join(".gitattributes");
+        if add_line(&attributes, ATTRIBUTES).map_err(|cause| unwritten(&attributes, cause))? {
+            notes.push(format!(
+                "`{ATTRIBUTES}` was added to .gitattributes, so that Git leaves line endings alone."
+            ));
+        }
         Ok(Started {
             created: new_files.iter().map(|(path, _)| shown(path)).collect(),
             dependencies: dependencies.into_iter().map(|(name, _)| name).collect(),
@@ -158,6 +166,19 @@ impl Command {
 fn create(path: &Path, content: &str) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     std::fs::File::create_new(path)?.write_all(content.as_bytes())
+}
+
+/// False if the file has the line already.
+fn add_line(path: &Path, line: &str) -> std::io::Result<bool> {
+    let old = if path.exists() { std::fs::read(path)? } else { Vec::new() };
+    let old = String::from_utf8_lossy(&old);
+    if old.lines().any(|known| known.split_whitespace().eq(line.split_whitespace())) {
+        return Ok(false);
+    }
+    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let before = if old.is_empty() || old.ends_with('\n') { "" } else { ending };
+    write!(std::fs::File::options().create(true).append(true).open(path)?, "{before}{line}{ending}")?;
+    Ok(true)
 }
 
 impl Answer for Started {}

@@ -8,7 +8,7 @@ use gradus_core::{listed, suggestion};
 
 use super::column::Column;
 use crate::error::{Error, ErrorKind};
-use crate::names::folded;
+use crate::names::{composed, folded};
 use crate::report::print;
 use crate::report::text::safe;
 use crate::table::read_text;
@@ -44,7 +44,7 @@ pub(super) enum Capitals {
 pub(super) fn assignment(text: &str) -> Result<(String, String), String> {
     let (column, value) =
         text.split_once('=').ok_or("write a column, `=` and a value, as in `judge=small`")?;
-    Ok((column.trim().to_owned(), value.trim().to_owned()))
+    Ok((column.trim().to_owned(), composed(value.trim()).into_owned()))
 }
 
 impl Source {
@@ -98,7 +98,7 @@ impl Source {
             lines.push(line);
             for ((place, cells), found) in places.iter().zip(&mut cells).zip(&mut found) {
                 *found |= place.is_some();
-                cells.push(place.map_or("", |place| trimmed(&fields[place].1)).to_owned());
+                cells.push(composed(place.map_or("", |place| trimmed(&fields[place].1))).into_owned());
             }
         })?;
         for warning in warnings {

@@ -22,7 +22,8 @@ pub(super) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
     };
     let factors = run.factors.iter().map(|factor| factor.name.clone());
     let header = BEFORE_FACTORS.map(unclaimed).into_iter().chain(factors).chain(AFTER_FACTORS.map(unclaimed));
-    let mut writer = CsvWriter::new(out, ',', &Vec::from_iter(header.map(|name| inert(&name))))?;
+    let mut writer = CsvWriter::new(out, ',')?;
+    writer.row(header.map(|name| inert(&name)))?;
     for trial in run.records() {
         let (case, configuration) = (&run.cases[trial.case], &run.configurations[trial.configuration]);
         let levels = run.factors.iter().map(|factor| configuration.level(&factor.name).unwrap_or_default());

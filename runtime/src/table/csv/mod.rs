@@ -11,8 +11,8 @@ use super::header::Header;
 use super::record::{Cell, Content, Kind, Record};
 use conventions::Conventions;
 use layout::Layout;
-use scanner::{Dialect, Row};
-pub(crate) use write::{CsvWriter, guarded, unguarded};
+use scanner::{Dialect, QUOTING, Row};
+pub(crate) use write::{CsvWriter, guarded, unguarded, unguarded_as_at_first};
 
 pub(super) const DELIMITERS: [char; 3] = [',', ';', '\t'];
 
@@ -52,8 +52,8 @@ impl Grid {
     fn open(layout: &Layout, text: &mut Text) -> Result<Self, Fault> {
         layout.seek(text)?;
         let mut dialect = Dialect::new(layout.delimiter);
-        let no_row = Row { line: layout.line, cells: Vec::new(), starts_with_quote: false };
-        let Row { line, cells: names, starts_with_quote } = dialect.next_row(text, &[])?.unwrap_or(no_row);
+        let Row { line, cells: names, starts_with_quote, .. } =
+            dialect.next_row(text, &[])?.unwrap_or_default();
         let is_other_delimiter =
             |char| char != layout.delimiter && (DELIMITERS.contains(&char) || char == '|');
         if let [only] = &names[..]
@@ -71,7 +71,12 @@ impl Grid {
 
     fn next_record(&self, text: &mut Text) -> Result<Option<Record>, Fault> {
         let names = &self.header.names;
-        let Some(Row { line, cells, .. }) = self.dialect.next_row(text, names)? else { return Ok(None) };
+        let Some(row) = self.dialect.next_row(text, names)? else { return Ok(None) };
+        let doubt = match self.swallowing(&row) {
+            Some(fault) if self.dialect.doubts_quotes => return Err(fault),
+            doubt => doubt,
+        };
+        let Row { line, cells, .. } = row;
         let counts = || format!("the header has {} columns and this row has {}", names.len(), cells.len());
         if let Some(unfilled) = names.get(cells.len()) {
             let fix = "add the missing cells, or quote the cell that holds a line break";
@@ -83,9 +88,28 @@ impl Grid {
                 format!("quote any cell that holds a {noun}, and check that the header is the first row");
             return Err(Fault::new(line, format!("{}; {fix}", counts())));
         }
-        self.header
-            .record(line, cells.into_iter().map(|cell| Cell::new(Kind::Text, cell)).collect())
-            .map(Some)
+        let cells = cells.into_iter().map(|cell| Cell::new(Kind::Text, cell)).collect();
+        Ok(Some(Record { doubt, ..self.header.record(line, cells)? }))
+    }
+
+    /// Notices a row that would be whole rows if its quotes were text, such as inches or ditto marks.
+    fn swallowing(&self, row: &Row) -> Option<Fault> {
+        let (names, delimiter) = (&self.header.names, self.dialect.delimiter);
+        if !row.spans_lines && row.cells.len() >= names.len() {
+            return None;
+        }
+        let column = names.get(row.cells.iter().position(|cell| cell.contains(delimiter))?)?;
+        let unquoted = row.cells.join(&delimiter.to_string());
+        let mut lines = unquoted.split(['\r', '\n']).filter(|line| !line.is_empty());
+        if !lines.all(|line| line.split(delimiter).count() == names.len()) {
+            return None;
+        }
+        let cause = "the quote that opens this cell takes in what look like other cells or whole rows";
+        let mut fix = format!("if the quote is part of the text, {QUOTING}");
+        if self.dialect.doubts_quotes {
+            fix += "; if not, put the header's names in quotes too";
+        }
+        Some(Fault::in_field(row.line, column, format!("{cause}; {fix}")))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::table::decode::{Text, line_breaks, split_line};
 use crate::table::fault::Fault;
 use crate::table::record::{MAX_FIELDS, check_size};
 
-const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
+pub(super) const QUOTING: &str = "put the whole cell in quotes, and write each quote inside it twice (\"\")";
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -19,10 +19,12 @@ pub(super) struct Dialect {
     pub doubts_quotes: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Row {
     pub line: u64,
     pub cells: Vec<String>,
     pub starts_with_quote: bool,
+    pub spans_lines: bool,
 }
 
 impl Dialect {
@@ -63,7 +65,7 @@ impl Scanner<'_> {
             cells.push(self.cell(names.get(cells.len()).map_or("", |name| name))?);
             if cells.len() > MAX_FIELDS || !self.skip(self.dialect.delimiter) {
                 check_size(line, 0, cells.len())?;
-                return Ok(Row { line, cells, starts_with_quote });
+                return Ok(Row { line, cells, starts_with_quote, spans_lines: self.line > line });
             }
         }
     }

@@ -5,24 +5,26 @@ use std::io::{self, Write};
 
 use super::needs_quotes;
 
+const SIGNS: [char; 12] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '﹦', '﹢', '﹣', '﹫'];
+
 pub(crate) struct CsvWriter<W> {
     out: W,
-    delimiter: char,
+    pub delimiter: char,
 }
 
 impl<W: Write> CsvWriter<W> {
-    /// Starts a file with its header.
-    pub fn new(mut out: W, delimiter: char, names: &[String]) -> io::Result<Self> {
+    pub fn new(mut out: W, delimiter: char) -> io::Result<Self> {
         // Without the byte-order mark, Excel reads the file in a legacy encoding.
         write!(out, "\u{feff}")?;
-        let mut writer = Self { out, delimiter };
-        // Another delimiter would fit `a;"b,c"` too, but not `"a";"b,c"`.
-        writer.write(names, names.iter().any(|name| needs_quotes(name)))?;
-        Ok(writer)
+        Ok(Self { out, delimiter })
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
         self.write(cells, false)
+    }
+
+    pub fn quoted_row(&mut self, cells: &[String]) -> io::Result<()> {
+        self.write(cells, true)
     }
 
     fn write(
@@ -46,7 +48,17 @@ impl<W: Write> CsvWriter<W> {
     }
 }
 
+/// Spreadsheets skip what cannot be seen, and those set to Chinese or Japanese take the full-width signs too.
 fn could_be_a_formula(text: &str) -> bool {
+    let is_skipped = |char: char| {
+        char.is_whitespace()
+            || char.is_control()
+            || matches!(char, '\'' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    };
+    starts_as_a_formula(text) || text.trim_start_matches(is_skipped).starts_with(SIGNS)
+}
+
+fn starts_as_a_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
@@ -58,4 +70,9 @@ pub(crate) fn guarded(text: &str) -> String {
 /// Undoes [`guarded`].
 pub(crate) fn unguarded(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| could_be_a_formula(text)).unwrap_or(cell)
+}
+
+/// Undoes the guard of gradus 0.1, which covered fewer spellings.
+pub(crate) fn unguarded_as_at_first(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| starts_as_a_formula(text)).unwrap_or(cell)
 }

@@ -5,24 +5,33 @@ use super::tree::outside_strings;
 use crate::table::decode::Text;
 use crate::table::fault::Fault;
 
-/// An array that is being read.
+/// An array or an object that is being read.
 pub(super) struct Container {
+    closer: char,
     is_at_start: bool,
+    /// In an object, the key of the value ahead.
+    pub key: Option<String>,
 }
 
 impl Container {
     pub fn open(text: &mut Text) -> Result<Self, Fault> {
-        expect(text, '[')?;
-        Ok(Self { is_at_start: true })
+        let (opener, closer) = if peek(text)? == Some('{') { ('{', '}') } else { ('[', ']') };
+        expect(text, opener)?;
+        Ok(Self { closer, is_at_start: true, key: None })
     }
 
     /// Moves to the next value, or past the end if there is none.
     pub fn next(&mut self, text: &mut Text) -> Result<bool, Fault> {
-        if peek(text)? == Some(']') {
-            return expect(text, ']').map(|()| false);
+        if peek(text)? == Some(self.closer) {
+            return expect(text, self.closer).map(|()| false);
         }
         if !std::mem::take(&mut self.is_at_start) {
             expect(text, ',')?;
+        }
+        if self.closer == '}' {
+            let key = serde_json::from_str(&value(text)?);
+            self.key = Some(key.map_err(|_| unexpected(text, "a key in double quotes"))?);
+            expect(text, ':')?;
         }
         match peek(text)? {
             None | Some(',' | ']' | '}') => Err(unexpected(text, "a value")),

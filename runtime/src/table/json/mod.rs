@@ -1,8 +1,10 @@
 //! Splits JSON and JSON Lines into records.
 
 mod container;
+mod layout;
 mod tree;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -12,8 +14,9 @@ use super::decode::Text;
 use super::fault::Fault;
 use super::header::Header;
 use super::record::{Cell, Content, Kind, MAX_FIELDS, Record, check_size, first_repeated};
+use crate::names::same_name;
 use container::{Container, expect_end, peek, value};
-use tree::{Members, check_depth};
+use tree::{Members, check_depth, outside_strings};
 pub(super) use tree::{Tree, cause};
 
 const ONE_ON_EACH_LINE: &str = "write one whole JSON object on each line";
@@ -33,17 +36,52 @@ pub(super) fn lines(mut text: Text) -> Content {
 }
 
 pub(super) fn document(mut text: Text) -> Result<Content, Fault> {
-    if peek(&mut text)?.is_none() {
-        return Ok(Content::new(Header::default(), || Ok(None)));
-    }
-    let (mut array, mut names) = (Container::open(&mut text)?, Names::default());
-    Ok(Content::new(Header::default(), move || {
-        if !array.next(&mut text)? {
-            return expect_end(&mut text).map(|()| None);
+    let Some(opener) = peek(&mut text)? else { return Ok(Content::new(Header::default(), || Ok(None))) };
+    let is_wrapped = opener == '{';
+    let (mut records, mut doubt) =
+        if is_wrapped { layout::open_records(&mut text)? } else { (Container::open(&mut text)?, None) };
+    let mut names = Names::default();
+    Ok(Content::new(Header { is_wrapped, ..Header::default() }, move || {
+        if !records.next(&mut text)? {
+            return if is_wrapped { Ok(None) } else { expect_end(&mut text).map(|()| None) };
         }
         let line = text.line;
-        names.admit(record(line, &value(&mut text)?, ONE_ARRAY)?).map(Some)
+        let mut record = record(line, &value(&mut text)?, ONE_ARRAY)?;
+        if let Some(key) = records.key.take() {
+            identify(&mut record, key)?;
+        }
+        names.admit(Record { doubt: doubt.take(), ..record }).map(Some)
     }))
+}
+
+/// Gives a record its key for an id, unless it has one.
+fn identify(record: &mut Record, key: String) -> Result<(), Fault> {
+    if record.names().next() == Some("0") {
+        let fix = r#"write an object for each row, as pandas does with `orient="records"`"#;
+        return Err(
+            Fault::in_field(record.line, &key, format!("this is a column and no record; {fix}")).fatal()
+        );
+    }
+    if !record.names().any(|name| same_name(name, "id")) {
+        let id = Cell::new(Kind::Json, serde_json::Value::from(key).to_string());
+        record.fields.insert(0, ("id".into(), id));
+    }
+    Ok(())
+}
+
+/// Python writes a missing value as a bare `NaN`.
+fn with_null_for_nan(json: &str) -> Cow<'_, str> {
+    if !json.contains("NaN") {
+        return json.into();
+    }
+    let (mut mended, mut copied) = (String::new(), 0);
+    for (offset, byte) in outside_strings(json) {
+        if byte == b'N' && offset >= copied && json[offset..].starts_with("NaN") {
+            mended.extend([&json[copied..offset], "null"]);
+            copied = offset + "NaN".len();
+        }
+    }
+    (mended + &json[copied..]).into()
 }
 
 /// The names that a file's records have used so far. The records share one copy of each.
@@ -93,7 +131,8 @@ pub(super) fn record_of(value: &impl Serialize, line: u64) -> Result<Record, Fau
 }
 
 fn record(line: u64, json: &str, fix: &str) -> Result<Record, Fault> {
-    let Members(members) = serde_json::from_str(json).map_err(|error| malformed(line, &error, fix))?;
+    let json = with_null_for_nan(json);
+    let Members(members) = serde_json::from_str(&json).map_err(|error| malformed(line, &error, fix))?;
     let fields =
         members.into_iter().map(|(key, value)| (key.into(), Cell::new(Kind::Json, value.get().to_owned())));
     let record = Record::new(line, fields.collect());

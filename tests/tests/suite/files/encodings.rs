@@ -58,3 +58,28 @@ async fn the_warning_is_given_for_answers_marks_and_reviews() {
         assert_one(&results.warnings, &[name, "windows-1252", "café"]);
     }
 }
+
+#[tokio::test]
+async fn windows_1252_is_read_where_some_of_it_could_be_utf_8() {
+    for (bytes, text) in [
+        (&b"\x84Gru\xDF\x93"[..], "„Gruß“"),
+        (b"\x93S\xCD\x94", "“SÍ”"),
+        (b"\xAB\xA0caf\xE9\xA0\xBB", "«\u{a0}café\u{a0}»"),
+        (b"\xAB\xA0d\xE9j\xE0\x85\xA0\xBB", "«\u{a0}déjà…\u{a0}»"),
+        (b"Spa\xDF\x85", "Spaß…"),
+        (b"CAF\xC9\x85", "CAFÉ…"),
+    ] {
+        let reading = read::<Pair>("cases.csv", with_answer(bytes)).await.unwrap();
+        assert_eq!(reading.values[1].answer, text);
+        assert_one(&reading.warnings, &["windows-1252"]);
+    }
+}
+
+#[tokio::test]
+async fn utf_8_is_read_where_it_could_be_windows_1252() {
+    for text in ["TNFα", "5 kΩ", "hɒt", "iPhone用", "voilà", "są", "א", "PDF، ملف", "Spaß…", "Zoe\u{308}"]
+    {
+        let reading = read::<Pair>("cases.csv", with_answer(text.as_bytes())).await.unwrap();
+        assert_eq!((&*reading.values[1].answer, reading.warnings.len()), (text, 0));
+    }
+}

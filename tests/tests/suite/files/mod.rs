@@ -1,6 +1,9 @@
 //! Users' files, as their tools write them.
 
 mod encodings;
+mod formulas;
+mod layouts;
+mod slips;
 
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
@@ -47,4 +50,16 @@ where
 fn assert_one(warnings: &[String], parts: &[&str]) {
     let has_all = |warning: &&String| parts.iter().all(|part| warning.contains(part));
     assert_eq!(warnings.iter().filter(has_all).count(), 1, "{parts:?} in {warnings:?}");
+}
+
+impl<C> Reading<C> {
+    /// Each case's id and digest, which a baseline knows it by.
+    fn identities(&self) -> Vec<(&str, &str)> {
+        self.cases.iter().map(|case| (&*case.id, &*case.digest)).collect()
+    }
+}
+
+async fn assert_refused(name: &str, content: impl AsRef<[u8]>, expected: &str) {
+    let error = read::<Pair>(name, content).await.unwrap_err().to_string();
+    assert!(error.contains(name) && error.contains(expected), "no `{expected}` in: {error}");
 }

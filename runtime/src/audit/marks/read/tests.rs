@@ -73,3 +73,15 @@ fn marks_in_doubt_are_refused() {
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_rater_is_one_however_the_accents_are_stored() {
+    let content = "gold_answer,answer,safe,rater\na,b,yes,Zoë\na,c,no,Zoe\u{308}";
+    assert_eq!(marks(&saved("csv", content).1).unwrap().raters, ["Zoë"]);
+}
+
+#[test]
+fn a_row_of_totals_is_no_mark() {
+    let error = marks(&saved("csv", "gold_answer,answer,safe\na,b,yes\na,c,no\nTotal,,1").1).unwrap_err();
+    assert!(error.to_string().contains("line 4: the last row, `Total`, seems to sum up"), "{error}");
+}

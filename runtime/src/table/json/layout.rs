@@ -1,0 +1,87 @@
+//! Finds the records in a document that is an object: under one of its keys, or one under each.
+
+use gradus_core::listed;
+
+use super::ONE_ARRAY;
+use super::container::{Container, expect_end, peek, value};
+use crate::names::same_name;
+use crate::table::decode::Text;
+use crate::table::fault::{Fault, excerpt};
+
+const KEYS_OF_RECORDS: [&str; 9] =
+    ["cases", "examples", "tests", "test_cases", "data", "rows", "records", "items", "samples"];
+/// Other tools keep these lists beside their cases.
+const KEYS_OF_SETTINGS: [&str; 4] = ["evaluators", "report_evaluators", "providers", "prompts"];
+
+/// Opens the container of the records. The doubt is about another list that could have been it.
+pub(super) fn open_records(text: &mut Text) -> Result<(Container, Option<Fault>), Fault> {
+    let Survey { usual, others, is_keyed } = Survey::of(text)?;
+    text.rewind()?;
+    let mut document = Container::open(text)?;
+    let (key, unread) = match (&usual[..], &others[..]) {
+        _ if is_keyed => return Ok((document, None)),
+        ([key], unread) => (key, unread),
+        ([], [key]) => (key, &[][..]),
+        ([], []) => {
+            return Err(Fault::new(text.line, format!("this object holds no list of records; {ONE_ARRAY}")));
+        }
+        _ => {
+            let keys = listed(usual.iter().chain(&others).map(|key| excerpt(key)), "and");
+            return Err(Fault::of_file(format!("{keys} could each hold the records; keep one of them")));
+        }
+    };
+    while document.next(text)? && document.key.as_ref() != Some(key) {
+        skip(text)?;
+    }
+    let doubt = unread.first().map(|other| {
+        let cause =
+            format!("the records are those of `{}`, and `{}` is not read", excerpt(key), excerpt(other));
+        Fault::of_file(format!("{cause}; move its records there, or remove it"))
+    });
+    Ok((Container::open(text)?, doubt))
+}
+
+/// The keys that could hold the records.
+#[derive(Default)]
+struct Survey {
+    usual: Vec<String>,
+    others: Vec<String>,
+    /// Whether the document is itself an object of records.
+    is_keyed: bool,
+}
+
+impl Survey {
+    fn of(text: &mut Text) -> Result<Self, Fault> {
+        let (mut survey, mut document) = (Self::default(), Container::open(text)?);
+        let (mut members, mut objects) = (0, 0);
+        while document.next(text)? {
+            let key = document.key.take().unwrap_or_default();
+            let is_among = |keys: &[&str]| keys.iter().any(|known| same_name(known, &key));
+            let opener = peek(text)?;
+            let (is_list, holds_objects) = (opener == Some('['), skip(text)?);
+            members += 1;
+            objects += usize::from(opener == Some('{'));
+            if is_among(&KEYS_OF_RECORDS) && (is_list || holds_objects) {
+                survey.usual.push(key);
+            } else if is_list && holds_objects && !is_among(&KEYS_OF_SETTINGS) {
+                survey.others.push(key);
+            }
+        }
+        expect_end(text)?;
+        survey.is_keyed = objects == members && (members > 1 || survey.usual.is_empty());
+        Ok(survey)
+    }
+}
+
+/// Skips a value piece by piece, as it may be the whole table. True if it holds objects, and nothing else.
+fn skip(text: &mut Text) -> Result<bool, Fault> {
+    if !matches!(peek(text)?, Some('[' | '{')) {
+        return value(text).map(|_| false);
+    }
+    let (mut container, mut items, mut objects) = (Container::open(text)?, 0, 0);
+    while container.next(text)? {
+        items += 1;
+        objects += usize::from(value(text)?.starts_with('{'));
+    }
+    Ok(objects == items && items > 0)
+}
