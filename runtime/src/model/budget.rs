@@ -1,5 +1,6 @@
 //! Holds a run's paid calls to its cap.
 
+use std::collections::HashMap;
 use std::sync::Mutex;
 
 use super::{Price, Usage, lock};
@@ -9,6 +10,7 @@ use crate::settings::Cap;
 #[derive(Default)]
 pub(super) struct Budget {
     cap: Cap,
+    prices: HashMap<String, Price>,
     paid: Mutex<Paid>,
 }
 
@@ -24,8 +26,12 @@ struct Paid {
 }
 
 impl Budget {
-    pub fn new(cap: Cap) -> Self {
-        Self { cap, paid: Mutex::default() }
+    pub fn new(cap: Cap, prices: Vec<(String, Price)>) -> Self {
+        Self { cap, prices: prices.into_iter().collect(), paid: Mutex::default() }
+    }
+
+    pub fn cost(&self, model: &str, usage: Usage) -> Option<f64> {
+        self.prices.get(model).map(|price| price.of(usage))
     }
 
     fn needs_usage(&self) -> bool {
@@ -33,10 +39,12 @@ impl Budget {
     }
 
     /// Counts a call that is about to be made, or refuses it. `model` is `None` for the user's own code.
-    pub fn admit(&self, model: Option<&str>, price: Option<Price>) -> Result<(), Error> {
+    pub fn admit(&self, model: Option<&str>) -> Result<(), Error> {
         let mut paid = lock(&self.paid);
         let refuse = |message: String| Err(Error::new(ErrorKind::Cap, message));
-        if let Some(model) = model.filter(|_| price.is_none() && self.cap.cost.is_some()) {
+        if let Some(model) =
+            model.filter(|model| self.cap.cost.is_some() && !self.prices.contains_key(*model))
+        {
             return refuse(format!(
                 "the price of `{model}` is unknown, so its cost cannot be capped; add it to `prices` or gradus.toml"
             ));
@@ -64,12 +72,10 @@ impl Budget {
         Ok(())
     }
 
-    pub fn charge(&self, model: &str, price: Option<Price>, usage: Usage) {
+    pub fn charge(&self, model: &str, usage: Usage) {
         let mut paid = lock(&self.paid);
-        paid.tokens = [usage.input, usage.cached_input, usage.output]
-            .into_iter()
-            .fold(paid.tokens, u64::saturating_add);
-        paid.cost += price.map_or(0.0, |price| price.of(usage));
+        paid.tokens = paid.tokens.saturating_add(usage.total());
+        paid.cost += self.cost(model, usage).unwrap_or(0.0);
         if usage == Usage::default() {
             paid.unmetered.get_or_insert_with(|| model.to_owned());
         }

@@ -9,15 +9,15 @@ use futures_util::FutureExt;
 use gradus_core::ModelName;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
 use super::api::Api;
 use super::http::Fault;
-use super::rate::{GLANCE, Rate};
+use super::rate::Rate;
 use super::trace::{describe, span};
 use super::window::Window;
-use super::{CallError, Model, Request, Response};
+use super::{CallError, Halt, Model, Request, Response};
 use crate::error::{Error, ErrorKind, panic_message};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -101,6 +101,11 @@ impl Caller {
         matches!(self.target, Target::Named { .. })
     }
 
+    /// Whether this one can make the other's calls.
+    pub(super) fn stands_for(&self, other: &Self) -> bool {
+        other.is_named() && self.name() == other.name() && self.options == other.options
+    }
+
     pub(super) fn dropped_temperature(&self) -> bool {
         let Target::Named { api, .. } = &self.target else { return false };
         matches!(api.get(), Some(Ok(api)) if api.dropped_temperature())
@@ -115,21 +120,17 @@ impl Caller {
     }
 
     /// Calls the model, unless `halt` holds an error. An error that stops the run is put there.
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        halt: &OnceLock<Error>,
-    ) -> Result<Response, CallError> {
+    pub(super) async fn call(&self, request: &Request, halt: &Halt) -> Result<Response, CallError> {
         // Held through each backoff, so that a struggling server gets less traffic, and until `halt` is set.
         let _permit = self.permits.acquire().await;
         let outcome = self.retry(request, halt).await;
         if let Err(CallError::Stopped(error)) = &outcome {
-            halt.get_or_init(|| error.clone());
+            _ = halt.set(error.clone());
         }
         outcome
     }
 
-    async fn retry(&self, request: &Request, halt: &OnceLock<Error>) -> Result<Response, CallError> {
+    async fn retry(&self, request: &Request, halt: &Halt) -> Result<Response, CallError> {
         if Handle::try_current().is_err() {
             let message = "a model call needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
             return Err(Error::new(ErrorKind::Setting, message).into());
@@ -158,18 +159,13 @@ impl Caller {
                 let seconds = wait.as_secs();
                 return Err(CallError::Failed(format!("{message} (it asks for a wait of {seconds} s)")));
             }
-            pause(backoff(retries, retry_after), halt).await;
+            _ = timeout(backoff(retries, retry_after), halt.wait()).await;
             retries += 1;
         }
     }
 
     /// Waits for room under the limits, makes one attempt, and tells the limits how it went.
-    async fn paced_attempt(
-        &self,
-        request: &Request,
-        retries: u32,
-        halt: &OnceLock<Error>,
-    ) -> Result<Response, Fault> {
+    async fn paced_attempt(&self, request: &Request, retries: u32, halt: &Halt) -> Result<Response, Fault> {
         let slot = self.window.enter().await;
         let rate = self.rate.get_or_init(|| Rate::of(self.name()));
         let estimate = rate.admit(request, halt).await?;
@@ -182,7 +178,9 @@ impl Caller {
         match &outcome {
             Ok(response) => {
                 slot.answered();
-                estimate.into_iter().for_each(|estimate| rate.settle(estimate, response.usage));
+                if let Some(estimate) = estimate {
+                    rate.settle(estimate, response.usage);
+                }
             }
             // A user's own model has no status, and asks for a wait instead.
             Err(Fault::Call(CallError::Transient { retry_after, .. }))
@@ -232,14 +230,6 @@ impl Caller {
 
 fn parse(name: &str) -> Result<ModelName<'_>, Error> {
     ModelName::parse(name).map_err(|cause| Error::new(ErrorKind::Setting, cause))
-}
-
-/// Sleeps, but not on through a stop.
-async fn pause(wait: Duration, halt: &OnceLock<Error>) {
-    let end = Instant::now() + wait;
-    while halt.get().is_none() && Instant::now() < end {
-        sleep(GLANCE.min(end - Instant::now())).await;
-    }
 }
 
 /// The wait before the next attempt. Jitter keeps calls that failed together from returning together.

@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use gradus_core::ModelName;
 
 use super::caller::{Caller, Options};
-use super::{CallError, Finish, Model, Request, Response, Scope, limit_model};
+use super::{CallError, Finish, Halt, Model, Request, Response, Scope, limit_model};
 use crate::error::Error;
 
 /// Calls one model, with timeouts, retries and a bound on concurrency.
@@ -87,7 +87,7 @@ impl Client {
             Some(scope) => scope.complete(&self.caller, &request).await,
             None => {
                 super::Watch::note_stray(&self.caller);
-                Box::pin(self.caller.call(&request, &OnceLock::new())).await
+                Box::pin(self.caller.call(&request, &Halt::new())).await
             }
         }
     }
@@ -112,12 +112,16 @@ impl Client {
 
     /// Stops a trial's run, even if its system goes on.
     pub(crate) fn stop(&self, fault: &Error) {
-        self.scope.iter().for_each(|scope| scope.stop(fault));
+        if let Some(scope) = &self.scope {
+            scope.stop(fault);
+        }
     }
 
     /// Tells a trial's run that this model grades, in case it does so for the system.
     pub(crate) fn note_grading(&self) {
-        self.scope.iter().for_each(|scope| scope.note_grading(self.name()));
+        if let Some(scope) = &self.scope {
+            scope.note_grading(self.name());
+        }
     }
 
     pub(crate) fn most_at_once(&self) -> usize {

@@ -15,18 +15,20 @@
 //! ```
 
 mod api;
+mod backend;
 mod budget;
 mod caller;
 mod client;
 mod contract;
 mod http;
 mod json;
+mod ledger;
 mod local;
 mod logprobs;
 mod price;
 mod rate;
 mod recorder;
-mod rehearsal;
+mod replies;
 mod request;
 mod response;
 mod scope;
@@ -43,21 +45,25 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[cfg(feature = "cli")]
 pub(crate) use api::Access;
+pub(crate) use backend::Rehearsal;
 pub use client::{Client, IntoClient};
 pub use contract::{CallError, Model};
+use ledger::Ledger;
 pub use local::{Scripted, from_fn};
 pub(crate) use logprobs::Fork;
 pub use logprobs::Token;
 pub use price::Price;
 pub(crate) use rate::limit_model;
 pub(crate) use recorder::{Recorder, Terms, Unreached};
-pub(crate) use rehearsal::Rehearsal;
 pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};
 pub(crate) use scope::Scope;
 pub use tally::{Role, Sources, Spent};
 pub use tool::{Tool, ToolCall, ToolResult};
 pub(crate) use watch::Watch;
+
+/// The first error that must stop a run. Calls that wait wake when it is set.
+type Halt = tokio::sync::SetOnce<crate::error::Error>;
 
 /// A user's panic must not spread through a lock. No lock here is held across a half-made change.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,23 +1,24 @@
 //! Limits on requests and tokens a minute, which every client of a model in the process shares.
+//!
+//! Made by hand because a call's tokens are known only from its reply: an estimate is charged first, and then
+//! raised or refunded, which a limiter that only hands out permits cannot do.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep};
+use tokio::sync::{Notify, Semaphore};
+use tokio::time::{Instant, timeout};
 
-use super::{Request, Usage, lock};
+use super::{Halt, Request, Usage, lock};
 use crate::error::Error;
 
 /// How much lateness is made up for. Without it, a timer's coarse steps would lower a high rate.
 const SLACK: Duration = Duration::from_millis(100);
 /// Longer by the slack, so that making up for lateness cannot overfill a minute.
 const MINUTE: Duration = Duration::from_secs(60).saturating_add(SLACK);
-/// How often a waiting call looks for a stop, or for tokens that were given back.
-pub(super) const GLANCE: Duration = Duration::from_millis(250);
 const BYTES_IN_A_TOKEN: u64 = 4;
 
 /// Limits every call to this model from now on. Of several limits, the lowest holds.
@@ -27,9 +28,9 @@ pub(crate) fn limit_model(
     tokens_per_minute: Option<NonZeroU32>,
 ) {
     let rate = Rate::of(name);
-    let mut ledger = lock(&rate.ledger);
-    ledger.requests.lower(requests_per_minute);
-    ledger.tokens.lower(tokens_per_minute);
+    let mut allowances = lock(&rate.allowances);
+    allowances.requests.lower(requests_per_minute);
+    allowances.tokens.lower(tokens_per_minute);
     rate.limited.fetch_or(requests_per_minute.or(tokens_per_minute).is_some(), Ordering::Relaxed);
 }
 
@@ -38,7 +39,9 @@ pub(super) struct Rate {
     limited: AtomicBool,
     /// One permit, so that calls go in the order they came.
     queue: Semaphore,
-    ledger: Mutex<Ledger>,
+    allowances: Mutex<Allowances>,
+    /// Wakes the first in the queue, since tokens may have been given back.
+    settled: Notify,
 }
 
 /// The tokens that an attempt was charged before its real count was known.
@@ -47,16 +50,17 @@ pub(super) struct Estimate(u64);
 impl Rate {
     pub(super) fn of(name: &str) -> Arc<Self> {
         static MODELS: Mutex<BTreeMap<String, Arc<Rate>>> = Mutex::new(BTreeMap::new());
-        let new = || Self { limited: false.into(), queue: Semaphore::new(1), ledger: Mutex::default() };
+        let new = || Self {
+            limited: false.into(),
+            queue: Semaphore::new(1),
+            allowances: Mutex::default(),
+            settled: Notify::new(),
+        };
         Arc::clone(lock(&MODELS).entry(name.to_owned()).or_insert_with(|| Arc::new(new())))
     }
 
     /// Waits until an attempt may start, or the run stops. `None` if the model has no limit.
-    pub(super) async fn admit(
-        &self,
-        request: &Request,
-        halt: &OnceLock<Error>,
-    ) -> Result<Option<Estimate>, Error> {
+    pub(super) async fn admit(&self, request: &Request, halt: &Halt) -> Result<Option<Estimate>, Error> {
         if !self.limited.load(Ordering::Relaxed) {
             return Ok(None);
         }
@@ -65,31 +69,32 @@ impl Rate {
         let input = (bytes as u64).div_ceil(BYTES_IN_A_TOKEN);
         let _turn = self.queue.acquire().await;
         loop {
-            if let Some(error) = halt.get() {
-                return Err(error.clone());
-            }
-            let admitted = lock(&self.ledger).admit(input, Instant::now());
-            match admitted {
+            let wait = match lock(&self.allowances).admit(input, Instant::now()) {
                 Ok(estimate) => return Ok(Some(estimate)),
-                Err(wait) => sleep(wait.min(GLANCE)).await,
+                Err(wait) => wait,
+            };
+            tokio::select! {
+                error = halt.wait() => return Err(error.clone()),
+                _ = timeout(wait, self.settled.notified()) => {}
             }
         }
     }
 
     pub(super) fn settle(&self, estimate: Estimate, usage: Usage) {
-        lock(&self.ledger).settle(estimate, usage, Instant::now());
+        lock(&self.allowances).settle(estimate, usage, Instant::now());
+        self.settled.notify_one();
     }
 }
 
 #[derive(Default)]
-struct Ledger {
+struct Allowances {
     requests: Allowance,
     tokens: Allowance,
     /// The best guess at the next reply's length.
     last_output: u64,
 }
 
-impl Ledger {
+impl Allowances {
     /// Charges for an attempt, or says how long it must wait.
     fn admit(&mut self, input: u64, now: Instant) -> Result<Estimate, Duration> {
         let wait = self.requests.wait(now).max(self.tokens.wait(now));
@@ -108,8 +113,7 @@ impl Ledger {
             return;
         }
         self.last_output = usage.output;
-        let used = usage.input.saturating_add(usage.cached_input).saturating_add(usage.output);
-        let (due, charged) = (self.tokens.time_for(used), self.tokens.time_for(estimate));
+        let (due, charged) = (self.tokens.time_for(usage.total()), self.tokens.time_for(estimate));
         match due.checked_sub(charged) {
             Some(more) => self.tokens.charge(more, now),
             None => self.tokens.refund(charged - due),
@@ -156,16 +160,16 @@ mod tests {
 
     /// The calls that start in each of ten minutes, on a clock that wakes up to 5 ms late.
     fn calls_by_minute(requests: u32, tokens: u32, guessed_input: u64, usage: Usage) -> [u32; 10] {
-        let mut ledger = Ledger::default();
-        ledger.requests.lower(NonZeroU32::new(requests));
-        ledger.tokens.lower(NonZeroU32::new(tokens));
+        let mut allowances = Allowances::default();
+        allowances.requests.lower(NonZeroU32::new(requests));
+        allowances.tokens.lower(NonZeroU32::new(tokens));
         let (start, mut random) = (Instant::now(), fastrand::Rng::with_seed(7));
         let (mut now, mut minutes) = (start, [0; 10]);
         while let Some(calls) = minutes.get_mut((now - start).as_secs() as usize / 60) {
-            match ledger.admit(guessed_input, now) {
+            match allowances.admit(guessed_input, now) {
                 Ok(estimate) => {
                     *calls += 1;
-                    ledger.settle(estimate, usage, now);
+                    allowances.settle(estimate, usage, now);
                 }
                 Err(wait) => now += wait + Duration::from_millis(random.u64(..=5)),
             }
@@ -213,7 +217,7 @@ mod tests {
             limit_model("limited three times", NonZeroU32::new(requests), NonZeroU32::new(tokens));
         }
         let rate = Rate::of("limited three times");
-        let Ledger { requests, tokens, .. } = &*lock(&rate.ledger);
+        let Allowances { requests, tokens, .. } = &*lock(&rate.allowances);
         assert_eq!((requests.per_minute, tokens.per_minute), (NonZeroU32::new(30), NonZeroU32::new(900)));
     }
 }

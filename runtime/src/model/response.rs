@@ -122,6 +122,10 @@ impl Usage {
     pub fn new(input: u64, cached_input: u64, output: u64) -> Self {
         Self { input, cached_input, output }
     }
+
+    pub(super) fn total(self) -> u64 {
+        self.input.saturating_add(self.cached_input).saturating_add(self.output)
+    }
 }
 
 impl AddAssign for Usage {

@@ -11,9 +11,10 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::caller::Caller;
 use super::json::{compact, encoded};
-use super::recorder::{Call, Subject};
+use super::replies::{Call, Subject};
 use super::response::milliseconds;
-use super::{CallError, Client, IntoClient, Price, Recorder, Request, Response, Role, Spent, Usage, lock};
+use super::tally::Source;
+use super::{CallError, Client, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
 use crate::error::{Error, ErrorKind};
 use crate::store::Key;
 
@@ -99,16 +100,16 @@ impl Scope {
     {
         let recorder = &self.0.recorder;
         let call = sorted_json(key)
-            .and_then(|key| self.call(Subject::Code(label), &key, Ok(recorder.code_endpoint())))
+            .and_then(|key| self.call(Subject::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
             .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), &cause))
             .inspect_err(|error| self.stop(error))
             .map_err(CallError::Stopped)?;
         let mut own_error: Option<BoxError> = None;
         let make = async {
-            if let Some(error) = recorder.halt().get() {
+            if let Some(error) = recorder.halt.get() {
                 return Err(error.clone().into());
             }
-            recorder.budget().admit(None, None)?;
+            recorder.ledger.budget.admit(None)?;
             let started = Instant::now();
             self.0.recording.fetch_add(1, Ordering::Relaxed);
             let outcome = future.await;
@@ -118,21 +119,21 @@ impl Scope {
                 Err(error) => Err(CallError::Failed(own_error.insert(error.into()).to_string())),
             }
         };
-        let outcome: Result<Timed<T>, CallError> = recorder.answer(call, make).await;
-        self.settle(None, outcome.as_ref().map(|timed| (Usage::default(), timed.latency)));
-        outcome.map(|timed| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
+        let outcome = recorder.replies.answer::<Timed<T>>(call, make).await;
+        self.settle("", outcome.as_ref().map(|(timed, source)| (Usage::default(), timed.latency, *source)));
+        outcome.map(|(timed, _)| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
     }
 
     /// A call inside `trial.record` is the user's own code, and is recorded as that.
     pub(super) fn note_stray(&self, model: &str) {
         if self.0.recording.load(Ordering::Relaxed) == 0 {
-            self.0.recorder.note_stray(model);
+            lock(&self.0.recorder.ledger.notes).strays.insert(model.to_owned());
         }
     }
 
     pub(super) fn note_grading(&self, model: &str) {
         if self.0.role == Role::System {
-            self.0.recorder.note_steering(model);
+            lock(&self.0.recorder.ledger.notes).steering.insert(model.to_owned());
         }
     }
 
@@ -157,52 +158,30 @@ impl Scope {
         request: &Request,
     ) -> Result<Response, CallError> {
         self.0.unfinished.fetch_add(1, Ordering::Relaxed);
-        let outcome = self.answer(&self.0.recorder.enlist(self.0.role, caller), request).await;
+        let outcome = self.answer(&self.0.recorder.ledger.enlist(self.0.role, caller), request).await;
         self.0.unfinished.fetch_sub(1, Ordering::Relaxed);
         self.settle(
-            self.0.recorder.price(caller.name()),
-            outcome.as_ref().map(|response| (response.usage, response.latency)),
+            caller.name(),
+            outcome.as_ref().map(|(reply, source)| (reply.usage, reply.latency, *source)),
         );
-        outcome
+        Ok(outcome?.0)
     }
 
-    async fn answer(&self, caller: &Caller, request: &Request) -> Result<Response, CallError> {
-        let recorder = &self.0.recorder;
-        let rehearse = |key| {
-            recorder.rehearsal().iter_mut().for_each(|rehearsal| rehearsal.count(key, request));
-            CallError::Failed("a dry run makes no call".to_owned())
-        };
-        let stand_ins = recorder.rehearsal().map(|mut rehearsal| {
-            rehearsal.first.get_or_insert_with(|| (caller.name().to_owned(), request.clone()));
-            rehearsal.stand_ins
-        });
-        // The endpoint may be unknown for want of a key, and counting needs none.
-        if stand_ins
-            .is_some_and(|stand_ins| stand_ins || caller.endpoint().is_none_or(|endpoint| endpoint.is_err()))
-        {
-            return Err(rehearse(None));
-        }
-        let Some(endpoint) = caller.endpoint() else {
-            let response = Box::pin(caller.call(request, recorder.halt())).await?;
-            recorder.count(|sources| &mut sources.local);
-            return Ok(response);
+    async fn answer(&self, caller: &Caller, request: &Request) -> Result<(Response, Source), CallError> {
+        let Recorder { replies, backend, ledger, halt } = &*self.0.recorder;
+        let Some(endpoint) = backend.endpoint(caller, request) else {
+            return Ok((Box::pin(backend.call(caller, request, None, ledger, halt)).await?, Source::Local));
         };
         let call = self
             .call(Subject::Model(caller.name()), request, endpoint)
             .map_err(|cause| not_json("the request", &cause))?;
-        let rehearsed = stand_ins.map(|_| call.key);
+        let key = call.key;
         let make = async {
-            if rehearsed.is_some() {
-                return Err(rehearse(rehearsed));
-            }
-            let price = recorder.price(caller.name());
-            recorder.budget().admit(Some(caller.name()), price)?;
-            let response = caller.call(request, recorder.halt()).await?;
-            recorder.budget().charge(caller.name(), price, response.usage);
+            let response = backend.call(caller, request, Some(key), ledger, halt).await?;
             Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", &cause))?)
         };
         // Pinned here, or each function that it passes through would hold a copy of it.
-        recorder.answer(call, std::pin::pin!(make)).await
+        replies.answer(call, std::pin::pin!(make)).await
     }
 
     fn call<'a>(
@@ -227,11 +206,13 @@ impl Scope {
         Ok(Call { key, json, endpoint, role, subject })
     }
 
-    fn settle(&self, price: Option<Price>, outcome: Result<(Usage, Duration), &CallError>) {
+    fn settle(&self, model: &str, outcome: Result<(Usage, Duration, Source), &CallError>) {
+        let ledger = &self.0.recorder.ledger;
         match outcome {
-            Ok((usage, latency)) => {
+            Ok((usage, latency, source)) => {
+                lock(&ledger.sources).count(source);
                 let metered = usage != Usage::default();
-                let cost = price.filter(|_| metered).map(|price| price.of(usage));
+                let cost = ledger.budget.cost(model, usage).filter(|_| metered);
                 let (unpriced, unmetered) = (cost.is_none().into(), (!metered).into());
                 *lock(&self.0.spent) +=
                     Spent { calls: 1, usage, latency, cost: cost.unwrap_or(0.0), unpriced, unmetered };
@@ -239,14 +220,14 @@ impl Scope {
             Err(CallError::Stopped(error)) => self.stop(error),
             Err(_) => {
                 self.0.failed.store(true, Ordering::Relaxed);
-                self.0.recorder.count(|sources| &mut sources.failed);
+                lock(&ledger.sources).failed += 1;
             }
         }
     }
 
     pub(crate) fn stop(&self, error: &Error) {
         self.0.stopped.get_or_init(|| error.clone());
-        self.0.recorder.halt().get_or_init(|| error.clone());
+        _ = self.0.recorder.halt.set(error.clone());
     }
 }
 

@@ -38,6 +38,26 @@ pub struct Sources {
     pub local: u64,
 }
 
+/// What answered a call.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Recording,
+    Cache,
+    Call,
+    Local,
+}
+
+impl Sources {
+    pub(super) fn count(&mut self, source: Source) {
+        match source {
+            Source::Recording => self.replayed += 1,
+            Source::Cache => self.cached += 1,
+            Source::Call => self.called += 1,
+            Source::Local => self.local += 1,
+        }
+    }
+}
+
 fn is_zero(count: &u64) -> bool {
     *count == 0
 }

@@ -104,7 +104,7 @@ async fn a_shared_call_survives_the_trial_that_began_it() {
 #[test]
 fn clients_made_by_name_share_a_caller_within_a_run() {
     let recorder = Project::new().open(Mode::Auto);
-    let caller = |client: Client| recorder.enlist(Role::System, &client.caller);
+    let caller = |client: Client| recorder.ledger.enlist(Role::System, &client.caller);
     let named = || Client::new("openai:m").unwrap();
     assert!(Arc::ptr_eq(&caller(named()), &caller(named())));
     assert!(!Arc::ptr_eq(&caller(named()), &caller(named().api_key("another"))));

@@ -1,0 +1,77 @@
+//! What becomes of a call that no stored reply answers: it is made, or a dry run counts it.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use super::caller::Caller;
+use super::{CallError, Halt, Ledger, Request, Response, lock};
+use crate::error::Error;
+use crate::store::Key;
+
+pub(super) enum Backend {
+    Live,
+    Rehearse(Mutex<Rehearsal>),
+}
+
+impl Backend {
+    /// Where the model is served, or `None` if no stored reply may answer the request.
+    pub fn endpoint<'a>(&self, caller: &'a Caller, request: &Request) -> Option<Result<&'a str, Error>> {
+        let Self::Rehearse(rehearsal) = self else { return caller.endpoint() };
+        let mut rehearsal = lock(rehearsal);
+        rehearsal.first.get_or_insert_with(|| (caller.name().to_owned(), request.clone()));
+        // The endpoint may be unknown for want of a key, and counting needs none.
+        caller.endpoint().filter(|endpoint| endpoint.is_ok() && !rehearsal.stand_ins)
+    }
+
+    /// A call has a key if its model has an [`endpoint`](Self::endpoint). One without costs nothing.
+    pub async fn call(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        key: Option<Key>,
+        ledger: &Ledger,
+        halt: &Halt,
+    ) -> Result<Response, CallError> {
+        if let Self::Rehearse(rehearsal) = self {
+            lock(rehearsal).count(key, request);
+            return Err(CallError::Failed("a dry run makes no call".to_owned()));
+        }
+        if key.is_some() {
+            ledger.budget.admit(Some(caller.name()))?;
+        }
+        let response = caller.call(request, halt).await?;
+        if key.is_some() {
+            ledger.budget.charge(caller.name(), response.usage);
+        }
+        Ok(response)
+    }
+}
+
+/// The calls that a dry run would have made.
+#[derive(Default)]
+pub(crate) struct Rehearsal {
+    /// Whether the requests hold stand-ins, so that no reply can be at hand and equal ones will differ.
+    pub stand_ins: bool,
+    /// How many would be paid for.
+    pub calls: u64,
+    /// The length of their messages.
+    pub characters: usize,
+    /// The first request, with its model's name.
+    pub first: Option<(String, Request)>,
+    seen: HashSet<Key>,
+}
+
+impl Rehearsal {
+    pub fn new(stand_ins: bool) -> Self {
+        Self { stand_ins, ..Self::default() }
+    }
+
+    /// Counts a call, unless an earlier one with this key would answer it.
+    fn count(&mut self, key: Option<Key>, request: &Request) {
+        if key.is_none_or(|key| self.seen.insert(key)) {
+            self.calls += 1;
+            self.characters +=
+                request.messages.iter().map(|message| message.text.chars().count()).sum::<usize>();
+        }
+    }
+}
