@@ -2,17 +2,25 @@
 
 use std::any::Any;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
+use std::sync::Arc;
 
 /// A fault that stops the work. Its message names the place, the cause and the fix.
 ///
 /// A judgment that gave no grade is not one of these: it is `Unscored`, and the run goes on.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+///
+/// Where a fault of I/O, SQLite or JSON lies behind it, `source()` gives that. Equality ignores the source.
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+// The source is never changed, so a panic cannot leave it half made.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
 
 /// What kind of fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +54,40 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), source: None }
     }
 
     pub(crate) fn in_file(kind: ErrorKind, path: &Path, message: impl fmt::Display) -> Self {
         Self::new(kind, format!("{}: {message}", path.display()))
     }
 
+    pub(crate) fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
+    }
+
     /// What kind of fault this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.message == other.message
+    }
+}
+
+impl Eq for Error {}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
     }
 }
 

@@ -93,8 +93,8 @@ impl Replies {
             None => self.fetch(cache_key?, make).await?,
         };
         let line = recorded.map(|(_, line)| line);
-        let reply =
-            serde_json::from_str(&response).map_err(|cause| self.unreadable(call.subject, line, &cause))?;
+        let reply = serde_json::from_str(&response)
+            .map_err(|cause| self.unreadable(call.subject, line, &cause).caused_by(cause))?;
         if self.mode == Mode::Record {
             lock(&self.reached).insert(call.key, Entry { call: call.json.as_str().to_owned(), response });
         }

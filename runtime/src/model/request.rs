@@ -178,7 +178,7 @@ impl Schema {
         };
         let schema = serde_json::from_str::<&RawValue>(json)
             .and_then(|checked| RawValue::from_string(compact(checked.get())))
-            .map_err(|cause| fault(&cause))?;
+            .map_err(|cause| fault(&cause).caused_by(cause))?;
         if !schema.get().starts_with('{') {
             return Err(fault(&"it must start with `{`"));
         }

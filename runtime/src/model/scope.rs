@@ -101,7 +101,7 @@ impl Scope {
         let recorder = &self.0.recorder;
         let call = sorted_json(key)
             .and_then(|key| self.call(Subject::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
-            .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), &cause))
+            .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), cause))
             .inspect_err(|error| self.stop(error))
             .map_err(CallError::Stopped)?;
         let mut own_error: Option<BoxError> = None;
@@ -174,11 +174,11 @@ impl Scope {
         };
         let call = self
             .call(Subject::Model(caller.name()), request, endpoint)
-            .map_err(|cause| not_json("the request", &cause))?;
+            .map_err(|cause| not_json("the request", cause))?;
         let key = call.key;
         let make = async {
             let response = backend.call(caller, request, Some(key), ledger, halt).await?;
-            Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", &cause))?)
+            Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", cause))?)
         };
         // Pinned here, or each function that it passes through would hold a copy of it.
         replies.answer(call, std::pin::pin!(make)).await
@@ -243,11 +243,11 @@ fn stored_form<T: Serialize + DeserializeOwned>(label: &str, timed: &Timed<T>) -
     serde_json::to_string(timed)
         .map(|json| if json.contains('\n') { compact(&json) } else { json })
         .and_then(|json| serde_json::from_str::<Timed<T>>(&json).map(|_| json))
-        .map_err(|cause| not_json(&format!("the `trial.record` result for {label}"), &cause))
+        .map_err(|cause| not_json(&format!("the `trial.record` result for {label}"), cause))
 }
 
-fn not_json(what: &str, cause: &serde_json::Error) -> Error {
+fn not_json(what: &str, cause: serde_json::Error) -> Error {
     let message =
         format!("{what} cannot be stored as JSON: {cause}; use finite numbers, and maps with text keys");
-    Error::new(ErrorKind::Definition, message)
+    Error::new(ErrorKind::Definition, message).caused_by(cause)
 }

@@ -28,12 +28,6 @@ pub(crate) struct Cache {
     batches: Batches,
 }
 
-/// Why the cache could not be used.
-pub(super) enum Fault {
-    Sqlite(rusqlite::Error),
-    Other(Error),
-}
-
 impl Cache {
     pub(crate) fn new(folder: &Path) -> Self {
         Self {
@@ -55,7 +49,7 @@ impl Cache {
             let mut select = connection.prepare_cached("SELECT payload FROM calls WHERE key = ?1")?;
             select.query_row([key.to_bytes()], |row| row.get(0)).optional()
         };
-        self.if_present(select).map(Option::flatten).map_err(|fault| self.explain(fault))
+        self.if_present(select).map(Option::flatten)
     }
 
     /// Fails if a `put` is bound to, so that nothing is paid for that cannot be kept.
@@ -64,10 +58,7 @@ impl Cache {
             true => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_READONLY), None)),
             false => Ok(()),
         };
-        let check = || {
-            let present = self.if_present(writable).map_err(|fault| self.explain(fault))?;
-            present.map_or_else(|| try_writing(&self.folder), Ok)
-        };
+        let check = || self.if_present(writable)?.map_or_else(|| try_writing(&self.folder), Ok);
         self.ready.get_or_init(check).clone()
     }
 
@@ -92,14 +83,14 @@ impl Cache {
             );
             Ok(())
         };
-        self.with(&mut self.slot(), insert).map_err(|fault| self.explain(fault))
+        self.with(&mut self.slot(), insert)
     }
 
     /// `None` if there is no cache yet.
     pub(super) fn if_present<T>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>, Fault> {
+    ) -> Result<Option<T>, Error> {
         let mut slot = self.slot();
         if slot.is_none() && !self.path.exists() {
             return Ok(None);
@@ -120,17 +111,17 @@ impl Cache {
         &self,
         slot: &mut Option<Connection>,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, Error> {
         let connection = match slot {
             Some(connection) => connection,
             None => slot.insert(self.connect()?),
         };
-        work(connection).map_err(Fault::Sqlite)
+        work(connection).map_err(|cause| self.explain(cause))
     }
 
-    fn connect(&self) -> Result<Connection, Fault> {
-        make_store_folder(&self.folder).map_err(Fault::Other)?;
-        let mut connection = Connection::open(&self.path).map_err(Fault::Sqlite)?;
+    fn connect(&self) -> Result<Connection, Error> {
+        make_store_folder(&self.folder)?;
+        let mut connection = Connection::open(&self.path).map_err(|cause| self.explain(cause))?;
         let deadline = Instant::now() + BUSY_TIMEOUT;
         loop {
             match prepare(&mut connection) {
@@ -139,7 +130,7 @@ impl Cache {
                         "the store has format version {version}, and this gradus reads up to {VERSION}; \
                          upgrade gradus"
                     );
-                    return Err(Fault::Other(Error::in_file(ErrorKind::NewerFormat, &self.path, message)));
+                    return Err(Error::in_file(ErrorKind::NewerFormat, &self.path, message));
                 }
                 Ok(_) => return Ok(connection),
                 // SQLite does not wait out the busy timeout when two processes turn WAL on at once.
@@ -149,16 +140,13 @@ impl Cache {
                 {
                     thread::sleep(Duration::from_millis(fastrand::u64(2..20)));
                 }
-                Err(cause) => return Err(Fault::Sqlite(cause)),
+                Err(cause) => return Err(self.explain(cause)),
             }
         }
     }
 
-    pub(super) fn explain(&self, fault: Fault) -> Error {
-        match fault {
-            Fault::Sqlite(cause) => self.unusable(&cause.to_string(), sqlite_fix(&cause).unwrap_or(DAMAGED)),
-            Fault::Other(error) => error,
-        }
+    fn explain(&self, cause: rusqlite::Error) -> Error {
+        self.unusable(&cause.to_string(), sqlite_fix(&cause).unwrap_or(DAMAGED)).caused_by(cause)
     }
 
     pub(super) fn unusable(&self, cause: &str, fix: &str) -> Error {

@@ -27,8 +27,11 @@ impl Checkpoints {
         } else if self.running.is_none() && self.rows >= ROWS_IN_LOG {
             let path = path.to_owned();
             let work = move || {
-                let opened = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
-                opened.iter().cycle().take(PASSES).for_each(checkpoint);
+                if let Ok(connection) = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE) {
+                    for _ in 0..PASSES {
+                        checkpoint(&connection);
+                    }
+                }
             };
             self.running = thread::Builder::new().name("gradus-store".to_owned()).spawn(work).ok();
         }

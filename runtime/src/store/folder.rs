@@ -19,17 +19,18 @@ pub(crate) fn make_store_folder(folder: &Path) -> Result<(), Error> {
     let written = fs::metadata(&ignore).is_ok_and(|file| file.len() > 0);
     let made =
         fs::create_dir_all(folder).and_then(|()| if written { Ok(()) } else { fs::write(ignore, "*\n") });
-    made.map_err(|cause| unwritable(folder, &cause))
+    made.map_err(|cause| unwritable(folder, cause))
 }
 
 /// Writes where the folder is or would be, and leaves nothing.
 pub(super) fn try_writing(folder: &Path) -> Result<(), Error> {
     let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
     let written = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"?"));
-    written.map_err(|cause| unwritable(folder, &cause))
+    written.map_err(|cause| unwritable(folder, cause))
 }
 
-fn unwritable(folder: &Path, cause: &io::Error) -> Error {
-    let fix = write_fix(cause);
+fn unwritable(folder: &Path, cause: io::Error) -> Error {
+    let fix = write_fix(&cause);
     Error::in_file(ErrorKind::Storage, folder, format!("cannot make the store: {cause}; {fix}"))
+        .caused_by(cause)
 }

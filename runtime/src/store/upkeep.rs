@@ -1,5 +1,6 @@
 //! Measuring, checking and clearing the cache. None of these makes one where there is none.
 
+use std::error::Error as _;
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -7,7 +8,6 @@ use rusqlite::Connection;
 
 use super::Cache;
 use super::advice::{DAMAGED, sqlite_fix};
-use super::cache::Fault;
 use crate::error::{Error, ErrorKind};
 
 /// How much a cache holds.
@@ -24,7 +24,7 @@ impl Cache {
         let count = |connection: &Connection| {
             connection.query_row("SELECT count(*) FROM calls", [], |row| row.get(0)).map(i64::unsigned_abs)
         };
-        let entries = self.if_present(count).map_err(|fault| self.explain(fault))?;
+        let entries = self.if_present(count)?;
         Ok(CacheSize { entries: entries.unwrap_or(0), bytes })
     }
 
@@ -43,7 +43,7 @@ impl Cache {
             }
             Ok((unreadable > 0).then(|| format!("{unreadable} of its entries cannot be read")))
         };
-        match self.if_present(finding).map_err(|fault| self.explain(fault))?.flatten() {
+        match self.if_present(finding)?.flatten() {
             Some(finding) => Err(self.unusable(&finding, DAMAGED)),
             None => Ok(()),
         }
@@ -54,9 +54,12 @@ impl Cache {
         let empty = |connection: &Connection| {
             connection.execute_batch("DELETE FROM calls; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         };
-        match self.if_present(empty) {
-            Err(Fault::Sqlite(cause)) if sqlite_fix(&cause).is_none() => self.delete(),
-            cleared => cleared.map(drop).map_err(|fault| self.explain(fault)),
+        let is_damage = |cause: &rusqlite::Error| sqlite_fix(cause).is_none();
+        match &self.if_present(empty) {
+            Err(error) if error.source().and_then(|cause| cause.downcast_ref()).is_some_and(is_damage) => {
+                self.delete()
+            }
+            cleared => cleared.clone().map(drop),
         }
     }
 
@@ -65,7 +68,7 @@ impl Cache {
         self.files().iter().try_for_each(|path| match fs::remove_file(path) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
                 let message = format!("cannot delete it: {cause}; check that its folder can be written");
-                Err(Error::in_file(ErrorKind::Storage, path, message))
+                Err(Error::in_file(ErrorKind::Storage, path, message).caused_by(cause))
             }
             _ => Ok(()),
         })
