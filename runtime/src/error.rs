@@ -65,6 +65,10 @@ impl Error {
         Self { source: Some(Arc::new(source)), ..self }
     }
 
+    pub(crate) fn reword(&mut self, change: impl FnOnce(&str) -> String) {
+        self.message = change(&self.message);
+    }
+
     /// What kind of fault this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

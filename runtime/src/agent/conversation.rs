@@ -107,7 +107,8 @@ impl<'a> Agent<'a> {
 
     /// Takes one turn, and gives its answer. The agent remembers earlier turns.
     pub async fn ask(&mut self, text: impl Into<String>) -> Result<String, AgentError> {
-        self.turn(text.into(), None, |answer| Ok(answer.to_owned())).await
+        let outcome = self.turn(text.into(), None, |answer| Ok(answer.to_owned())).await;
+        outcome.inspect_err(|error| self.note_withheld(error))
     }
 
     /// Takes one turn, whose answer is JSON of type `T`. An answer that does not fit is sent back once.
@@ -116,13 +117,14 @@ impl<'a> Agent<'a> {
         text: impl Into<String>,
     ) -> Result<T, AgentError> {
         let schema = schema::reply::<T>().map_err(|mistake| self.stop(mistake))?;
-        self.turn(text.into(), Some(schema), |answer| read_object(unfenced(answer))).await
+        let outcome = self.turn(text.into(), Some(schema), |answer| read_object(unfenced(answer))).await;
+        outcome.inspect_err(|error| self.note_withheld(error))
     }
 
     /// Takes one last turn, and gives the transcript, even if the turn went [unanswered](Transcript::answer).
     pub async fn run(mut self, text: impl Into<String>) -> Result<Transcript, CallError> {
-        match self.ask(text).await {
-            Ok(_) | Err(AgentError::Unanswered(_)) => Ok(self.transcript),
+        match self.turn(text.into(), None, |_| Ok(())).await {
+            Ok(()) | Err(AgentError::Unanswered(_)) => Ok(self.transcript),
             Err(AgentError::Call(error)) => Err(error),
         }
     }
@@ -136,6 +138,12 @@ impl<'a> Agent<'a> {
     pub(super) fn stop(&self, fault: Error) -> AgentError {
         self.client.stop(&fault);
         CallError::Stopped(fault).into()
+    }
+
+    fn note_withheld(&self, error: &AgentError) {
+        if matches!(error, AgentError::Unanswered(Unanswered::Truncated | Unanswered::Refused)) {
+            self.client.note_withheld();
+        }
     }
 
     async fn turn<T>(

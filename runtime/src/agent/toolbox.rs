@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::AgentError;
 use crate::error::{Error, panic_message};
 use crate::judge::GradeError;
-use crate::model::{CallError, ToolCall};
+use crate::model::{CallError, ToolCall, mask};
 
 /// Whatever a tool fails with. `?` converts any error, and a string, into it.
 pub type ToolError = Box<dyn StdError + Send + Sync>;
@@ -61,13 +61,13 @@ impl<'a> Toolbox<'a> {
         let error = match AssertUnwindSafe(tool.run(&call.arguments)).catch_unwind().await {
             Ok(Ok(output)) => return Ok(Ok(output)),
             Ok(Err(error)) => error,
-            Err(payload) => return Ok(Err(format!("the tool panicked: {}", panic_message(payload)))),
+            Err(payload) => return Ok(Err(format!("the tool panicked: {}", mask(&panic_message(payload))))),
         };
         let first: &(dyn StdError + 'static) = &*error;
         let causes = successors(Some(first), |&cause| cause.source()).take(MOST_CAUSES);
         match causes.clone().find_map(stopping) {
             Some(fault) => Err(fault.clone()),
-            None => Ok(Err(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))),
+            None => Ok(Err(mask(&causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")))),
         }
     }
 }

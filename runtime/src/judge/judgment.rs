@@ -236,6 +236,7 @@ impl Judge {
                 (Cause::Failed, format!("the reply ended for an unknown reason, `{reason}`"))
             }
         };
+        self.client.note_withheld();
         Ok(Err(Unscored::new(cause, detail, response.text)))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
+use super::budget::{Attempts, Meter};
 use super::caller::Caller;
 use super::{CallError, Halt, Ledger, Request, Response, lock};
 use crate::error::Error;
@@ -36,13 +37,14 @@ impl Backend {
             lock(rehearsal).count(key, request);
             return Err(CallError::Failed("a dry run makes no call".to_owned()));
         }
-        if key.is_some() {
-            ledger.budget.admit(Some(caller.name()))?;
+        if key.is_none() {
+            return Box::pin(caller.call(request, halt, &mut Attempts::default())).await;
         }
-        let response = caller.call(request, halt).await?;
-        if key.is_some() {
-            ledger.budget.charge(caller.name(), response.usage);
-        }
+        let (budget, model) = (&ledger.budget, caller.name());
+        budget.admit(Some(model))?;
+        let mut meter = Meter { budget, model, request, attempts: Attempts::default() };
+        let response = caller.call(request, halt, &mut meter.attempts).await?;
+        budget.charge(model, response.usage);
         Ok(response)
     }
 }

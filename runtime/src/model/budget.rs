@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::{Price, Usage, lock};
+use super::{Price, Request, Usage, lock};
 use crate::error::{Error, ErrorKind};
 use crate::settings::Cap;
 
@@ -23,6 +23,37 @@ struct Paid {
     unmetered: Option<String>,
     /// Calls of the user's own code, whose tokens cannot be seen.
     unseen: u64,
+    /// The best guess at the length of a reply that never came.
+    last_output: u64,
+}
+
+/// What a call's attempts may have cost, beside the one that gave its reply.
+#[derive(Default)]
+pub(super) struct Attempts {
+    /// Sent, and then given up or ended without a count of tokens.
+    pub unmetered: u64,
+    /// The tokens of replies that ended oddly.
+    pub wasted: Usage,
+}
+
+/// Charges for a call's attempts however the call ends, even by being dropped.
+pub(super) struct Meter<'a> {
+    pub budget: &'a Budget,
+    pub model: &'a str,
+    pub request: &'a Request,
+    pub attempts: Attempts,
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        let Attempts { unmetered, wasted: mut usage } = self.attempts;
+        for _ in 0..unmetered {
+            usage += Usage::new(self.request.estimated_tokens(), 0, lock(&self.budget.paid).last_output);
+        }
+        if usage != Usage::default() {
+            self.budget.add(&mut lock(&self.budget.paid), self.model, usage);
+        }
+    }
 }
 
 impl Budget {
@@ -74,11 +105,16 @@ impl Budget {
 
     pub fn charge(&self, model: &str, usage: Usage) {
         let mut paid = lock(&self.paid);
-        paid.tokens = paid.tokens.saturating_add(usage.total());
-        paid.cost += self.cost(model, usage).unwrap_or(0.0);
+        self.add(&mut paid, model, usage);
+        paid.last_output = usage.output;
         if usage == Usage::default() {
             paid.unmetered.get_or_insert_with(|| model.to_owned());
         }
+    }
+
+    fn add(&self, paid: &mut Paid, model: &str, usage: Usage) {
+        paid.tokens = paid.tokens.saturating_add(usage.total());
+        paid.cost += self.cost(model, usage).unwrap_or(0.0);
     }
 
     pub fn warning(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Turns attempts into calls: the limits on concurrency and rate, the timeout and the retries.
 
+use std::any::Any;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -7,17 +8,20 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use gradus_core::ModelName;
+use reqwest::Url;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 use tracing::Instrument;
 
 use super::api::Api;
+use super::budget::Attempts;
 use super::http::Fault;
 use super::rate::Rate;
+use super::secrets::{Secrets, mask_known};
 use super::trace::{describe, span};
 use super::window::Window;
-use super::{CallError, Halt, Model, Request, Response};
+use super::{CallError, Halt, Model, Request, Response, Scripted, Usage, mask};
 use crate::error::{Error, ErrorKind, panic_message};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -48,6 +52,8 @@ enum Target {
         api: OnceLock<Result<Box<Api>, Error>>,
     },
     Custom(Arc<dyn Model>),
+    /// Its replies are handed on as written, even odd ones, since a test expects each once.
+    Scripted(Arc<dyn Model>),
 }
 
 /// What the clones of a client share.
@@ -66,16 +72,20 @@ impl Caller {
         Ok(Self::new(Target::Named { name: name.to_owned(), api: OnceLock::new() }, Options::default()))
     }
 
-    pub(super) fn custom(model: Arc<dyn Model>) -> Self {
-        Self::new(Target::Custom(model), Options::default())
+    pub(super) fn custom(model: impl Model) -> Self {
+        let target = if <dyn Any>::is::<Scripted>(&model) { Target::Scripted } else { Target::Custom };
+        Self::new(target(Arc::new(model)), Options::default())
     }
 
     pub(super) fn with(&self, change: impl FnOnce(&mut Options)) -> Self {
         let mut options = self.options.clone();
         change(&mut options);
+        let url = options.base_url.as_deref().and_then(|url| Url::parse(url).ok());
+        Secrets::new(options.api_key.as_deref(), url.as_ref()).make_known();
         let target = match &self.target {
             Target::Named { name, .. } => Target::Named { name: name.clone(), api: OnceLock::new() },
             Target::Custom(model) => Target::Custom(Arc::clone(model)),
+            Target::Scripted(model) => Target::Scripted(Arc::clone(model)),
         };
         Self::new(target, options)
     }
@@ -89,7 +99,7 @@ impl Caller {
     pub(super) fn name(&self) -> &str {
         match &self.target {
             Target::Named { name, .. } => name,
-            Target::Custom(model) => model.name(),
+            Target::Custom(model) | Target::Scripted(model) => model.name(),
         }
     }
 
@@ -115,22 +125,32 @@ impl Caller {
     pub(super) fn endpoint(&self) -> Option<Result<&str, Error>> {
         match &self.target {
             Target::Named { name, api } => Some(self.api(name, api).map(Api::endpoint)),
-            Target::Custom(model) => model.endpoint().map(Ok),
+            Target::Custom(model) | Target::Scripted(model) => model.endpoint().map(Ok),
         }
     }
 
     /// Calls the model, unless `halt` holds an error. An error that stops the run is put there.
-    pub(super) async fn call(&self, request: &Request, halt: &Halt) -> Result<Response, CallError> {
+    pub(super) async fn call(
+        &self,
+        request: &Request,
+        halt: &Halt,
+        attempts: &mut Attempts,
+    ) -> Result<Response, CallError> {
         // Held through each backoff, so that a struggling server gets less traffic, and until `halt` is set.
         let _permit = self.permits.acquire().await;
-        let outcome = self.retry(request, halt).await;
+        let outcome = self.retry(request, halt, attempts).await;
         if let Err(CallError::Stopped(error)) = &outcome {
             _ = halt.set(error.clone());
         }
         outcome
     }
 
-    async fn retry(&self, request: &Request, halt: &Halt) -> Result<Response, CallError> {
+    async fn retry(
+        &self,
+        request: &Request,
+        halt: &Halt,
+        attempts: &mut Attempts,
+    ) -> Result<Response, CallError> {
         if Handle::try_current().is_err() {
             let message = "a model call needs a tokio runtime; use `#[tokio::test]` or `#[tokio::main]`";
             return Err(Error::new(ErrorKind::Setting, message).into());
@@ -138,7 +158,7 @@ impl Caller {
         let mut retries = 0;
         loop {
             let spent = retries == self.options.retries;
-            let outcome = self.paced_attempt(request, retries, halt).await;
+            let outcome = self.paced_attempt(request, retries, halt, attempts).await;
             let (message, retry_after) = match outcome {
                 Ok(response) => return Ok(response),
                 Err(Fault::Unreachable { message, advice })
@@ -151,8 +171,8 @@ impl Caller {
                 Err(Fault::Call(error)) => return Err(error),
             };
             if spent {
-                let attempts = u64::from(retries) + 1;
-                let note = if retries == 0 { String::new() } else { format!(" (after {attempts} attempts)") };
+                let made = u64::from(retries) + 1;
+                let note = if retries == 0 { String::new() } else { format!(" (after {made} attempts)") };
                 return Err(CallError::Failed(message + &note));
             }
             if let Some(wait) = retry_after.filter(|wait| *wait > LONGEST_RETRY_AFTER) {
@@ -165,7 +185,13 @@ impl Caller {
     }
 
     /// Waits for room under the limits, makes one attempt, and tells the limits how it went.
-    async fn paced_attempt(&self, request: &Request, retries: u32, halt: &Halt) -> Result<Response, Fault> {
+    async fn paced_attempt(
+        &self,
+        request: &Request,
+        retries: u32,
+        halt: &Halt,
+        attempts: &mut Attempts,
+    ) -> Result<Response, Fault> {
         let slot = self.window.enter().await;
         let rate = self.rate.get_or_init(|| Rate::of(self.name()));
         let estimate = rate.admit(request, halt).await?;
@@ -173,7 +199,7 @@ impl Caller {
             return Err(error.clone().into());
         }
         let (span, mut status) = (span(self.name(), retries), None);
-        let outcome = self.attempt(request, &mut status).instrument(span.clone()).await;
+        let outcome = self.attempt(request, &mut status, attempts).instrument(span.clone()).await;
         describe(&span, status, &outcome);
         match &outcome {
             Ok(response) => {
@@ -196,25 +222,32 @@ impl Caller {
         outcome
     }
 
-    async fn attempt(&self, request: &Request, status: &mut Option<u64>) -> Result<Response, Fault> {
+    async fn attempt(
+        &self,
+        request: &Request,
+        status: &mut Option<u64>,
+        attempts: &mut Attempts,
+    ) -> Result<Response, Fault> {
         let started = Instant::now();
         let limit = self.options.timeout;
         let attempt = async {
             match &self.target {
                 Target::Named { name, api } => self.api(name, api)?.complete(request, status).await,
-                Target::Custom(model) => {
-                    let outcome =
-                        AssertUnwindSafe(async { model.complete(request).await }).catch_unwind().await;
-                    let panicked = |payload| {
-                        CallError::Failed(format!("`{}` panicked: {}", model.name(), panic_message(payload)))
-                    };
-                    Ok(outcome.map_err(panicked)??)
-                }
+                Target::Custom(model) | Target::Scripted(model) => Ok(own_attempt(&**model, request).await?),
             }
         };
-        let mut response = timeout(limit, std::pin::pin!(attempt)).await.map_err(|_| {
+        // It stays counted if this future is dropped or the time runs out, since the server may finish it.
+        attempts.unmetered += 1;
+        let outcome = timeout(limit, std::pin::pin!(attempt)).await.map_err(|_| {
             CallError::transient(format!("`{}` timed out: no reply within {limit:?}", self.name()))
-        })??;
+        })?;
+        attempts.unmetered -= 1;
+        let mut response = outcome?;
+        if let Some(oddity) = response.oddity().filter(|_| !matches!(self.target, Target::Scripted(_))) {
+            attempts.unmetered += u64::from(response.usage == Usage::default());
+            attempts.wasted += response.usage;
+            return Err(CallError::transient(format!("the reply from `{}` {oddity}", self.name())).into());
+        }
         if response.latency.is_zero() {
             response.latency = started.elapsed();
         }
@@ -226,6 +259,20 @@ impl Caller {
         let connect = || Api::new(parse(name)?, base_url.as_deref(), api_key.as_deref()).map(Box::new);
         api.get_or_init(connect).as_deref().map_err(Clone::clone)
     }
+}
+
+/// One attempt of a user's own model, which may panic, and may quote a credential.
+async fn own_attempt(model: &dyn Model, request: &Request) -> Result<Response, CallError> {
+    let outcome = AssertUnwindSafe(async { model.complete(request).await }).catch_unwind().await;
+    let panicked =
+        |payload| CallError::Failed(format!("`{}` panicked: {}", model.name(), panic_message(payload)));
+    let mut outcome = outcome.unwrap_or_else(|payload| Err(panicked(payload)));
+    match &mut outcome {
+        Ok(response) => mask_known(response),
+        Err(CallError::Failed(message) | CallError::Transient { message, .. }) => *message = mask(message),
+        Err(CallError::Stopped(error)) => error.reword(mask),
+    }
+    outcome
 }
 
 fn parse(name: &str) -> Result<ModelName<'_>, Error> {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use gradus_core::ModelName;
 
+use super::budget::Attempts;
 use super::caller::{Caller, Options};
+use super::watch::HomeTrial;
 use super::{CallError, Finish, Halt, Model, Request, Response, Scope, limit_model};
 use crate::error::Error;
 
@@ -19,6 +21,7 @@ use crate::error::Error;
 pub struct Client {
     pub(super) caller: Arc<Caller>,
     pub(super) scope: Option<Scope>,
+    pub(super) home: HomeTrial,
 }
 
 impl Client {
@@ -82,13 +85,15 @@ impl Client {
     }
 
     /// Makes the call. The error is never [`CallError::Transient`].
+    ///
+    /// A reply that is empty, or that ended for an unknown reason, counts as a failed attempt.
     pub async fn complete(&self, request: Request) -> Result<Response, CallError> {
-        match &self.scope {
-            Some(scope) => scope.complete(&self.caller, &request).await,
-            None => {
-                super::Watch::note_stray(&self.caller);
-                Box::pin(self.caller.call(&request, &Halt::new())).await
-            }
+        if let Some(scope) = &self.scope {
+            return scope.complete(&self.caller, &request).await;
+        }
+        match self.home.scope() {
+            Some(scope) => Box::pin(scope.complete_stray(&self.caller, &request)).await,
+            None => Box::pin(self.caller.call(&request, &Halt::new(), &mut Attempts::default())).await,
         }
     }
 
@@ -104,10 +109,18 @@ impl Client {
             Finish::ToolCalls(_) => "is a call to a tool".to_owned(),
             Finish::Other(reason) => format!("ended for an unknown reason, `{reason}`"),
         };
+        self.note_withheld();
         Err(CallError::Failed(format!(
             "the reply from `{}` {cause}; to take its text anyway, call `complete` in place of `ask`",
             self.name()
         )))
+    }
+
+    /// Tells a trial that a reply which was cut off or refused is given to its system as an error, which it may hide.
+    pub(crate) fn note_withheld(&self) {
+        if let Some(scope) = self.scope.clone().or_else(|| self.home.scope()) {
+            scope.0.outages.note_withheld();
+        }
     }
 
     /// Stops a trial's run, even if its system goes on.
@@ -139,7 +152,7 @@ impl Client {
     }
 
     fn with(self, change: impl FnOnce(&mut Options)) -> Self {
-        Self { caller: Arc::new(self.caller.with(change)), scope: self.scope }
+        Self { caller: Arc::new(self.caller.with(change)), ..self }
     }
 }
 
@@ -167,7 +180,7 @@ pub trait IntoClient {
 
 impl IntoClient for &str {
     fn into_client(self) -> Result<Client, Error> {
-        Ok(Client { caller: Arc::new(Caller::named(self)?), scope: None })
+        Ok(Client { caller: Arc::new(Caller::named(self)?), scope: None, home: HomeTrial::here() })
     }
 }
 
@@ -197,6 +210,6 @@ impl IntoClient for &Client {
 
 impl<M: Model> IntoClient for M {
     fn into_client(self) -> Result<Client, Error> {
-        Ok(Client { caller: Arc::new(Caller::custom(Arc::new(self))), scope: None })
+        Ok(Client { caller: Arc::new(Caller::custom(self)), scope: None, home: HomeTrial::here() })
     }
 }

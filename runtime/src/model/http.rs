@@ -8,6 +8,7 @@ use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Url, redirect, retry};
 use tokio::runtime::{self, Handle};
 
+use super::secrets::Secrets;
 use super::{CallError, lock};
 use crate::error::Error;
 
@@ -63,18 +64,18 @@ impl Reply {
 /// One URL, and the connections to it.
 pub(super) struct Transport {
     url: Url,
+    /// The URL as messages show it.
     endpoint: String,
     /// A connection is driven by the runtime that opened it, so each runtime has its own pool.
     pools: Mutex<Vec<(runtime::Id, reqwest::Client)>>,
 }
 
 impl Transport {
-    pub(super) fn new(url: Url) -> Self {
-        let endpoint = url.origin().ascii_serialization() + url.path();
+    pub(super) fn new(url: Url, secrets: &Secrets) -> Self {
+        let endpoint = url.origin().ascii_serialization() + &secrets.excerpt(url.path());
         Self { url, endpoint, pools: Mutex::default() }
     }
 
-    /// The URL without its user, password and query, any of which may be a secret.
     pub(super) fn endpoint(&self) -> &str {
         &self.endpoint
     }

@@ -22,6 +22,8 @@ pub(super) struct Notes {
     pub steering: BTreeSet<String>,
     /// The models that the system called without its trial.
     pub strays: BTreeSet<String>,
+    /// How many calls were left out of the recording, for a credential in their request.
+    pub unrecorded: usize,
     callers: Vec<Arc<Caller>>,
 }
 
@@ -41,7 +43,7 @@ impl Ledger {
         Arc::clone(caller)
     }
 
-    /// Of a dropped temperature, and of calls that the cap or the trial could not see.
+    /// Of a dropped temperature, and of calls that the cap, the trial or the recording could not see.
     pub fn warnings(&self) -> BTreeSet<String> {
         let (notes, mut warnings) = (lock(&self.notes), BTreeSet::from_iter(self.budget.warning()));
         for caller in notes.callers.iter().filter(|caller| caller.dropped_temperature()) {
@@ -54,6 +56,13 @@ impl Ledger {
             warnings.insert(format!(
                 "the system called `{model}` without its trial, so those calls are not recorded, \
                  capped or counted; use `trial.model` or `trial.judge`"
+            ));
+        }
+        if notes.unrecorded > 0 {
+            warnings.insert(format!(
+                "the requests of {} calls hold a credential, so they are not in the recording, and a replay will \
+                 miss them; keep credentials out of prompts and of `trial.record` keys",
+                notes.unrecorded
             ));
         }
         warnings

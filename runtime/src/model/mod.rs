@@ -25,6 +25,9 @@ mod json;
 mod ledger;
 mod local;
 mod logprobs;
+mod miss;
+mod outage;
+mod own_code;
 mod price;
 mod rate;
 mod recorder;
@@ -33,6 +36,7 @@ mod request;
 mod response;
 mod scope;
 mod secrets;
+mod spelling;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -43,6 +47,7 @@ mod window;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use crate::store::Unreached;
 #[cfg(feature = "cli")]
 pub(crate) use api::Access;
 pub(crate) use backend::Rehearsal;
@@ -54,13 +59,13 @@ pub(crate) use logprobs::Fork;
 pub use logprobs::Token;
 pub use price::Price;
 pub(crate) use rate::limit_model;
-pub(crate) use recorder::{Recorder, Terms, Unreached};
+pub(crate) use recorder::{Recorder, Terms};
 pub use request::{Message, Request, Schema, Speaker};
 pub use response::{Finish, Response, Usage};
 pub(crate) use scope::Scope;
+pub(crate) use secrets::{holds_credential, mask};
 pub use tally::{Role, Sources, Spent};
 pub use tool::{Tool, ToolCall, ToolResult};
-pub(crate) use watch::Watch;
 
 /// The first error that must stop a run. Calls that wait wake when it is set.
 type Halt = tokio::sync::SetOnce<crate::error::Error>;

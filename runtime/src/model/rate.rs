@@ -19,7 +19,6 @@ use crate::error::Error;
 const SLACK: Duration = Duration::from_millis(100);
 /// Longer by the slack, so that making up for lateness cannot overfill a minute.
 const MINUTE: Duration = Duration::from_secs(60).saturating_add(SLACK);
-const BYTES_IN_A_TOKEN: u64 = 4;
 
 /// Limits every call to this model from now on. Of several limits, the lowest holds.
 pub(crate) fn limit_model(
@@ -64,9 +63,7 @@ impl Rate {
         if !self.limited.load(Ordering::Relaxed) {
             return Ok(None);
         }
-        let messages = request.messages.iter().map(|message| message.text.len());
-        let bytes: usize = messages.chain(request.schema.iter().map(|schema| schema.json().len())).sum();
-        let input = (bytes as u64).div_ceil(BYTES_IN_A_TOKEN);
+        let input = request.estimated_tokens();
         let _turn = self.queue.acquire().await;
         loop {
             let wait = match lock(&self.allowances).admit(input, Instant::now()) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::backend::Backend;
 use super::budget::Budget;
 use super::replies::Replies;
-use super::{Halt, Ledger, Price, Rehearsal, Role, Sources, lock};
+use super::{Halt, Ledger, Price, Rehearsal, Role, Sources, Unreached, lock};
 use crate::error::Error;
 use crate::settings::{Cap, Mode};
 
@@ -24,14 +24,6 @@ pub(crate) struct Terms {
     pub rehearsal: Option<Rehearsal>,
 }
 
-/// What becomes of the old recording's calls that a run did not reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unreached {
-    Drop,
-    /// For a run in which a trial failed or met an outage, and so may have stopped short of them.
-    Keep,
-}
-
 /// The calls of one run.
 pub(crate) struct Recorder {
     pub(super) replies: Replies,
@@ -44,7 +36,7 @@ impl Recorder {
     /// Reads the recording, if the mode uses it. Nothing is created on disk.
     pub(crate) fn open(mode: Mode, store: &Path, recording: &Path, terms: Terms) -> Result<Arc<Self>, Error> {
         Ok(Arc::new(Self {
-            replies: Replies::open(mode, store, recording)?,
+            replies: Replies::open(mode, store, recording, &terms)?,
             backend: terms.rehearsal.map(Mutex::new).map_or(Backend::Live, Backend::Rehearse),
             ledger: Ledger { budget: Budget::new(terms.cap, terms.prices), ..Ledger::default() },
             halt: Halt::new(),
@@ -52,11 +44,12 @@ impl Recorder {
     }
 
     /// In `Record` mode, rewrites the recording to hold this run's calls. A stopped run leaves it alone.
-    pub(crate) fn finish(&self, _unreached: Unreached) -> Result<(), Error> {
-        match self.halt.get() {
-            Some(error) => Err(error.clone()),
-            None => self.replies.finish(),
+    pub(crate) fn finish(&self, unreached: Unreached) -> Result<(), Error> {
+        if let Some(error) = self.halt.get() {
+            return Err(error.clone());
         }
+        lock(&self.ledger.notes).unrecorded += self.replies.forget_calls_with_credentials();
+        self.replies.write_recording(unreached)
     }
 
     pub(crate) fn rehearsal(&self) -> Option<MutexGuard<'_, Rehearsal>> {

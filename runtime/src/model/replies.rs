@@ -7,11 +7,14 @@ use std::sync::{Arc, Mutex};
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
-use super::tally::Source;
-use super::{CallError, Role, lock};
+use super::miss::{Gap, miss};
+use super::tally::ReplySource;
+use super::{CallError, Response, Role, Terms, holds_credential, lock};
 use crate::error::{Error, ErrorKind};
 use crate::settings::Mode;
-use crate::store::{Cache, Entry, Key, Recording};
+use crate::store::{
+    Author, Cache, CallFailure, CallOutcome, Entry, Key, RecordedCall, Recording, Unreached, signature,
+};
 
 /// A call that can be cached and recorded.
 pub(super) struct Call<'a> {
@@ -23,6 +26,16 @@ pub(super) struct Call<'a> {
     pub(super) endpoint: Result<&'a str, Error>,
     pub(super) role: Role,
     pub(super) subject: Subject<'a>,
+    /// The label of the trial, if its system makes the call.
+    pub(super) trial: Option<&'a str>,
+}
+
+impl Call<'_> {
+    /// An older gradus stored replies that count as failed calls.
+    fn oddity(&self, stored: &str) -> Option<String> {
+        let Subject::Model(_) = self.subject else { return None };
+        serde_json::from_str::<Response>(stored).ok()?.oddity()
+    }
 }
 
 /// What is called.
@@ -36,12 +49,39 @@ pub(super) enum Subject<'a> {
 /// The stored form of a reply, once the one trial that fetches it has done so.
 type Flight = OnceCell<Result<Arc<str>, CallError>>;
 
+/// A trial's part in a flight. Leaving removes the flight, unless another trial may need it.
+struct Seat<'a> {
+    replies: &'a Replies,
+    key: Key,
+    flight: Arc<Flight>,
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        let mut flights = lock(&self.replies.flights);
+        let is_over = match self.flight.get() {
+            // A later trial finds the reply in the cache. A live run does not look there, and another process
+            // could replace it, which a recording must not show.
+            Some(Ok(_)) => self.replies.mode == Mode::Auto,
+            Some(Err(_)) => true,
+            None => Arc::strong_count(&self.flight) == 2,
+        };
+        if is_over && flights.get(&self.key).is_some_and(|flight| Arc::ptr_eq(flight, &self.flight)) {
+            flights.remove(&self.key);
+        }
+    }
+}
+
 pub(super) struct Replies {
+    study: String,
+    pub fallbacks_count: bool,
     mode: Mode,
     cache: Cache,
     path: PathBuf,
     /// Stands for the endpoint of the user's own code, so that two studies never share its results.
     pub code_endpoint: String,
+    /// What stood for it in an older gradus, where that differs.
+    older_code_endpoint: Option<String>,
     recording: Option<Recording>,
     flights: Mutex<HashMap<Key, Arc<Flight>>>,
     /// The cache key behind each key of the recording.
@@ -50,26 +90,62 @@ pub(super) struct Replies {
 }
 
 impl Replies {
-    pub fn open(mode: Mode, store: &Path, recording: &Path) -> Result<Self, Error> {
+    pub fn open(mode: Mode, store: &Path, recording: &Path, terms: &Terms) -> Result<Self, Error> {
         let from_root = store.parent().and_then(|root| recording.strip_prefix(root).ok());
+        let file = from_root.unwrap_or(recording).to_string_lossy().into_owned();
+        let (code_endpoint, older_code_endpoint) = match signature(recording, &terms.study) {
+            Some(study) => (format!("{file}#{study}"), Some(file)),
+            None => (file, None),
+        };
         Ok(Self {
+            study: terms.study.clone(),
+            fallbacks_count: terms.fallbacks_count,
             mode,
             cache: Cache::new(store),
             path: recording.to_owned(),
-            code_endpoint: from_root.unwrap_or(recording).to_string_lossy().into_owned(),
-            recording: if mode == Mode::Live { None } else { Recording::read(recording)? },
+            code_endpoint,
+            older_code_endpoint,
+            recording: if mode == Mode::Live { None } else { Recording::read(recording, &terms.study)? },
             flights: Mutex::default(),
             cache_keys: Mutex::default(),
             reached: Mutex::default(),
         })
     }
 
-    pub fn finish(&self) -> Result<(), Error> {
+    #[cfg(test)]
+    pub fn calls_in_memory(&self) -> usize {
+        lock(&self.flights).len() + lock(&self.cache_keys).len() + lock(&self.reached).len()
+    }
+
+    /// Gives how many there were.
+    pub fn forget_calls_with_credentials(&self) -> usize {
+        lock(&self.reached).extract_if(.., |_, entry| holds_credential(&entry.call)).count()
+    }
+
+    pub fn write_recording(&self, unreached: Unreached) -> Result<(), Error> {
         let reached = lock(&self.reached);
         if self.mode != Mode::Record || (reached.is_empty() && self.recording.is_none()) {
             return Ok(());
         }
-        Recording::write(&self.path, &reached)
+        Recording::write(&self.path, &self.study, &reached, unreached)
+    }
+
+    /// Sets or clears what the recording will say of the call's failure in its trial.
+    pub fn note(&self, call: &Call, failure: Option<CallFailure>) {
+        let trial = call.trial.unwrap_or_default();
+        self.record(call, |outcome| match failure {
+            Some(failure) => _ = outcome.failures.insert(trial.to_owned(), failure),
+            // An emptied map would keep its memory.
+            None if outcome.failures.keys().all(|failed| failed == trial) => outcome.failures.clear(),
+            None => _ = outcome.failures.remove(trial),
+        });
+    }
+
+    fn record(&self, call: &Call, change: impl FnOnce(&mut CallOutcome)) {
+        if self.mode == Mode::Record {
+            let new = || Entry { call: call.json.clone(), outcome: CallOutcome::default() };
+            change(&mut lock(&self.reached).entry(call.key).or_insert_with(new).outcome);
+        }
     }
 
     /// The reply to `call`. `make` gives its stored form, and is polled only if no other source has it.
@@ -77,56 +153,86 @@ impl Replies {
     /// A fresh reply too is read back from that form, so that a replay cannot differ from it.
     pub async fn answer<T: DeserializeOwned>(
         &self,
-        call: Call<'_>,
+        call: &Call<'_>,
         make: impl Future<Output = Result<String, CallError>>,
-    ) -> Result<(T, Source), CallError> {
-        let cache_key = call.endpoint.clone().map(|endpoint| call.key.and(endpoint));
-        let recorded = self.recording.as_ref().and_then(|recording| recording.get(call.key));
-        if let Ok(cache_key) = cache_key
-            && (recorded.is_some() || self.mode == Mode::Record)
+    ) -> Result<(T, ReplySource), CallError> {
+        let recorded = self.recorded(call);
+        if self.mode == Mode::Replay
+            && let Some(failure) = recorded.and_then(|recorded| recorded.outcome.failures.get(call.trial?))
         {
-            self.require_one_endpoint(&call, cache_key)?;
+            return Err(match failure {
+                CallFailure::Failed(message) if self.fallbacks_count => CallError::Failed(message.clone()),
+                CallFailure::Abandoned if self.fallbacks_count => std::future::pending().await,
+                _ => miss(&self.path, call, Gap::Failure(failure)).into(),
+            });
         }
-        let (response, source) = match recorded {
-            Some((response, _)) => (Arc::clone(response), Source::Recording),
-            None if self.mode == Mode::Replay => return Err(self.miss(&call).into()),
-            None => self.fetch(cache_key?, make).await?,
+        let response = recorded.and_then(|recorded| recorded.outcome.response.as_ref());
+        let response = response.filter(|response| call.oddity(response).is_none());
+        let cache_key = call.endpoint.clone().map(|endpoint| call.key.and(endpoint));
+        if let Ok(cache_key) = cache_key
+            && (response.is_some() || self.mode == Mode::Record)
+        {
+            self.require_one_endpoint(call, cache_key)?;
+        }
+        let line = response.and(recorded).map(|recorded| recorded.line);
+        let (response, source) = match response {
+            Some(response) => (Arc::clone(response), ReplySource::Recording),
+            None if self.mode == Mode::Replay => return Err(miss(&self.path, call, self.gap(call)).into()),
+            None => self.fetch(call, cache_key?, make).await?,
         };
-        let line = recorded.map(|(_, line)| line);
         let reply = serde_json::from_str(&response)
             .map_err(|cause| self.unreadable(call.subject, line, &cause).caused_by(cause))?;
-        if self.mode == Mode::Record {
-            lock(&self.reached).insert(call.key, Entry { call: call.json.as_str().to_owned(), response });
-        }
+        self.record(call, |outcome| outcome.response = Some(response));
         Ok((reply, source))
+    }
+
+    /// Another study's model gives the same replies, but its code does not give the same results.
+    fn recorded(&self, call: &Call) -> Option<&RecordedCall> {
+        let recorded = self.recording.as_ref()?.get(call.key)?;
+        (matches!(call.subject, Subject::Model(_)) || recorded.author != Author::AnotherStudy)
+            .then_some(recorded)
+    }
+
+    fn gap(&self, call: &Call) -> Gap<'_> {
+        let Some(RecordedCall { outcome, .. }) = self.recorded(call) else {
+            return if self.recording.is_some() { Gap::NoCall } else { Gap::NoFile };
+        };
+        match outcome.response.as_ref().and_then(|response| call.oddity(response)) {
+            Some(oddity) => Gap::OddReply(oddity),
+            None => outcome.failures.values().next().map_or(Gap::NoCall, Gap::Failure),
+        }
     }
 
     /// Every trial of the run that makes this call gets the same reply, as it would in a replay.
     async fn fetch(
         &self,
+        call: &Call<'_>,
         key: Key,
         make: impl Future<Output = Result<String, CallError>>,
-    ) -> Result<(Arc<str>, Source), CallError> {
-        let flight = Arc::clone(lock(&self.flights).entry(key).or_default());
-        let mut source = Source::Cache;
+    ) -> Result<(Arc<str>, ReplySource), CallError> {
+        let seat =
+            Seat { replies: self, key, flight: Arc::clone(lock(&self.flights).entry(key).or_default()) };
+        let mut source = ReplySource::Cache;
         let fetch = async || {
             // A live run looks too, so that a damaged store is found before anything is paid for.
-            if let Some(response) = self.cache.get(key)?.filter(|_| self.mode != Mode::Live) {
+            if let Some(response) = self.cached(call, key)?.filter(|_| self.mode != Mode::Live) {
                 return Ok(response.into());
             }
             self.cache.ready()?;
             let response: Arc<str> = make.await?.into();
-            source = Source::Call;
+            source = ReplySource::Call;
             self.cache.put(key, Arc::clone(&response)).await?;
             Ok(response)
         };
-        let outcome = flight.get_or_init(fetch).await.clone();
-        // A later trial finds the reply in the cache. A live run does not look there, and another process
-        // could replace it, which a recording must not show.
-        if outcome.is_err() || self.mode == Mode::Auto {
-            lock(&self.flights).remove(&key);
+        let response = seat.flight.get_or_init(fetch).await.clone()?;
+        Ok((response, source))
+    }
+
+    fn cached(&self, call: &Call, key: Key) -> Result<Option<String>, Error> {
+        match (self.cache.get(key)?, call.subject, &self.older_code_endpoint) {
+            (None, Subject::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)),
+            (response, ..) => Ok(response.filter(|response| call.oddity(response).is_none())),
         }
-        Ok((outcome?, source))
     }
 
     /// A recording cannot tell two servers apart, and would make a comparison of them a tie.
@@ -140,29 +246,6 @@ impl Replies {
              serve the two models under different names"
         );
         Err(Error::in_file(ErrorKind::Setting, &self.path, message))
-    }
-
-    fn miss(&self, call: &Call) -> Error {
-        let wanted = match (call.subject, call.role) {
-            (Subject::Model(name), Role::Judge) => format!("the judge's call to `{name}`"),
-            (Subject::Model(name), Role::System) => format!("the system's call to `{name}`"),
-            (Subject::Code(label), _) => format!("the `trial.record` result for {label}"),
-        };
-        let cause = match self.recording {
-            None => format!("the recording does not exist, so {wanted} cannot be replayed"),
-            Some(_) => {
-                format!(
-                    "the recording lacks {wanted}: a prompt, a case, a model or a setting has changed, \
-                 or the call failed while recording"
-                )
-            }
-        };
-        let mut message = format!("{cause}.");
-        if call.role == Role::Judge && self.recording.is_some() {
-            message += " A system whose output varies can be replayed only if it calls models through its \
-                        trial's client or inside `trial.record`.";
-        }
-        Error::in_file(ErrorKind::ReplayMiss, &self.path, message)
     }
 
     fn unreadable(&self, subject: Subject, line: Option<usize>, cause: &serde_json::Error) -> Error {

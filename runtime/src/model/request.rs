@@ -10,6 +10,8 @@ use super::tool::Echo;
 use super::{Finish, Response, Tool, ToolCall, ToolResult};
 use crate::error::{Error, ErrorKind};
 
+const BYTES_IN_A_TOKEN: u64 = 4;
+
 /// One call to a model.
 // The serialised form is hashed into keys. A new field must be left out of it while unset.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -83,6 +85,12 @@ impl Request {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self }
+    }
+
+    pub(super) fn estimated_tokens(&self) -> u64 {
+        let messages: usize = self.messages.iter().map(|message| message.text.len()).sum();
+        let schema = self.schema.as_ref().map_or(0, |schema| schema.json().len());
+        ((messages + schema) as u64).div_ceil(BYTES_IN_A_TOKEN)
     }
 }
 

@@ -26,6 +26,9 @@ pub struct Response {
     pub(crate) forks: Option<Vec<Fork>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) echo: Option<Echo>,
+    /// Whether a credential in the fresh reply was masked.
+    #[serde(skip)]
+    pub(super) masked: bool,
 }
 
 impl Response {
@@ -38,6 +41,7 @@ impl Response {
             latency: Duration::ZERO,
             forks: None,
             echo: None,
+            masked: false,
         }
     }
 
@@ -74,6 +78,18 @@ impl Response {
     pub fn logprobs(self, tokens: &[Token]) -> Self {
         Self { forks: (!tokens.is_empty()).then(|| forks(&self.text, tokens)), ..self }
     }
+
+    /// What makes this a failed call and no reply, in words that follow "the reply".
+    pub(super) fn oddity(&self) -> Option<String> {
+        match &self.finish {
+            Finish::Other(reason) => Some(format!("ended for an unknown reason, `{reason}`")),
+            Finish::Complete if self.text.trim().is_empty() => Some("is empty".to_owned()),
+            Finish::ToolCalls(calls) if calls.is_empty() => {
+                Some("ended in tool calls, and has none".to_owned())
+            }
+            _ => None,
+        }
+    }
 }
 
 impl From<String> for Response {
@@ -102,6 +118,8 @@ pub enum Finish {
     /// The model declined, or a filter blocked the prompt or the reply.
     Refused,
     /// A reason that gradus does not know, in the server's words.
+    ///
+    /// A client takes it for a failed attempt, as it does an empty reply. Only [`Scripted`](super::Scripted) hands it on.
     Other(String),
 }
 

@@ -1,42 +1,41 @@
 //! The calls that one trial makes in one role.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde::Serialize;
 
+use super::budget::Attempts;
 use super::caller::Caller;
-use super::json::{compact, encoded};
+use super::json::{encoded, not_json};
+use super::outage::{Outages, Pending};
 use super::replies::{Call, Subject};
-use super::response::milliseconds;
-use super::tally::Source;
-use super::{CallError, Client, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
-use crate::error::{Error, ErrorKind};
-use crate::store::Key;
-
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
+use super::secrets::without_urls;
+use super::tally::ReplySource;
+use super::watch::{HomeTrial, Watch};
+use super::{CallError, Client, Halt, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
+use crate::error::Error;
+use crate::store::{CallFailure, Key};
 
 /// Sends calls through a [`Recorder`], numbers the identical ones, and adds up their cost.
 #[derive(Clone)]
-pub(crate) struct Scope(Arc<State>);
+pub(crate) struct Scope(pub(super) Arc<State>);
 
-struct State {
-    recorder: Arc<Recorder>,
+pub(super) struct State {
+    pub recorder: Arc<Recorder>,
+    pub outages: Outages,
+    /// How many futures of `trial.record` are running.
+    pub own_code: AtomicUsize,
     role: Role,
     system_repeat: u32,
     judge_repeat: u32,
+    /// The label of the trial whose system is running.
+    trial: OnceLock<String>,
     occurrences: Mutex<HashMap<Key, u32>>,
     spent: Mutex<Spent>,
     stopped: OnceLock<Error>,
-    failed: AtomicBool,
-    /// Calls that began and have not ended, or were abandoned.
-    unfinished: AtomicUsize,
-    /// How many futures of `trial.record` are running.
-    recording: AtomicUsize,
 }
 
 /// The `call` of a recording's line. It is hashed into the key, so any change voids every recording.
@@ -53,33 +52,33 @@ struct Identity<'a, R> {
     request: &'a R,
 }
 
-/// The stored form of what the user's own code gave.
-#[derive(Serialize, Deserialize)]
-struct Timed<T> {
-    value: T,
-    #[serde(rename = "latency_ms", with = "milliseconds")]
-    latency: Duration,
+/// What there is to count of a call that was answered.
+pub(super) struct Receipt<'a> {
+    pub source: ReplySource,
+    pub usage: Usage,
+    pub latency: Duration,
+    pub model: Option<&'a str>,
 }
 
 impl Scope {
     pub(crate) fn new(recorder: Arc<Recorder>, role: Role, system_repeat: u32, judge_repeat: u32) -> Self {
         Self(Arc::new(State {
             recorder,
+            outages: Outages::default(),
+            own_code: AtomicUsize::new(0),
             role,
             system_repeat,
             judge_repeat,
+            trial: OnceLock::new(),
             occurrences: Mutex::default(),
             spent: Mutex::default(),
             stopped: OnceLock::new(),
-            failed: AtomicBool::new(false),
-            unfinished: AtomicUsize::new(0),
-            recording: AtomicUsize::new(0),
         }))
     }
 
     /// A client like `client` whose calls go through the recorder.
     pub(crate) fn bind(&self, client: &Client) -> Client {
-        Client { caller: Arc::clone(&client.caller), scope: Some(self.clone()) }
+        Client { caller: Arc::clone(&client.caller), scope: Some(self.clone()), home: HomeTrial::here() }
     }
 
     /// As `bind`, from a name or a model. A bad name stops the run, since every trial would meet it.
@@ -87,48 +86,15 @@ impl Scope {
         Client::new(model).map(|client| self.bind(&client)).inspect_err(|error| self.stop(error))
     }
 
-    /// Caches and records what `future` gives. It is not polled on a hit, and its errors are not stored.
-    pub(crate) async fn record<T, E>(
+    /// Runs the system of the trial with this label. It must have the thread to itself.
+    pub(crate) async fn watch<T, E>(
         &self,
-        label: &str,
-        key: &(impl Serialize + ?Sized),
-        future: impl Future<Output = Result<T, E>>,
-    ) -> Result<T, BoxError>
-    where
-        T: Serialize + DeserializeOwned,
-        E: Into<BoxError>,
-    {
-        let recorder = &self.0.recorder;
-        let call = sorted_json(key)
-            .and_then(|key| self.call(Subject::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
-            .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), cause))
-            .inspect_err(|error| self.stop(error))
-            .map_err(CallError::Stopped)?;
-        let mut own_error: Option<BoxError> = None;
-        let make = async {
-            if let Some(error) = recorder.halt.get() {
-                return Err(error.clone().into());
-            }
-            recorder.ledger.budget.admit(None)?;
-            let started = Instant::now();
-            self.0.recording.fetch_add(1, Ordering::Relaxed);
-            let outcome = future.await;
-            self.0.recording.fetch_sub(1, Ordering::Relaxed);
-            match outcome {
-                Ok(value) => Ok(stored_form(label, &Timed { value, latency: started.elapsed() })?),
-                Err(error) => Err(CallError::Failed(own_error.insert(error.into()).to_string())),
-            }
-        };
-        let outcome = recorder.replies.answer::<Timed<T>>(call, make).await;
-        self.settle("", outcome.as_ref().map(|(timed, source)| (Usage::default(), timed.latency, *source)));
-        outcome.map(|(timed, _)| timed.value).map_err(|error| own_error.unwrap_or_else(|| error.into()))
-    }
-
-    /// A call inside `trial.record` is the user's own code, and is recorded as that.
-    pub(super) fn note_stray(&self, model: &str) {
-        if self.0.recording.load(Ordering::Relaxed) == 0 {
-            lock(&self.0.recorder.ledger.notes).strays.insert(model.to_owned());
-        }
+        trial: &str,
+        system: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        self.0.trial.get_or_init(|| trial.to_owned());
+        let _watch = Watch::over(self);
+        system.await.inspect(|_| self.0.outages.note_output())
     }
 
     pub(super) fn note_grading(&self, model: &str) {
@@ -144,7 +110,7 @@ impl Scope {
     /// Whether the trial does not show what the system does: a call failed, was abandoned or ended oddly,
     /// even if the system went on without it. Ask once the system has ended.
     pub(crate) fn had_outage(&self) -> bool {
-        self.0.failed.load(Ordering::Relaxed) || self.0.unfinished.load(Ordering::Relaxed) > 0
+        self.0.outages.any_at_the_end()
     }
 
     /// The first error here that must stop the run, even if the system swallowed it.
@@ -152,40 +118,94 @@ impl Scope {
         self.0.stopped.get().cloned()
     }
 
+    pub(crate) fn stop(&self, error: &Error) {
+        self.0.stopped.get_or_init(|| error.clone());
+        _ = self.0.recorder.halt.set(error.clone());
+    }
+
     pub(super) async fn complete(
         &self,
         caller: &Arc<Caller>,
         request: &Request,
     ) -> Result<Response, CallError> {
-        self.0.unfinished.fetch_add(1, Ordering::Relaxed);
-        let outcome = self.answer(&self.0.recorder.ledger.enlist(self.0.role, caller), request).await;
-        self.0.unfinished.fetch_sub(1, Ordering::Relaxed);
-        self.settle(
-            caller.name(),
-            outcome.as_ref().map(|(reply, source)| (reply.usage, reply.latency, *source)),
-        );
-        Ok(outcome?.0)
-    }
-
-    async fn answer(&self, caller: &Caller, request: &Request) -> Result<(Response, Source), CallError> {
         let Recorder { replies, backend, ledger, halt } = &*self.0.recorder;
-        let Some(endpoint) = backend.endpoint(caller, request) else {
-            return Ok((Box::pin(backend.call(caller, request, None, ledger, halt)).await?, Source::Local));
-        };
-        let call = self
-            .call(Subject::Model(caller.name()), request, endpoint)
-            .map_err(|cause| not_json("the request", cause))?;
-        let key = call.key;
-        let make = async {
-            let response = backend.call(caller, request, Some(key), ledger, halt).await?;
-            Ok(serde_json::to_string(&response).map_err(|cause| not_json("the response", cause))?)
-        };
+        let caller = &ledger.enlist(self.0.role, caller);
+        let call = backend
+            .endpoint(caller, request)
+            .map(|endpoint| self.call(Subject::Model(caller.name()), request, endpoint))
+            .transpose()
+            .map_err(|cause| not_json("the request", cause))
+            .inspect_err(|error| self.stop(error))?;
+        let call = call.as_ref();
         // Pinned here, or each function that it passes through would hold a copy of it.
-        replies.answer(call, std::pin::pin!(make)).await
+        let fresh = std::pin::pin!(async {
+            self.unaltered(
+                caller,
+                backend.call(caller, request, call.map(|call| call.key), ledger, halt).await?,
+            )
+        });
+        let pending = self.begin(call);
+        let outcome = match call {
+            None => fresh.await.map(|response| (response, ReplySource::Local)),
+            Some(call) => {
+                let stored = async {
+                    Ok(serde_json::to_string(&fresh.await?)
+                        .map_err(|cause| not_json("the response", cause))?)
+                };
+                replies.answer(call, stored).await
+            }
+        };
+        match outcome {
+            Ok((response, source)) => {
+                let Response { usage, latency, .. } = response;
+                let receipt = Receipt { source, usage, latency, model: Some(caller.name()) };
+                self.end(pending, call, Ok(receipt), response.oddity().is_none());
+                Ok(response)
+            }
+            Err(error) => {
+                self.end(pending, call, Err(self.failure(&error)), false);
+                match error {
+                    // A fallback may quote the error, so it gets the words that a replay will give it.
+                    CallError::Failed(message) if replies.fallbacks_count && self.0.role == Role::System => {
+                        Err(CallError::Failed(without_urls(&message)))
+                    }
+                    error => Err(error),
+                }
+            }
+        }
     }
 
-    fn call<'a>(
+    /// A call that the system makes without its trial. It is neither stored nor counted, but its failure is an outage.
+    pub(super) async fn complete_stray(
         &self,
+        caller: &Caller,
+        request: &Request,
+    ) -> Result<Response, CallError> {
+        // A call inside `trial.record` is the user's own code, and is recorded as that.
+        if caller.endpoint().is_some() && self.0.own_code.load(Ordering::Relaxed) == 0 {
+            lock(&self.0.recorder.ledger.notes).strays.insert(caller.name().to_owned());
+        }
+        let pending = self.0.outages.begin();
+        let response =
+            self.unaltered(caller, caller.call(request, &Halt::new(), &mut Attempts::default()).await?)?;
+        pending.end(response.oddity().is_none());
+        Ok(response)
+    }
+
+    /// A masked answer could pass a check that the real one fails, and the real one must reach no file.
+    fn unaltered(&self, caller: &Caller, response: Response) -> Result<Response, CallError> {
+        if response.masked && self.0.role == Role::System {
+            return Err(CallError::Failed(format!(
+                "the reply from `{}` holds a credential, so it can be neither stored nor graded; \
+                 if the key is only a stand-in, choose one that no reply would contain",
+                caller.name()
+            )));
+        }
+        Ok(response)
+    }
+
+    pub(super) fn call<'a>(
+        &'a self,
         subject: Subject<'a>,
         request: &impl Serialize,
         endpoint: Result<&'a str, Error>,
@@ -203,51 +223,48 @@ impl Scope {
         let first = nth(0)?;
         let occurrence = *lock(&self.0.occurrences).entry(first.0).and_modify(|seen| *seen += 1).or_insert(0);
         let (key, json) = if occurrence == 0 { first } else { nth(occurrence)? };
-        Ok(Call { key, json, endpoint, role, subject })
+        Ok(Call { key, json, endpoint, role, subject, trial: self.0.trial.get().map(String::as_str) })
     }
 
-    fn settle(&self, model: &str, outcome: Result<(Usage, Duration, Source), &CallError>) {
-        let ledger = &self.0.recorder.ledger;
-        match outcome {
-            Ok((usage, latency, source)) => {
-                lock(&ledger.sources).count(source);
-                let metered = usage != Usage::default();
-                let cost = ledger.budget.cost(model, usage).filter(|_| metered);
-                let (unpriced, unmetered) = (cost.is_none().into(), (!metered).into());
-                *lock(&self.0.spent) +=
-                    Spent { calls: 1, usage, latency, cost: cost.unwrap_or(0.0), unpriced, unmetered };
-            }
-            Err(CallError::Stopped(error)) => self.stop(error),
-            Err(_) => {
-                self.0.failed.store(true, Ordering::Relaxed);
-                lock(&ledger.sources).failed += 1;
-            }
+    /// Until it ends, a call is counted and recorded as abandoned, since a dropped one does not get to say so.
+    pub(super) fn begin(&self, call: Option<&Call>) -> Pending<'_> {
+        lock(&self.0.recorder.ledger.sources).abandoned += 1;
+        if let Some(call) = call {
+            self.0.recorder.replies.note(call, Some(CallFailure::Abandoned));
+        }
+        self.0.outages.begin()
+    }
+
+    /// An answer is not `sound` if a script ended it oddly.
+    pub(super) fn end(
+        &self,
+        pending: Pending,
+        call: Option<&Call>,
+        ending: Result<Receipt, CallFailure>,
+        sound: bool,
+    ) {
+        let Recorder { replies, ledger, .. } = &*self.0.recorder;
+        if !pending.end(sound && ending.is_ok()) {
+            return;
+        }
+        lock(&ledger.sources).end(ending.as_ref().ok().map(|receipt| receipt.source));
+        if let Ok(Receipt { usage, latency, model, .. }) = ending {
+            let metered = usage != Usage::default();
+            let cost = model.filter(|_| metered).and_then(|model| ledger.budget.cost(model, usage));
+            let (unpriced, unmetered) = (cost.is_none().into(), (!metered).into());
+            *lock(&self.0.spent) +=
+                Spent { calls: 1, usage, latency, cost: cost.unwrap_or(0.0), unpriced, unmetered };
+        }
+        if let Some(call) = call {
+            replies.note(call, ending.err());
         }
     }
 
-    pub(crate) fn stop(&self, error: &Error) {
-        self.0.stopped.get_or_init(|| error.clone());
-        _ = self.0.recorder.halt.set(error.clone());
+    /// What a recording says of this error. One that must stop the run does so.
+    pub(super) fn failure(&self, error: &CallError) -> CallFailure {
+        if let CallError::Stopped(error) = error {
+            self.stop(error);
+        }
+        CallFailure::Failed(without_urls(&error.to_string()))
     }
-}
-
-/// Sorted, so that a key that holds a `HashMap` is the same in every run.
-fn sorted_json(key: &(impl Serialize + ?Sized)) -> serde_json::Result<Box<RawValue>> {
-    let mut key = serde_json::to_value(key)?;
-    key.sort_all_objects();
-    to_raw_value(&key)
-}
-
-/// A value that cannot be read back, such as a NaN, must not be stored: it would fail every later run.
-fn stored_form<T: Serialize + DeserializeOwned>(label: &str, timed: &Timed<T>) -> Result<String, Error> {
-    serde_json::to_string(timed)
-        .map(|json| if json.contains('\n') { compact(&json) } else { json })
-        .and_then(|json| serde_json::from_str::<Timed<T>>(&json).map(|_| json))
-        .map_err(|cause| not_json(&format!("the `trial.record` result for {label}"), cause))
-}
-
-fn not_json(what: &str, cause: serde_json::Error) -> Error {
-    let message =
-        format!("{what} cannot be stored as JSON: {cause}; use finite numbers, and maps with text keys");
-    Error::new(ErrorKind::Definition, message).caused_by(cause)
 }

@@ -40,7 +40,7 @@ pub struct Sources {
 
 /// What answered a call.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum ReplySource {
     Recording,
     Cache,
     Call,
@@ -48,12 +48,15 @@ pub(super) enum Source {
 }
 
 impl Sources {
-    pub(super) fn count(&mut self, source: Source) {
+    /// Counts a call that was taken for abandoned while it was under way. `None` if it failed.
+    pub(super) fn end(&mut self, source: Option<ReplySource>) {
+        self.abandoned -= 1;
         match source {
-            Source::Recording => self.replayed += 1,
-            Source::Cache => self.cached += 1,
-            Source::Call => self.called += 1,
-            Source::Local => self.local += 1,
+            Some(ReplySource::Recording) => self.replayed += 1,
+            Some(ReplySource::Cache) => self.cached += 1,
+            Some(ReplySource::Call) => self.called += 1,
+            Some(ReplySource::Local) => self.local += 1,
+            None => self.failed += 1,
         }
     }
 }

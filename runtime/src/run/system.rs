@@ -1,16 +1,19 @@
 //! Runs the user's code so that its errors, panics and hangs harm no other case.
 
 use std::any::Any;
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 use std::time::Duration;
 
+use serde::Serialize;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
 use super::{FailureKind, SystemFailure, early_exit};
 use crate::agent::{AgentError, Unanswered};
 use crate::error::{Error, ErrorKind, panic_message};
+use crate::model::{holds_credential, mask};
 
 /// Whatever a system fails with. `?` converts any error, and a string, into it.
 pub type SystemError = Box<dyn std::error::Error + Send + Sync>;
@@ -23,7 +26,8 @@ const STACK_BYTES: usize = 8 << 20;
 /// One runtime for the process, never shut down: shutting down would wait for a hung system, and would
 /// break an HTTP client that the user's tests share.
 fn runtime() -> Result<&'static Runtime, Error> {
-    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
+    static RUNTIME: OnceLock<io::Result<Runtime>> = OnceLock::new();
+    mask_panics();
     let build = || {
         Builder::new_multi_thread()
             .thread_name("gradus")
@@ -37,7 +41,24 @@ fn runtime() -> Result<&'static Runtime, Error> {
     let started = RUNTIME.get_or_init(build).as_ref();
     started.map_err(|cause| {
         Error::new(ErrorKind::Setting, format!("cannot start the threads that run a study: {cause}"))
+            .caused_by(cause)
     })
+}
+
+/// A panic's message is printed before anything can catch it, so one that holds a credential is printed here.
+fn mask_panics() {
+    static HOOKED: Once = Once::new();
+    HOOKED.call_once(|| {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            let message = panic.payload_as_str().unwrap_or_default();
+            if mask(message) == message {
+                previous(panic);
+            } else {
+                _ = writeln!(io::stderr(), "{}", mask(&panic.to_string()));
+            }
+        }));
+    });
 }
 
 pub(crate) fn block_on<F: Future>(future: F) -> Result<F::Output, Error> {
@@ -69,18 +90,34 @@ where
 }
 
 pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, SystemFailure> {
+    mask_panics();
     catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
 }
 
 fn panicked(payload: Box<dyn Any + Send>) -> SystemFailure {
-    SystemFailure { kind: FailureKind::Panicked, message: panic_message(payload) }
+    SystemFailure { kind: FailureKind::Panicked, message: mask(&panic_message(payload)) }
+}
+
+/// A system's output as JSON. Masking a credential in it could make it pass a check, so that is a failure.
+pub(crate) fn saved_output(output: &impl Serialize) -> Result<String, SystemFailure> {
+    let json = serde_json::to_string(output).map_err(SystemError::from)?;
+    if holds_credential(&json) {
+        return Err(SystemError::from(format!(
+            "the output holds a credential, so it cannot be saved: {json}"
+        ))
+        .into());
+    }
+    Ok(json)
 }
 
 impl From<SystemError> for SystemFailure {
     fn from(error: SystemError) -> Self {
         let mut message = error.to_string();
         for cause in std::iter::successors(error.source(), |cause| cause.source()).take(8) {
-            message = format!("{message}: {cause}");
+            let cause = cause.to_string();
+            if !message.contains(&cause) {
+                message = format!("{message}: {cause}");
+            }
         }
         let unanswered = match error.downcast_ref() {
             Some(AgentError::Unanswered(unanswered)) => Some(unanswered),
@@ -91,6 +128,6 @@ impl From<SystemError> for SystemFailure {
         } else {
             FailureKind::Errored
         };
-        Self { kind, message }
+        Self { kind, message: mask(&message) }
     }
 }

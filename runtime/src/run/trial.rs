@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::SystemError;
 use crate::error::Error;
 use crate::judge::{IntoJudge, Judge};
-use crate::model::{Client, IntoClient, Scope, Watch};
+use crate::model::{Client, IntoClient, Scope};
 
 /// One run of the system on one case. Calls made through it are cached, recorded and counted.
 #[derive(Clone)]
@@ -44,8 +44,12 @@ impl Trial {
         self.scope.record(&self.label, &key, call).await
     }
 
-    pub(crate) fn watch(&self) -> Watch {
-        Watch::over(Some(self.scope.clone()))
+    /// Runs the system, and takes note of the calls that it makes without this trial.
+    pub(crate) async fn watch<T>(
+        &self,
+        system: impl Future<Output = Result<T, SystemError>>,
+    ) -> Result<T, SystemError> {
+        self.scope.watch(&self.label, system).await
     }
 
     /// Which repeat this is, from 0.

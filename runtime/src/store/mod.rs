@@ -18,5 +18,7 @@ pub(crate) use document::Format;
 pub(crate) use folder::{make_store_folder, store_folder};
 pub use kept::Kept;
 pub(crate) use key::Key;
-pub(crate) use recording::{Entry, Recording};
+pub(crate) use recording::{
+    Author, CallFailure, CallOutcome, Entry, RecordedCall, Recording, Unreached, signature,
+};
 pub(crate) use shelf::{Shelf, Slot};

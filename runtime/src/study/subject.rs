@@ -17,7 +17,8 @@ use crate::check::Checked;
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Rubric, Submission};
 use crate::run::{
-    Configuration, Produce, Produced, Production, SystemError, SystemFailure, Trial, caught, supervised,
+    Configuration, Produce, Produced, Production, SystemError, SystemFailure, Trial, caught, saved_output,
+    supervised,
 };
 
 /// What a system can return: anything that can be saved with a run and read back, so that it can be regraded.
@@ -158,9 +159,9 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
             Origin::Cases(nothing) => Ok(vec![nothing()]),
             Origin::Answers(_) => Ok(vec![serde_json::from_str(&self.answers[position])?]),
             Origin::System(system) => {
-                let _watch = trial.watch();
                 let sharing = &self.configurations[sharing];
-                let all = system(case, &sharing[0].0, trial).await?.into_iter().enumerate();
+                let running = async { system(case, &sharing[0].0, trial).await };
+                let all = trial.watch(running).await?.into_iter().enumerate();
                 let is_graded = |position| sharing.iter().any(|(_, output)| *output == position);
                 Ok(all.filter(|(position, _)| is_graded(*position)).map(|(_, output)| output).collect())
             }
@@ -171,7 +172,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
     fn unchecked(&self, case: &C, output: &O) -> Result<Result<Produced, Error>, SystemFailure> {
         let saved = match self.origin {
             Origin::Cases(_) => None,
-            _ => Some(serde_json::to_string(output).map_err(SystemError::from)?),
+            _ => Some(saved_output(output)?),
         };
         Ok(self.submissions(case, output).map(|submissions| Produced {
             output: saved,

@@ -39,7 +39,7 @@ async fn call(
 }
 
 /// A reply with reasoning beside its text, and 300 fresh, 200 cached and 700 output tokens.
-fn body(provider: &str, text: &str, cut: bool) -> Value {
+pub fn body(provider: &str, text: &str, cut: bool) -> Value {
     let ending = |finished, truncated| if cut { truncated } else { finished };
     match provider {
         "anthropic" => json!({
@@ -194,25 +194,16 @@ async fn reasoning_that_uses_the_whole_cap_is_truncation_and_is_paid_for() {
 }
 
 #[tokio::test]
-async fn refusals_and_odd_endings_are_not_complete() {
-    let other = |reason: &str| Finish::Other(reason.into());
+async fn refusals_are_not_complete() {
     let refusal = json!([{ "type": "message", "content": [{ "type": "refusal", "refusal": "no" }] }]);
     let incomplete =
         |reason| json!({ "status": "incomplete", "output": [], "incomplete_details": { "reason": reason } });
     let cases = [
         ("anthropic", 200, json!({ "content": [], "stop_reason": "refusal" }), Finish::Refused),
-        (
-            "anthropic",
-            200,
-            json!({ "content": [], "stop_reason": "schema_enforcement_failed" }),
-            other("schema_enforcement_failed"),
-        ),
         ("gemini", 200, json!({ "promptFeedback": { "blockReason": "OTHER" } }), Finish::Refused),
         ("gemini", 200, json!({ "candidates": [{ "finishReason": "SAFETY" }] }), Finish::Refused),
-        ("gemini", 200, json!({ "candidates": [{ "finishReason": "OTHER" }] }), other("OTHER")),
         ("openai-responses", 200, json!({ "status": "completed", "output": refusal }), Finish::Refused),
         ("openai-responses", 200, incomplete("content_filter"), Finish::Refused),
-        ("openai-responses", 200, incomplete("steered"), other("steered")),
         (
             "openai-responses",
             200,

@@ -87,7 +87,6 @@ async fn each_way_of_finishing_is_told_apart() {
     let cases = [
         (Reply::finished("cut of", "length"), "cut of", Finish::Truncated),
         (Reply::finished("", "content_filter"), "", Finish::Refused),
-        (Reply::finished("so", "abort"), "so", Finish::Other("abort".into())),
         (Reply::error(400, "content_filter", "blocked"), "blocked", Finish::Refused),
         (choice(json!({ "message": { "refusal": "no" }, "finish_reason": "stop" })), "no", Finish::Refused),
         (choice(json!({ "message": { "content": null }, "finish_reason": "length" })), "", Finish::Truncated),
@@ -103,9 +102,7 @@ async fn each_way_of_finishing_is_told_apart() {
 
 #[tokio::test]
 async fn ask_gives_only_a_finished_reply() {
-    for (reason, cause) in
-        [("length", "was cut off"), ("content_filter", "is a refusal"), ("abort", "`abort`")]
-    {
+    for (reason, cause) in [("length", "was cut off"), ("content_filter", "is a refusal")] {
         let server = Server::replying([Reply::finished("The answer is", reason)]);
         let outcome = server.client().ask("q").await;
         let says_so = |why: &str| why.contains(cause) && why.contains("call `complete`");
@@ -119,7 +116,7 @@ async fn cached_input_is_not_counted_as_fresh() {
     let usage = json!({
         "prompt_tokens": 500, "completion_tokens": 700, "prompt_tokens_details": { "cached_tokens": 200 },
     });
-    let reply = Reply::json(200, &json!({ "choices": [{ "message": { "content": "" } }], "usage": usage }));
+    let reply = Reply::json(200, &json!({ "choices": [{ "message": { "content": "hi" } }], "usage": usage }));
     let response = call(reply.delay(Duration::from_millis(20))).await.0.unwrap();
     assert_eq!(response.usage, Usage::new(300, 200, 700));
     assert!(response.latency >= Duration::from_millis(20));

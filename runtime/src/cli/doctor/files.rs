@@ -45,8 +45,10 @@ pub(super) fn stored(root: &Path, diagnosis: &mut Diagnosis) {
         diagnosis.add(Area::Recordings, Status::Note, detail);
     }
     for path in recordings {
-        diagnosis
-            .checked(Area::Recordings, Recording::read(&path).map(|_| format!("{} is sound", shown(&path))));
+        diagnosis.checked(
+            Area::Recordings,
+            Recording::read(&path, "").map(|_| format!("{} is sound", shown(&path))),
+        );
     }
     let mut baselines = committed(root, "baselines");
     for study in Study::all(root) {

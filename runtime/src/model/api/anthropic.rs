@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::instructions;
 use super::tools::{arguments, echoed, grouped, with_calls, written};
+use super::usage::{Count, usage};
 use crate::model::{Finish, Message, Request, Response, Speaker, Tool, ToolCall, Usage};
 
 pub(super) const VERSION: &str = "2026-10-21";
@@ -122,7 +123,7 @@ fn declared(tool: &Tool) -> Declared<'_> {
 struct Answer {
     content: Box<RawValue>,
     stop_reason: String,
-    usage: Option<Tokens>,
+    usage: Option<Box<RawValue>>,
     error: Option<IgnoredAny>,
 }
 
@@ -135,16 +136,24 @@ struct Block {
     input: Option<Box<RawValue>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Tokens {
-    input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
+    input_tokens: Count,
+    cache_creation_input_tokens: Option<Count>,
+    cache_read_input_tokens: Option<Count>,
+    output_tokens: Count,
 }
 
-pub(super) fn read(body: &[u8]) -> Option<Response> {
-    let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        let fresh =
+            tokens.input_tokens.0.saturating_add(tokens.cache_creation_input_tokens.unwrap_or_default().0);
+        Self::new(fresh, tokens.cache_read_input_tokens.unwrap_or_default().0, tokens.output_tokens.0)
+    }
+}
+
+pub(super) fn read(body: &str) -> Option<Response> {
+    let answer = serde_json::from_str::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
     let (calls, blocks): (Vec<Block>, Vec<Block>) = serde_json::from_str::<Vec<Block>>(answer.content.get())
         .ok()?
         .into_iter()
@@ -158,15 +167,10 @@ pub(super) fn read(body: &[u8]) -> Option<Response> {
     };
     let spoken = blocks.into_iter().filter(|block| block.r#type == "text");
     let text: String = spoken.filter_map(|block| block.text).collect();
-    let tokens = answer.usage.unwrap_or_default();
-    let fresh =
-        tokens.input_tokens.unwrap_or(0).saturating_add(tokens.cache_creation_input_tokens.unwrap_or(0));
-    let usage =
-        Usage::new(fresh, tokens.cache_read_input_tokens.unwrap_or(0), tokens.output_tokens.unwrap_or(0));
     let call = |Block { id, name, input, .. }| {
         ToolCall::new(id.unwrap_or_default(), name.unwrap_or_default(), written(input.as_deref()))
     };
-    let response = Response::new(text).finish(finish).usage(usage);
+    let response = Response::new(text).finish(finish).usage(usage::<Tokens>(answer.usage.as_deref()));
     let calls = calls.into_iter().map(call).collect();
     Some(with_calls(response, calls, Provider::Anthropic, || Some(answer.content.get().to_owned())))
 }

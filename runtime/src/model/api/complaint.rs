@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Api;
 use crate::model::http::Reply;
+use crate::model::json::mended;
 use crate::model::{CallError, Finish, Response};
 
 const BLOCKED: [&str; 6] = [
@@ -38,7 +39,7 @@ pub(super) struct Complaint {
 
 impl Complaint {
     pub(super) fn read(reply: &Reply) -> Self {
-        let json: Option<Value> = serde_json::from_slice(&reply.body).ok();
+        let json: Option<Value> = serde_json::from_str(&mended(&reply.body)).ok();
         let body = json.as_ref().unwrap_or(&Value::Null);
         let error = [&body["error"], &body[0]["error"], &body["choices"][0]["error"]]
             .into_iter()
@@ -95,8 +96,12 @@ impl Complaint {
             return Ok(Response::new(said).finish(Finish::Refused));
         }
         let separator = if said.is_empty() { "" } else { ": " };
-        let message =
-            format!("`{}` at {} answered {}{separator}{said}", api.name(), api.endpoint(), reply.status);
+        let message = format!(
+            "`{}` at {} answered {}{separator}{said}",
+            api.name(),
+            api.transport.endpoint(),
+            reply.status
+        );
         if let Some(fix) = self.fix_for_every_call(api.key_variable) {
             return Err(CallError::stopped(format!("{}; {fix}", message.trim_end_matches('.'))));
         }

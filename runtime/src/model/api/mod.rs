@@ -7,6 +7,7 @@ mod gemini;
 mod profile;
 mod responses;
 mod tools;
+mod usage;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -19,14 +20,17 @@ use self::complaint::Complaint;
 pub(crate) use self::profile::Access;
 use self::profile::{Dialect, Profile};
 use super::http::{Fault, Reply, Transport};
+use super::json::mended;
 use super::secrets::Secrets;
-use super::{CallError, Finish, Request, Response, Speaker};
+use super::{CallError, Request, Response, Speaker};
 use crate::error::{Error, ErrorKind};
 
 /// One model at one provider.
 pub(super) struct Api {
     profile: Profile,
     model: String,
+    /// The URL without its user, password and query. It is only ever hashed, since its path may hold a key.
+    endpoint: String,
     transport: Transport,
     /// The error waits for a real call, since the cache answers without a key.
     headers: Result<HeaderMap, Error>,
@@ -41,23 +45,26 @@ impl Api {
         let profile = Profile::of(name.provider);
         let url = profile.url(name.model, base_url)?;
         let credential = profile.credential(key)?;
+        let secrets = Secrets::new(credential.key.as_deref(), Some(&url));
+        secrets.clone().make_known();
         Ok(Self {
             profile,
             model: name.model.to_owned(),
             headers: profile.headers(name.model, &url, &credential),
             key_variable: credential.variable,
-            secrets: Secrets::new(credential.key.as_deref(), &url),
             length_field: match name.provider {
                 Provider::Azure => LengthField::MaxCompletionTokens,
                 _ => LengthField::for_host(url.host_str().unwrap_or_default()),
             },
-            transport: Transport::new(url),
+            endpoint: url.origin().ascii_serialization() + url.path(),
+            transport: Transport::new(url, &secrets),
+            secrets,
             dropped_temperature: AtomicBool::new(false),
         })
     }
 
     pub(super) fn endpoint(&self) -> &str {
-        self.transport.endpoint()
+        &self.endpoint
     }
 
     /// Whether the server rejected the default temperature, and answered without it.
@@ -90,28 +97,8 @@ impl Api {
                 complaint.outcome(&reply, self)?
             }
         };
-        self.mask(&mut response);
+        self.secrets.mask_reply(&mut response);
         Ok(response)
-    }
-
-    fn mask(&self, response: &mut Response) {
-        if self.secrets.are_in(&response.text) {
-            response.text = self.secrets.mask(std::mem::take(&mut response.text));
-            // The tokens no longer line up with the text, and may hold parts of the secret.
-            response.forks.iter_mut().for_each(Vec::clear);
-        }
-        let mask = |text: &mut String| *text = self.secrets.mask(std::mem::take(text));
-        match &mut response.finish {
-            Finish::Other(reason) => *reason = self.secrets.excerpt(reason),
-            Finish::ToolCalls(calls) => {
-                calls
-                    .iter_mut()
-                    .flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments])
-                    .for_each(mask);
-            }
-            _ => {}
-        }
-        response.echo.iter_mut().for_each(|echo| mask(&mut echo.json));
     }
 
     fn name(&self) -> String {
@@ -145,12 +132,16 @@ impl Api {
             return None;
         }
         let with_logprobs = request.logprobs.is_some();
-        match self.profile.dialect {
-            Dialect::Chat => chat::read(&reply.body, with_logprobs, self.profile.provider),
-            Dialect::Responses => responses::read(&reply.body, with_logprobs),
-            Dialect::Anthropic => anthropic::read(&reply.body),
-            Dialect::Gemini => gemini::read(&reply.body, with_logprobs),
-        }
+        let read = |body: &str| match self.profile.dialect {
+            Dialect::Chat => chat::read(body, with_logprobs, self.profile.provider),
+            Dialect::Responses => responses::read(body, with_logprobs),
+            Dialect::Anthropic => anthropic::read(body),
+            Dialect::Gemini => gemini::read(body, with_logprobs),
+        };
+        // A lone surrogate in a tool call or in logprobs would not fail the first reading, but spoil it.
+        let as_sent =
+            str::from_utf8(&reply.body).ok().filter(|body| !body.contains("\\ud") && !body.contains("\\uD"));
+        as_sent.and_then(read).or_else(|| read(&mended(&reply.body)))
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::chat::{Sampled, schema_name};
 use super::tools::{arguments, echoed, marked_text, with_calls, written};
+use super::usage::{Count, usage};
 use crate::model::{Finish, Message, Request, Response, Speaker, Token, Tool, ToolCall, Usage};
 
 #[derive(Serialize)]
@@ -129,7 +130,7 @@ struct Answer {
     status: String,
     output: Box<RawValue>,
     incomplete_details: Option<Incomplete>,
-    usage: Option<Tokens>,
+    usage: Option<Box<RawValue>>,
     error: Option<IgnoredAny>,
 }
 
@@ -156,20 +157,28 @@ struct Part {
     logprobs: Option<Box<RawValue>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Tokens {
-    input_tokens: Option<u64>,
+    input_tokens: Count,
     input_tokens_details: Option<InputDetails>,
-    output_tokens: Option<u64>,
+    output_tokens: Count,
 }
 
 #[derive(Deserialize)]
 struct InputDetails {
-    cached_tokens: Option<u64>,
+    cached_tokens: Option<Count>,
 }
 
-pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
-    let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        let Count(cached) =
+            tokens.input_tokens_details.and_then(|details| details.cached_tokens).unwrap_or_default();
+        Self::new(tokens.input_tokens.0.saturating_sub(cached), cached, tokens.output_tokens.0)
+    }
+}
+
+pub(super) fn read(body: &str, with_logprobs: bool) -> Option<Response> {
+    let answer = serde_json::from_str::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
     let reason = answer.incomplete_details.and_then(|details| details.reason);
     let finish = match (answer.status.as_str(), reason.as_deref()) {
         ("completed", _) => Finish::Complete,
@@ -199,8 +208,5 @@ pub(super) fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
     let sampled = |part: &Part| serde_json::from_str::<Vec<Sampled>>(part.logprobs.as_ref()?.get()).ok();
     let logprobs: Vec<Token> =
         parts.iter().filter(|_| with_logprobs).filter_map(sampled).flatten().map(Token::from).collect();
-    let tokens = answer.usage.unwrap_or_default();
-    let cached = tokens.input_tokens_details.and_then(|details| details.cached_tokens).unwrap_or(0);
-    let fresh = tokens.input_tokens.unwrap_or(0).saturating_sub(cached);
-    Some(response.usage(Usage::new(fresh, cached, tokens.output_tokens.unwrap_or(0))).logprobs(&logprobs))
+    Some(response.usage(usage::<Tokens>(answer.usage.as_deref())).logprobs(&logprobs))
 }

@@ -110,3 +110,16 @@ fn many_connections_make_and_share_one_store() {
     let cache = Cache::new(&project.store());
     assert!((0..200).all(|index| cache.get(key(index / 25, index % 25)).unwrap().as_deref() == Some("1")));
 }
+
+#[tokio::test]
+async fn an_odd_reply_in_an_older_cache_is_called_for_again_and_replaced() {
+    for (whole, odd) in [(r#""complete""#, r#"{"other":"abort"}"#), (r#""text":"0""#, r#""text":" ""#)] {
+        let (project, model) = (Project::new(), Served::counting());
+        project.run(Mode::Auto, &model, &["q"]).await;
+        let store = rusqlite::Connection::open(project.store().join("calls.sqlite")).unwrap();
+        store.execute("UPDATE calls SET payload = replace(payload, ?1, ?2)", [whole, odd]).unwrap();
+        for _called_then_cached in 0..2 {
+            assert_eq!(project.run(Mode::Auto, &model, &["q"]).await.0, ["1"]);
+        }
+    }
+}

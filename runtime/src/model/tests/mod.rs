@@ -1,5 +1,6 @@
 //! The recorder's tests, and the project and model that they share.
 
+mod fallbacks;
 mod files;
 mod keys;
 mod modes;
@@ -36,7 +37,12 @@ impl Project {
     }
 
     fn open(&self, mode: Mode) -> Arc<Recorder> {
-        Recorder::open(mode, &self.store(), &self.recording(), Default::default()).unwrap()
+        self.open_with(mode, Terms::default())
+    }
+
+    fn open_with(&self, mode: Mode, terms: Terms) -> Arc<Recorder> {
+        let terms = Terms { study: "support".to_owned(), ..terms };
+        Recorder::open(mode, &self.store(), &self.recording(), terms).unwrap()
     }
 
     /// A whole run that asks each question in a trial of its own.

@@ -8,7 +8,7 @@ use super::*;
 async fn a_replay_gives_the_same_replies_and_cost_without_the_store() {
     let project = Project::new();
     let usage = Usage::new(3, 2, 1);
-    let finishes = [Finish::Complete, Finish::Truncated, Finish::Refused, Finish::Other("odd".into())];
+    let finishes = [Finish::Complete, Finish::Truncated, Finish::Refused];
     let model = Served::new(finishes.clone().map(|finish| Response::new("a\nb").finish(finish).usage(usage)));
     for mode in [Mode::Record, Mode::Replay] {
         let recorder = project.open(mode);
@@ -19,10 +19,10 @@ async fn a_replay_gives_the_same_replies_and_cost_without_the_store() {
         }
         recorder.finish(Unreached::Drop).unwrap();
         let spent = Spent {
-            calls: 4,
-            usage: Usage::new(12, 8, 4),
-            latency: Duration::from_millis(28),
-            unpriced: 4,
+            calls: 3,
+            usage: Usage::new(9, 6, 3),
+            latency: Duration::from_millis(21),
+            unpriced: 3,
             ..Spent::default()
         };
         assert_eq!(scope.spent(), spent);
@@ -63,7 +63,7 @@ async fn record_keeps_only_this_runs_calls_in_one_order() {
 }
 
 #[tokio::test]
-async fn local_models_always_run_and_failures_are_never_stored() {
+async fn local_models_always_run_and_failed_calls_are_made_again() {
     let project = Project::new();
     let (scripted, failing) = (Scripted::new(["0", "1", "2"]), Served::new(["fail"; 2]));
     for (number, mode) in [Mode::Record, Mode::Auto, Mode::Replay].into_iter().enumerate() {
@@ -77,5 +77,5 @@ async fn local_models_always_run_and_failures_are_never_stored() {
         assert_eq!((recorder.sources().local, scope.spent().calls), (1, 1));
     }
     assert_eq!(failing.calls(), 2);
-    assert_eq!(fs::read_dir(project.0.path()).unwrap().count(), 0);
+    assert!(!project.store().exists() && !project.recorded().contains("response"));
 }

@@ -7,12 +7,42 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::model::api::tools::{with_calls, written};
+use crate::model::api::usage::{Count, usage};
 use crate::model::{Finish, Response, Token, ToolCall, Usage};
+
+// Gateways pass on the words of the model behind them, in either case.
+const COMPLETE: [&str; 12] = [
+    "",
+    "stop",
+    "eos",
+    "eos_token",
+    "end",
+    "endoftext",
+    "end_turn",
+    "stop_sequence",
+    "stop_word",
+    "complete",
+    "completed",
+    "normal",
+];
+const CALLED: [&str; 4] = ["tool_calls", "tool_call", "tool_use", "function_call"];
+const TRUNCATED: [&str; 5] =
+    ["length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"];
+const REFUSED: [&str; 8] = [
+    "content_filter",
+    "content_filtered",
+    "refusal",
+    "safety",
+    "sensitive",
+    "recitation",
+    "prohibited_content",
+    "guardrail_intervened",
+];
 
 #[derive(Deserialize)]
 struct Completion {
     choices: Vec<Choice>,
-    usage: Option<Tokens>,
+    usage: Option<Box<RawValue>>,
     error: Option<IgnoredAny>,
 }
 
@@ -86,36 +116,36 @@ struct Part {
     refusal: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Tokens {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
+    prompt_tokens: Count,
+    completion_tokens: Count,
     prompt_tokens_details: Option<PromptDetails>,
 }
 
 #[derive(Deserialize)]
 struct PromptDetails {
-    cached_tokens: Option<u64>,
+    cached_tokens: Option<Count>,
 }
 
-pub fn read(body: &[u8], with_logprobs: bool, provider: Provider) -> Option<Response> {
-    let completion: Completion = serde_json::from_slice(body).ok()?;
+pub fn read(body: &str, with_logprobs: bool, provider: Provider) -> Option<Response> {
+    let completion: Completion = serde_json::from_str(body).ok()?;
     let choice = completion.choices.into_iter().next()?;
     if completion.error.is_some() || choice.error.is_some() {
         return None;
     }
-    let mut finish = match choice.finish_reason.as_deref() {
-        Some("error") => return None,
-        None | Some("" | "stop" | "tool_calls" | "eos" | "eos_token" | "end_turn" | "stop_sequence") => {
-            Finish::Complete
-        }
-        Some("length" | "max_tokens" | "model_length") => Finish::Truncated,
-        Some("content_filter" | "refusal") => Finish::Refused,
-        Some(other) => Finish::Other(other.to_owned()),
+    let reason = choice.finish_reason.unwrap_or_default();
+    let is_among = |known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(&reason));
+    let mut finish = match reason.as_str() {
+        "error" => return None,
+        _ if is_among(&COMPLETE) || is_among(&CALLED) => Finish::Complete,
+        _ if is_among(&TRUNCATED) => Finish::Truncated,
+        _ if is_among(&REFUSED) => Finish::Refused,
+        other => Finish::Other(other.to_owned()),
     };
     let mut turn = choice.message.or_else(|| (finish == Finish::Refused).then(Turn::default))?;
     let calls: Vec<ToolCall> = turn.tool_calls.take().into_iter().flatten().map(ToolCall::from).collect();
-    let meant_to_call = choice.finish_reason.as_deref() == Some("tool_calls") || turn.function_call.is_some();
+    let meant_to_call = is_among(&CALLED) || turn.function_call.is_some();
     if finish == Finish::Complete && meant_to_call && calls.is_empty() {
         finish = Finish::Other("tool_calls".to_owned());
     }
@@ -128,11 +158,11 @@ pub fn read(body: &[u8], with_logprobs: bool, provider: Provider) -> Option<Resp
     let logprobs = logprobs.and_then(|logprobs| serde_json::from_str::<Logprobs>(logprobs.get()).ok());
     let tokens: Vec<Token> =
         logprobs.into_iter().flat_map(|logprobs| logprobs.content).map(Token::from).collect();
-    Some(response.usage(completion.usage.unwrap_or_default().into()).logprobs(&tokens))
+    Some(response.usage(usage::<Tokens>(completion.usage.as_deref())).logprobs(&tokens))
 }
 
-fn reasoning(body: &[u8]) -> Option<String> {
-    let completion: Value = serde_json::from_slice(body).ok()?;
+fn reasoning(body: &str) -> Option<String> {
+    let completion: Value = serde_json::from_str(body).ok()?;
     let reasoning = Reasoning::deserialize(&completion["choices"][0]["message"]).ok()?;
     serde_json::to_string(&reasoning).ok().filter(|json| json != "{}")
 }
@@ -168,8 +198,8 @@ impl Turn {
 
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
-        let cached = tokens.prompt_tokens_details.and_then(|details| details.cached_tokens).unwrap_or(0);
-        let fresh = tokens.prompt_tokens.unwrap_or(0).saturating_sub(cached);
-        Self::new(fresh, cached, tokens.completion_tokens.unwrap_or(0))
+        let Count(cached) =
+            tokens.prompt_tokens_details.and_then(|details| details.cached_tokens).unwrap_or_default();
+        Self::new(tokens.prompt_tokens.0.saturating_sub(cached), cached, tokens.completion_tokens.0)
     }
 }

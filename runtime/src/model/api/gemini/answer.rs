@@ -6,6 +6,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::model::api::tools::{with_calls, written};
+use crate::model::api::usage::{Count, usage};
 use crate::model::{Finish, Response, Token, ToolCall, Usage};
 
 #[derive(Default, Deserialize)]
@@ -13,7 +14,7 @@ use crate::model::{Finish, Response, Token, ToolCall, Usage};
 struct Answer {
     candidates: Vec<Candidate>,
     prompt_feedback: Feedback,
-    usage_metadata: Tokens,
+    usage_metadata: Option<Box<RawValue>>,
     error: Option<IgnoredAny>,
 }
 
@@ -57,10 +58,18 @@ struct Called {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Tokens {
-    prompt_token_count: u64,
-    cached_content_token_count: u64,
-    candidates_token_count: u64,
-    thoughts_token_count: u64,
+    prompt_token_count: Count,
+    cached_content_token_count: Count,
+    candidates_token_count: Count,
+    thoughts_token_count: Count,
+}
+
+impl From<Tokens> for Usage {
+    fn from(tokens: Tokens) -> Self {
+        let Count(cached) = tokens.cached_content_token_count;
+        let output = tokens.candidates_token_count.0.saturating_add(tokens.thoughts_token_count.0);
+        Self::new(tokens.prompt_token_count.0.saturating_sub(cached), cached, output)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -83,14 +92,9 @@ struct Sampled {
     log_probability: f64,
 }
 
-pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
-    let answer = serde_json::from_slice::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
-    let tokens = answer.usage_metadata;
-    let usage = Usage::new(
-        tokens.prompt_token_count.saturating_sub(tokens.cached_content_token_count),
-        tokens.cached_content_token_count,
-        tokens.candidates_token_count.saturating_add(tokens.thoughts_token_count),
-    );
+pub fn read(body: &str, with_logprobs: bool) -> Option<Response> {
+    let answer = serde_json::from_str::<Answer>(body).ok().filter(|answer| answer.error.is_none())?;
+    let usage = usage::<Tokens>(answer.usage_metadata.as_deref());
     if answer.prompt_feedback.block_reason.is_some() {
         return Some(Response::new("").finish(Finish::Refused).usage(usage));
     }
@@ -98,9 +102,8 @@ pub fn read(body: &[u8], with_logprobs: bool) -> Option<Response> {
     let finish = match candidate.finish_reason?.as_str() {
         "STOP" => Finish::Complete,
         "MAX_TOKENS" | "CONTINUATION" => Finish::Truncated,
-        "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "ESCALATION" => {
-            Finish::Refused
-        }
+        "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "ESCALATION" | "LANGUAGE"
+        | "IMAGE_SAFETY" => Finish::Refused,
         other => Finish::Other(other.to_owned()),
     };
     let written_parts = candidate.content.parts.as_deref().map_or("[]", RawValue::get);

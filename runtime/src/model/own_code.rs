@@ -1,0 +1,102 @@
+//! Caches and records what a system's own code gives.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::json::{compact, not_json};
+use super::replies::Subject;
+use super::response::milliseconds;
+use super::scope::Receipt;
+use super::{CallError, Scope, Usage, holds_credential};
+use crate::store::CallFailure;
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The stored form of what the code gave.
+#[derive(Serialize, Deserialize)]
+struct Timed<T> {
+    value: T,
+    #[serde(rename = "latency_ms", with = "milliseconds")]
+    latency: Duration,
+}
+
+impl Scope {
+    /// Caches and records what `future` gives. It is not polled on a hit, and its errors are not stored.
+    pub(crate) async fn record<T, E>(
+        &self,
+        label: &str,
+        key: &(impl Serialize + ?Sized),
+        future: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, BoxError>
+    where
+        T: Serialize + DeserializeOwned,
+        E: Into<BoxError>,
+    {
+        let (state, recorder) = (&self.0, &self.0.recorder);
+        let call = sorted_json(key)
+            .and_then(|key| self.call(Subject::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
+            .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), cause))
+            .inspect_err(|error| self.stop(error))
+            .map_err(CallError::Stopped)?;
+        // What the code gave, where that is not to be stored.
+        let mut unstored: Option<Result<T, BoxError>> = None;
+        let make = async {
+            if let Some(error) = recorder.halt.get() {
+                return Err(error.clone().into());
+            }
+            recorder.ledger.budget.admit(None)?;
+            let (started, errors) = (Instant::now(), state.outages.errors());
+            state.own_code.fetch_add(1, Ordering::Relaxed);
+            let outcome = future.await.map_err(Into::into);
+            state.own_code.fetch_sub(1, Ordering::Relaxed);
+            match outcome {
+                // If a call failed meanwhile, the value may be a fallback, which a later run would take for an answer.
+                Ok(value) if state.outages.errors() == errors => {
+                    stored_form(label, &Timed { value, latency: started.elapsed() })
+                }
+                outcome => {
+                    let message = outcome.as_ref().err().map(ToString::to_string).unwrap_or_default();
+                    unstored = Some(outcome);
+                    Err(CallError::Failed(message))
+                }
+            }
+        };
+        let pending = self.begin(Some(&call));
+        let outcome = recorder.replies.answer::<Timed<T>>(&call, make).await;
+        let ending = match (&outcome, &unstored) {
+            (Ok((timed, source)), _) => {
+                Ok(Receipt { source: *source, usage: Usage::default(), latency: timed.latency, model: None })
+            }
+            (Err(_), Some(Ok(_))) => Err(CallFailure::Hidden),
+            (Err(error), _) => Err(self.failure(error)),
+        };
+        self.end(pending, Some(&call), ending, true);
+        unstored.unwrap_or_else(|| Ok(outcome?.0.value))
+    }
+}
+
+/// Sorted, so that a key that holds a `HashMap` is the same in every run.
+fn sorted_json(key: &(impl Serialize + ?Sized)) -> serde_json::Result<Box<RawValue>> {
+    let mut key = serde_json::to_value(key)?;
+    key.sort_all_objects();
+    to_raw_value(&key)
+}
+
+/// A value that cannot be read back, such as a NaN, must not be stored: it would fail every later run.
+fn stored_form<T: Serialize + DeserializeOwned>(label: &str, timed: &Timed<T>) -> Result<String, CallError> {
+    let what = format!("the `trial.record` result for {label}");
+    let json = serde_json::to_string(timed)
+        .map(|json| if json.contains('\n') { compact(&json) } else { json })
+        .and_then(|json| serde_json::from_str::<Timed<T>>(&json).map(|_| json))
+        .map_err(|cause| not_json(&what, cause))?;
+    if holds_credential(&json) {
+        return Err(CallError::Failed(format!(
+            "{what} holds a credential, so it cannot be stored; leave that out"
+        )));
+    }
+    Ok(json)
+}
