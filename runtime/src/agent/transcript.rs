@@ -4,6 +4,8 @@ use std::fmt::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::printable::drives_a_terminal;
+
 /// What an agent was told, did and said, in order. Its printed form is for people and for rubrics.
 ///
 /// It holds neither the system message nor the model's name, so a judge is not told who wrote it.
@@ -121,7 +123,8 @@ fn section(f: &mut fmt::Formatter<'_>, heading: &str, text: &str) -> fmt::Result
     for line in text.replace("\r\n", "\n").split('\n') {
         f.write_str("| ")?;
         for character in line.chars() {
-            if moves_the_cursor(character) {
+            // Unicode's own line breaks too could put forged text at the margin.
+            if drives_a_terminal(character) || matches!(character, '\u{2028}' | '\u{2029}') {
                 write!(f, "{}", character.escape_default())?;
             } else {
                 f.write_char(character)?;
@@ -130,10 +133,4 @@ fn section(f: &mut fmt::Formatter<'_>, heading: &str, text: &str) -> fmt::Result
         f.write_char('\n')?;
     }
     Ok(())
-}
-
-/// Control characters, Unicode's own line breaks, and the marks that reorder a line.
-fn moves_the_cursor(character: char) -> bool {
-    (character.is_control() && character != '\t')
-        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

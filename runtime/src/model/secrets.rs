@@ -10,6 +10,7 @@ use reqwest::Url;
 
 use super::spelling::places;
 use super::{Finish, Response, lock};
+use crate::printable::safe;
 
 const MASK: &str = "[redacted]";
 const EXCERPT_CHARACTERS: usize = 500;
@@ -195,13 +196,11 @@ impl Secrets {
 
     /// The start of a server's complaint, on one line. It is masked before it is cut, or half a key might stay.
     pub(super) fn excerpt(&self, text: &str) -> String {
-        let masked = replaced(text, self.in_message(text), MASK);
-        let mut characters = masked.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-        let mut excerpt: String = characters.by_ref().take(EXCERPT_CHARACTERS).collect();
-        if characters.next().is_some() {
-            excerpt.push('…');
+        let line = safe(&replaced(text, self.in_message(text), MASK));
+        match line.char_indices().nth(EXCERPT_CHARACTERS) {
+            Some((cut, _)) => format!("{}…", &line[..cut]),
+            None => line,
         }
-        excerpt
     }
 }
 

@@ -8,6 +8,7 @@ use futures_util::FutureExt;
 use super::subject::{Output, Subject};
 use crate::error::{Error, ErrorKind};
 use crate::model::{Message, Recorder};
+use crate::printable::printable;
 use crate::rubric::{Input, Rubric, Submission, Value};
 use crate::run::{Grading, Plan, Produce, Produced, caught, execute};
 
@@ -71,9 +72,7 @@ pub(super) async fn rehearse(plan: Plan, grading: &Grading, recorder: &Arc<Recor
     if let Some((model, request)) = &rehearsal.first {
         _ = write!(text, "\n\nThe first request to `{model}`:");
         for Message { speaker, text: message, .. } in &request.messages {
-            // Line breaks stay, and anything else that could drive a terminal goes.
-            let shown = message.replace(|character: char| character.is_control() && character != '\n', " ");
-            _ = write!(text, "\n--- {speaker:?}\n{shown}");
+            _ = write!(text, "\n--- {speaker:?}\n{}", printable(message));
         }
     }
     Error::new(ErrorKind::DryRun, text)
