@@ -30,13 +30,13 @@ pub(super) struct Command {
 }
 
 #[derive(Serialize)]
-struct Merged {
+struct MergeOutcome {
     passed: bool,
-    studies: Vec<Judged>,
+    studies: Vec<MergedStudy>,
 }
 
 #[derive(Serialize)]
-struct Judged {
+struct MergedStudy {
     report: Option<String>,
     #[serde(flatten)]
     summary: Summary,
@@ -45,26 +45,32 @@ struct Judged {
 impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
         let results = merge(&self.root.find()?, &self.files)?;
-        let judged =
-            |it: &Results| Judged { report: it.report.as_deref().map(shown), summary: Summary::of(it) };
-        Ok(Merged {
+        let study =
+            |it: &Results| MergedStudy { report: it.report.as_deref().map(shown), summary: Summary::of(it) };
+        Ok(MergeOutcome {
             passed: results.iter().all(Results::passed),
-            studies: results.iter().map(judged).collect(),
+            studies: results.iter().map(study).collect(),
         })
     }
 }
 
-impl Answer for Merged {
+impl Answer for MergeOutcome {
     fn exit(&self) -> Exit {
         if self.passed { Exit::Fine } else { Exit::QualityFailed }
     }
 }
 
-impl fmt::Display for Merged {
+impl fmt::Display for MergeOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.studies.iter().try_for_each(|study| writeln!(f, "{}", study.summary.text))?;
+        for study in &self.studies {
+            writeln!(f, "{}", study.summary.text)?;
+        }
         // Otherwise the last line could be one study's pass, below another's failure.
-        let mut listed = self.studies.iter().filter(|_| self.studies.len() > 1);
-        listed.try_for_each(|Judged { summary, .. }| writeln!(f, "{}: {}", summary.study, summary.sentence))
+        if self.studies.len() > 1 {
+            for MergedStudy { summary, .. } in &self.studies {
+                writeln!(f, "{}: {}", summary.study, summary.sentence)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorKind};
-use crate::report::text::{is_unsafe, printable, safe};
+use crate::printable::{is_unsafe, printable, safe};
 
 /// The version of every JSON shape in `docs/command.md`.
 const VERSION: u32 = 1;

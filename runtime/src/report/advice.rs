@@ -1,6 +1,6 @@
 //! What would settle a claim, and what to do after a study that did not pass.
 
-use super::claims::unit;
+use super::saved::Unit;
 use super::test_command;
 use super::text::counted;
 use crate::gate::{Earlier, Finding, Outcome, Remedy, Results};
@@ -8,7 +8,7 @@ use crate::rubric::Cause;
 
 pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
     let run = &results.run;
-    let unit = unit(finding, run);
+    let unit = Unit::of(finding, run).noun();
     Some(match finding.remedy? {
         Remedy::MoreCases(Some(count)) => {
             format!(

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::saved::Effects;
 use super::text::{counted, safe};
 use crate::analysis::{
     ALPHA, Advice, Analysis, Basis, Component, Contrast, Diagnosis, Estimate, Fit, Measure, Standing,
@@ -10,17 +11,19 @@ use crate::analysis::{
 
 const MOST_LISTED: usize = 4;
 
-pub(super) fn write(out: &mut impl fmt::Write, analyses: &[Analysis]) -> fmt::Result {
-    analyses.iter().try_for_each(|analysis| write!(out, "\n{analysis}"))
-}
-
 /// A heading, and a sentence on each line.
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let measure = self.fit.as_ref().ok().and_then(measure);
-        let measure = measure.map(|measure| format!(" (predicted {measure}, with 95% intervals)"));
+        Effects::of(self).fmt(f)
+    }
+}
+
+impl fmt::Display for Effects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let measure =
+            self.measure.as_ref().map(|measure| format!(" (predicted {measure}, with 95% intervals)"));
         writeln!(f, "{}", safe(&format!("effects on {}{}", self.criterion, measure.unwrap_or_default())))?;
-        sentences(self).iter().try_for_each(|line| writeln!(f, "  {}", safe(line)))
+        self.sentences.iter().try_for_each(|line| writeln!(f, "  {}", safe(line)))
     }
 }
 

@@ -1,26 +1,25 @@
 //! What a study says: in the terminal, on a page, and in files for other tools.
+//!
+//! [`Results`] become a [`Summary`], which is data. Every format renders that, with the run for the texts of trials.
 
 mod advice;
-mod audit;
-mod claims;
 mod command;
-mod comparison;
 mod console;
-mod distribution;
 mod effects;
-mod evidence;
 mod export;
+mod facts;
 mod headline;
 mod html;
-mod judging;
+mod json;
 mod marking;
 mod page;
 mod publish;
 mod saved;
-mod summary;
+mod terminal;
 pub(crate) mod text;
+pub(crate) mod trial;
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 pub use export::{Format, export};
 pub use saved::Summary;
@@ -36,35 +35,9 @@ use crate::gate::Results;
 /// The report: what was run, the counts, the grades, the claims and the worst cases.
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        body(f, self)?;
-        if let Some(report) = &self.report {
-            write!(f, "\nReport: {}\n", text::printable(&report.to_string_lossy()))?;
-        }
-        write!(f, "\n{}\n", headline::sentence(self))
+        let report = terminal::Report::of(&Summary::without_text(self), &self.run);
+        f.write_str(&report.text(self.report.as_deref()))
     }
-}
-
-fn body(out: &mut impl Write, results: &Results) -> fmt::Result {
-    summary::heading(out, results)?;
-    distribution::write(out, &results.run)?;
-    judging::write(out, &results.run)?;
-    effects::write(out, &results.effects)?;
-    claims::write(out, results)?;
-    evidence::holds(out, results)?;
-    results.comparisons.iter().try_for_each(|comparison| comparison::write(out, comparison))?;
-    audit::write(out, &results.audit, &results.run)?;
-    evidence::worst(out, results)?;
-    for warning in &results.warnings {
-        write!(out, "\nwarning: {}\n", text::safe(warning))?;
-    }
-    Ok(())
-}
-
-/// The report without the path of its page, which means nothing on another machine.
-fn portable_text(results: &Results) -> String {
-    let mut text = String::new();
-    _ = body(&mut text, results);
-    format!("{text}\n{}\n", headline::sentence(results))
 }
 
 impl Results {
@@ -74,6 +47,6 @@ impl Results {
     /// If it did not, with what failed and what to do next.
     #[track_caller]
     pub fn assert_passed(&self) {
-        assert!(self.passed(), "{}", summary::failure(self));
+        assert!(self.passed(), "{}", terminal::failure(self));
     }
 }

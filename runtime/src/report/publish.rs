@@ -20,9 +20,9 @@ pub(crate) fn publish(
     step_summary: Option<&Path>,
 ) -> Result<(), Error> {
     let (mut summary, run) = (Summary::of(results), &results.run);
-    for compared in summary.comparisons.iter_mut().filter(|compared| compared.lacks_baseline_texts()) {
+    for comparison in summary.comparisons.iter_mut().filter(|comparison| comparison.lacks_baseline_texts()) {
         if let Some(accepted) = accepted_run(saved_run) {
-            compared.add_baseline_texts(&accepted);
+            comparison.add_baseline_texts(&accepted);
         }
     }
     let appended = step_summary.map(|path| append(path, &summary, run).map_err(unwritten(path)));

@@ -2,32 +2,7 @@
 
 use std::fmt::{self, Write};
 
-pub(crate) use crate::printable::{is_unsafe, printable, safe};
-
-/// Shows text as the content of an HTML or XML element, or of a quoted attribute.
-#[derive(Clone, Copy)]
-pub(super) struct Markup<'a>(pub &'a str);
-
-impl fmt::Display for Markup<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut written = 0;
-        for (at, character) in self.0.char_indices() {
-            let shown = match character {
-                '&' => "&amp;",
-                '<' => "&lt;",
-                '>' => "&gt;",
-                '"' => "&quot;",
-                '\'' => "&#39;",
-                '\r' => "",
-                _ if is_unsafe(character) => "\u{fffd}",
-                _ => continue,
-            };
-            write!(f, "{}{shown}", &self.0[written..at])?;
-            written = at + character.len_utf8();
-        }
-        f.write_str(&self.0[written..])
-    }
-}
+pub(crate) use crate::printable::{printable, safe};
 
 /// Seconds since 1970, as `2026-01-31T09:30:00` in UTC.
 pub(crate) fn timestamp(seconds: u64) -> String {

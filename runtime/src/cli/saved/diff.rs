@@ -39,12 +39,12 @@ struct Difference {
     added: Vec<String>,
     removed: Vec<String>,
     edited: Vec<String>,
-    moves: Vec<Moved>,
+    moves: Vec<GradeChange>,
     notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Moved {
+struct GradeChange {
     case: String,
     configuration: String,
     criterion: String,
@@ -99,7 +99,8 @@ impl Command {
                 "it has none of the new run's cases as they are now, so nothing compares".into(),
             ));
         }
-        let mut moves: Vec<Moved> = moves.into_iter().map(|moved| Moved::new(moved, &run)).collect();
+        let mut moves: Vec<GradeChange> =
+            moves.into_iter().map(|moved| GradeChange::new(moved, &run)).collect();
         moves.sort_by_key(|moved| !moved.worse);
         let worse = moves.iter().filter(|moved| moved.worse).count();
         Ok(Difference { old: shown(&old), new: shown(&new), worse, added, removed, edited, moves, notes })
@@ -127,7 +128,7 @@ fn baseline(root: &Path, run: &Run) -> Result<(PathBuf, Baseline), Error> {
     }
 }
 
-impl Moved {
+impl GradeChange {
     fn new(Move { case, configuration, criterion, before, after, flipped, shift }: Move, run: &Run) -> Self {
         let share = |names: &[String], name: &str| {
             names.iter().filter(|it| *it == name).count() as f64 / names.len() as f64
@@ -170,7 +171,7 @@ impl fmt::Display for Difference {
         let (moved, flipped) =
             (counted(self.moves.len(), "grade"), self.moves.iter().filter(|it| it.flipped).count());
         writeln!(f, "{moved} moved, {} for the worse; {flipped} flipped between pass and fail", self.worse)?;
-        for Moved { case, configuration, criterion, before, after, flipped, worse } in &self.moves {
+        for GradeChange { case, configuration, criterion, before, after, flipped, worse } in &self.moves {
             let place =
                 if configuration.is_empty() { case.clone() } else { format!("{case} [{configuration}]") };
             let (sign, flip) = (if *worse { '-' } else { ' ' }, if *flipped { " (flipped)" } else { "" });

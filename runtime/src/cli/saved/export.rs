@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -13,7 +12,6 @@ use super::find::Which;
 use crate::cli::output::{Answer, Exit, Output, to_stdout};
 use crate::error::{Error, ErrorKind};
 use crate::files;
-use crate::report::text::printable;
 use crate::report::{Format, Summary, export};
 use crate::run::Run;
 
@@ -40,7 +38,7 @@ fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 #[derive(Serialize)]
-struct Written {
+struct ExportFile {
     path: String,
 }
 
@@ -56,16 +54,9 @@ impl Command {
         let (summary, run) = (Summary::open(&path)?, Run::open_compact(&path)?);
         if let Some(file) = &self.out {
             write_file(file, format, &summary, &run)?;
-            return output.answer(&Written { path: file.display().to_string() });
+            return output.answer(&ExportFile { path: file.display().to_string() });
         }
-        to_stdout(|out| {
-            if !io::stdout().is_terminal() {
-                return export(format, &summary, &run, out);
-            }
-            let mut text = Vec::new();
-            export(format, &summary, &run, &mut text)?;
-            out.write_all(printable(&String::from_utf8_lossy(&text)).as_bytes())
-        })?;
+        to_stdout(|out| export(format, &summary, &run, out))?;
         Ok(Exit::Fine)
     }
 }
@@ -91,9 +82,9 @@ pub(super) fn write_file(path: &Path, format: Format, summary: &Summary, run: &R
     written.map_err(|cause| Error::in_file(ErrorKind::Storage, path, format!("cannot be written: {cause}")))
 }
 
-impl Answer for Written {}
+impl Answer for ExportFile {}
 
-impl fmt::Display for Written {
+impl fmt::Display for ExportFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Wrote {}", self.path)
     }

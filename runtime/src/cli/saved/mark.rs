@@ -31,7 +31,7 @@ pub(in crate::cli) struct Command {
 }
 
 #[derive(Serialize)]
-struct Drawn {
+struct Draw {
     study: String,
     added: usize,
     marks: String,
@@ -44,13 +44,13 @@ impl Command {
         let (run, root) = (Run::open_compact(&self.which.path()?)?, self.which.root.find()?);
         let sampled = mark(&root, &run, self.cases as usize)?;
         let marks = shown(&root.join(run.declared.marks.unwrap_or_default()));
-        Ok(Drawn { study: run.study, added: sampled.added, marks, page: sampled.page.as_deref().map(shown) })
+        Ok(Draw { study: run.study, added: sampled.added, marks, page: sampled.page.as_deref().map(shown) })
     }
 }
 
-impl Answer for Drawn {}
+impl Answer for Draw {}
 
-impl fmt::Display for Drawn {
+impl fmt::Display for Draw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Added {} to {}.", counted(self.added, "answer"), safe(&self.marks))?;
         match &self.page {

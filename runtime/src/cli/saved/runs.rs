@@ -27,17 +27,19 @@ pub(in crate::cli) struct Command {
 
 #[derive(Default, Serialize)]
 struct Runs {
-    runs: Vec<Listed>,
+    runs: Vec<RunRow>,
     notes: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct RunRow {
     run: String,
     path: String,
     study: String,
     started: u64,
     outcome: Outcome,
+    #[serde(skip)]
+    word: String,
     passed: bool,
     trials: usize,
     scored: usize,
@@ -57,23 +59,26 @@ impl Command {
             runs.notes.extend(study.lapse());
             for (age, path) in study.runs.iter().enumerate() {
                 match Summary::open(path) {
-                    Ok(summary) => runs.runs.push(Listed::new(study.run_name(age), shown(path), summary)),
+                    Ok(summary) => runs.runs.push(RunRow::new(study.run_name(age), shown(path), summary)),
                     Err(error) => {
                         runs.notes.push(format!("`{}` is not listed: {error}", study.run_name(age)))
                     }
                 }
             }
         }
-        runs.notes.extend(studies.is_empty().then(|| NONE.to_owned()));
+        if studies.is_empty() {
+            runs.notes.push(NONE.to_owned());
+        }
         Ok(runs)
     }
 }
 
-impl Listed {
+impl RunRow {
     fn new(run: String, path: String, summary: Summary) -> Self {
+        let word = summary.word();
         let Summary { study, started, outcome, passed, commit, fingerprint, counts, .. } = summary;
         let (trials, scored) = (counts.planned, counts.scored);
-        Self { run, path, study, started, outcome, passed, trials, scored, commit, fingerprint }
+        Self { run, path, study, started, outcome, word, passed, trials, scored, commit, fingerprint }
     }
 }
 
@@ -86,8 +91,7 @@ impl fmt::Display for Runs {
             ["run", "started (UTC)", "outcome", "scored", "judge", "commit"].map(str::to_owned).to_vec(),
         ];
         rows.extend(self.runs.iter().map(|it| {
-            let (outcome, scored) =
-                (format!("{:?}", it.outcome).to_uppercase(), format!("{}/{}", it.scored, it.trials));
+            let (outcome, scored) = (it.word.clone(), format!("{}/{}", it.scored, it.trials));
             let commit = it.commit.as_deref().map(short).unwrap_or_default();
             vec![safe(&it.run), timestamp(it.started), outcome, scored, short(&it.fingerprint), commit]
         }));

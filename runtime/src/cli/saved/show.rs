@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::Serialize;
 
-use super::case::Shown;
+use super::case::CaseView;
 use super::find::Which;
 use crate::cli::output::{Answer, Exit, Output};
 use crate::cli::root::shown;
@@ -34,26 +34,26 @@ impl Command {
     pub fn run(&self, output: Output) -> Result<Exit, Error> {
         let path = self.which.path()?;
         match &self.case {
-            Some(case) => output.answer(&Shown::new(&Run::open(&path)?, case)?),
-            None => output.answer(&Summed { summary: Summary::open(&path)?, path: shown(&path) }),
+            Some(case) => output.answer(&CaseView::new(&Run::open_compact(&path)?, case)?),
+            None => output.answer(&SavedSummary { summary: Summary::open(&path)?, path: shown(&path) }),
         }
     }
 }
 
 #[derive(Serialize)]
-struct Summed {
+struct SavedSummary {
     path: String,
     #[serde(flatten)]
     summary: Summary,
 }
 
-impl Answer for Summed {
+impl Answer for SavedSummary {
     fn exit(&self) -> Exit {
         if self.summary.passed { Exit::Fine } else { Exit::QualityFailed }
     }
 }
 
-impl fmt::Display for Summed {
+impl fmt::Display for SavedSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

@@ -2,54 +2,53 @@
 
 use std::io::{self, Write};
 
+use askama::Template;
+
 use crate::gate::{ClaimOutcome, Outcome};
 use crate::report::Summary;
-use crate::report::claims::word;
-use crate::report::saved::Claimed;
-use crate::report::text::{Markup, counted, safe, timestamp};
+use crate::report::page::markup;
+use crate::report::saved::{ClaimSummary, outcome_word};
+use crate::report::text::{counted, safe, timestamp};
 
-struct Test {
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Suite<'a> {
+    summary: &'a Summary,
+    started: String,
+    failures: usize,
+    skipped: usize,
+    tests: Vec<TestCase<'a>>,
+}
+
+struct TestCase<'a> {
     name: String,
-    result: Ended,
+    result: TestResult,
     message: String,
-    details: Vec<String>,
+    details: Vec<&'a String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ended {
+enum TestResult {
     Passed,
     Skipped,
     Failed,
 }
 
 pub(super) fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    let claims = summary.claims.iter().map(|claim| of_claim(claim, summary));
-    let tests: Vec<Test> = [of_outcome(summary)].into_iter().chain(of_holds(summary)).chain(claims).collect();
-    let count = |result| tests.iter().filter(|test| test.result == result).count();
-    let study = safe(&summary.study);
-    let study = Markup(&study);
-    let totals = format!(
-        r#"name="{study}" tests="{}" failures="{}" errors="0" skipped="{}""#,
-        tests.len(),
-        count(Ended::Failed),
-        count(Ended::Skipped)
-    );
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, "<testsuites {totals}>")?;
-    writeln!(out, r#"  <testsuite {totals} timestamp="{}">"#, timestamp(summary.started))?;
-    for Test { name, result, message, details } in &tests {
-        let details = details.join("\n");
-        let (message, details) = (Markup(message), Markup(&details));
-        write!(out, r#"    <testcase classname="{study}" name="{}">"#, Markup(name))?;
-        match result {
-            Ended::Passed => {}
-            Ended::Skipped => write!(out, r#"<skipped message="{message}"/>"#)?,
-            Ended::Failed => write!(out, r#"<failure message="{message}">{details}</failure>"#)?,
-        }
-        writeln!(out, "</testcase>")?;
+    let mut tests = vec![of_outcome(summary)];
+    if summary.counts.holds > 0 {
+        tests.push(TestCase {
+            name: "nothing critical fails".to_owned(),
+            result: TestResult::Failed,
+            message: counted(summary.counts.holds, "critical failure"),
+            details: summary.holds.iter().map(|hold| &hold.sentence).collect(),
+        });
     }
-    writeln!(out, "    <system-out>{}</system-out>", Markup(&summary.text))?;
-    writeln!(out, "  </testsuite>\n</testsuites>")
+    tests.extend(summary.claims.iter().map(|claim| of_claim(claim, summary)));
+    let count = |result| tests.iter().filter(|test| test.result == result).count();
+    let (failures, skipped) = (count(TestResult::Failed), count(TestResult::Skipped));
+    let suite = Suite { summary, started: timestamp(summary.started), failures, skipped, tests };
+    writeln!(out, "{}", markup(&suite)?)
 }
 
 /// Whether the run covers the study, with today's system and a judge that can be relied on.
@@ -61,32 +60,23 @@ fn is_evidence(summary: &Summary) -> bool {
         && summary.audit.suspension.is_none()
 }
 
-fn of_outcome(summary: &Summary) -> Test {
+fn of_outcome(summary: &Summary) -> TestCase<'_> {
     let result = match summary.passed {
-        false => Ended::Failed,
-        true if summary.outcome == Outcome::Pass && is_evidence(summary) => Ended::Passed,
-        true => Ended::Skipped,
+        false => TestResult::Failed,
+        true if summary.outcome == Outcome::Pass && is_evidence(summary) => TestResult::Passed,
+        true => TestResult::Skipped,
     };
-    Test { name: "outcome".to_owned(), result, message: summary.sentence.clone(), details: Vec::new() }
+    TestCase { name: "outcome".to_owned(), result, message: summary.sentence.clone(), details: Vec::new() }
 }
 
-fn of_holds(summary: &Summary) -> Option<Test> {
-    (summary.counts.holds > 0).then(|| Test {
-        name: "nothing critical fails".to_owned(),
-        result: Ended::Failed,
-        message: counted(summary.counts.holds, "critical failure"),
-        details: summary.holds.iter().map(|hold| hold.sentence.clone()).collect(),
-    })
-}
-
-fn of_claim(claim: &Claimed, summary: &Summary) -> Test {
-    let said = || word(claim.outcome).to_owned();
+fn of_claim<'a>(claim: &'a ClaimSummary, summary: &Summary) -> TestCase<'a> {
+    let word = outcome_word(&claim.outcome);
     let (result, message) = match claim.outcome {
-        ClaimOutcome::Shown if is_evidence(summary) => (Ended::Passed, said()),
-        ClaimOutcome::Shown => (Ended::Skipped, summary.sentence.clone()),
-        ClaimOutcome::Inconclusive if summary.passed => (Ended::Skipped, said()),
-        ClaimOutcome::Inconclusive | ClaimOutcome::Refuted => (Ended::Failed, said()),
+        ClaimOutcome::Shown if is_evidence(summary) => (TestResult::Passed, word),
+        ClaimOutcome::Shown => (TestResult::Skipped, summary.sentence.as_str()),
+        ClaimOutcome::Inconclusive if summary.passed => (TestResult::Skipped, word),
+        ClaimOutcome::Inconclusive | ClaimOutcome::Refuted => (TestResult::Failed, word),
     };
     let lines = claim.findings.iter().flat_map(|found| [&found.sentence].into_iter().chain(found.remarks()));
-    Test { name: safe(&claim.claim), result, message, details: lines.cloned().collect() }
+    TestCase { name: safe(&claim.claim), result, message: message.to_owned(), details: lines.collect() }
 }

@@ -1,71 +1,73 @@
-//! A summary for a pull request. Text that is not ours stands in code spans, where nothing is a link or a mention.
+//! A summary for a pull request. Any text that could be markup stands in a code span, where nothing is a link or a mention.
 
+use crate::printable::{printable, safe};
 use crate::report::Summary;
-use crate::report::claims::word;
-use crate::report::text::{printable, safe};
+use crate::report::saved::outcome_word;
+use crate::report::trial::TrialView;
+use crate::run::Run;
 
 const MOST_LISTED: usize = 10;
 /// GitHub takes 65,536 characters in a comment. This leaves room for the fence and the cut.
 const MOST_BYTES: usize = 60_000;
 
-pub(super) fn text(summary: &Summary) -> String {
-    let mut lines = vec![format!("### {} {}", code(&summary.study), prose(&summary.sentence)), String::new()];
+pub(super) fn text(summary: &Summary, run: &Run) -> String {
+    let mut head = format!("### {} {}\n\n", code(&summary.study), inert(&summary.sentence));
     for claim in &summary.claims {
-        lines.push(format!("- **{}** {}", word(claim.outcome), code(&claim.claim)));
-        for found in claim.findings.iter().take(MOST_LISTED) {
-            let own = if found.outcome == claim.outcome {
-                String::new()
-            } else {
-                format!(" ({})", word(found.outcome))
-            };
-            let remarks: String = found.remarks().map(|remark| format!("; {}", prose(remark))).collect();
-            lines.push(format!("  - {}{own}{remarks}", prose(&found.sentence)));
-        }
-        lines.extend(more(claim.findings.len()).map(|more| format!("  {more}")));
+        head += &format!("- **{}** {}\n", outcome_word(&claim.outcome), code(&claim.claim));
+        let findings = claim.findings.iter().map(|finding| {
+            let mut line = finding.figures(claim.threshold, run) + &claim.exception(finding);
+            if !finding.configuration.is_empty() {
+                line = format!("{}: {line}", code(&finding.configuration));
+            }
+            finding.remarks().fold(line, |line, remark| format!("{line}; {}", inert(remark)))
+        });
+        head += &list("  ", findings, claim.findings.len());
     }
-    let holds = summary.holds.iter().map(|hold| prose(&hold.sentence));
-    list(&mut lines, "**Critical failures**", holds, summary.counts.holds);
-    for compared in &summary.comparisons {
-        let worse = compared.moves.iter().filter(|moved| moved.fell()).map(|moved| {
+    if !summary.holds.is_empty() {
+        let holds = summary.holds.iter().map(|hold| {
+            format!("{}: {}", code(&TrialView::at(run, hold.trial).label()), hold.why_with(code))
+        });
+        head += &format!("\n**Critical failures**\n\n{}", list("", holds, summary.counts.holds));
+    }
+    for comparison in &summary.comparisons {
+        head += &format!("\n{}: {}.\n", inert(&comparison.title()), comparison.tally());
+        let falls = comparison.moves.iter().filter(|moved| moved.fell()).map(|moved| {
             let [before, after] = [&moved.before, &moved.after].map(|grades| code(&grades.join(", ")));
             let place = code(&format!("{} {}", moved.case, moved.configuration));
             format!("{place}: {} fell from {before} to {after}", code(&moved.criterion))
         });
-        lines.extend([String::new(), format!("{}.", prose(&compared.sentence))]);
-        list(&mut lines, "", worse, compared.down);
+        if comparison.down > 0 {
+            head += &format!("\n{}", list("", falls, comparison.down));
+        }
     }
-    let warnings = summary.warnings.iter().map(|warning| prose(warning));
-    list(&mut lines, "**Warnings**", warnings, summary.warnings.len());
-    let head = fitted(lines.iter().map(String::as_str), MOST_BYTES / 2);
-    let report = fitted(printable(&summary.text).lines(), MOST_BYTES - head.len());
+    if !summary.warnings.is_empty() {
+        let warnings = summary.warnings.iter().map(|warning| inert(warning));
+        head += &format!("\n**Warnings**\n\n{}", list("", warnings, summary.warnings.len()));
+    }
+    let head = fitted(&head, MOST_BYTES / 2);
+    let report = fitted(&printable(&summary.text), MOST_BYTES - head.len());
     let fence = "`".repeat(longest_ticks(&report).max(2) + 1);
     format!(
         "{head}\n<details><summary>The whole report</summary>\n\n{fence}text\n{report}{fence}\n\n</details>\n\n"
     )
 }
 
-fn list(lines: &mut Vec<String>, title: &str, items: impl Iterator<Item = String>, count: usize) {
-    if count > 0 {
-        lines.extend((!title.is_empty()).then(|| format!("\n{title}")));
-        lines.push(String::new());
-        lines.extend(items.take(MOST_LISTED).map(|item| format!("- {item}")).chain(more(count)));
+/// The first of `count` items.
+fn list(indent: &str, items: impl Iterator<Item = String>, count: usize) -> String {
+    let mut list: String = items.take(MOST_LISTED).map(|item| format!("{indent}- {item}\n")).collect();
+    if count > MOST_LISTED {
+        list += &format!("{indent}- and {} more\n", count - MOST_LISTED);
     }
-}
-
-fn more(count: usize) -> Option<String> {
-    (count > MOST_LISTED).then(|| format!("- and {} more", count - MOST_LISTED))
+    list
 }
 
 /// As many whole lines as fit.
-fn fitted<'a>(lines: impl Iterator<Item = &'a str>, most_bytes: usize) -> String {
-    let mut text = String::new();
-    for line in lines {
-        if text.len() + line.len() > most_bytes {
-            return text + "\n(cut short; the HTML report has the rest)\n";
-        }
-        text.extend([line, "\n"]);
+fn fitted(text: &str, most_bytes: usize) -> String {
+    if text.len() <= most_bytes {
+        return text.to_owned();
     }
-    text
+    let end = text[..text.floor_char_boundary(most_bytes)].rfind('\n').map_or(0, |at| at + 1);
+    format!("{}\n(cut short; the HTML report has the rest)\n", &text[..end])
 }
 
 fn longest_ticks(text: &str) -> usize {
@@ -79,31 +81,20 @@ fn code(text: &str) -> String {
     format!("{ticks}{space}{text}{space}{ticks}")
 }
 
-/// One of our sentences, which may quote a user. Its own code spans stay, and doubtful words get one.
-fn prose(sentence: &str) -> String {
-    let sentence = safe(sentence);
-    let parts: Vec<&str> = sentence.split('`').collect();
-    let parts = if parts.len() % 2 == 1 { parts } else { vec![sentence.as_str()] };
-    let mut text = String::new();
-    for (index, part) in parts.into_iter().enumerate() {
-        let words: Vec<&str> = if index % 2 == 1 { vec![part] } else { part.split(' ').collect() };
-        for (position, run) in words.chunk_by(|one, other| !is_plain(one) && !is_plain(other)).enumerate() {
-            let opens_a_list = text.trim().is_empty() && run[0].ends_with(['.', ')']);
-            let is_code = index % 2 == 1 || opens_a_list || !is_plain(run[0]);
-            let run = if is_code { code(&run.join(" ")) } else { run.join(" ") };
-            let touches = text.ends_with('`') && is_code;
-            text.extend([if position > 0 || touches { " " } else { "" }, &run]);
+/// A text of mixed origin: as it is if no character of it could be markup, and else all in one code span.
+fn inert(text: &str) -> String {
+    let text = safe(text);
+    let is_plain = |(at, character): (usize, char)| {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
+        let is_digit = |character: char| character.is_ascii_digit();
+        match character {
+            // These could open a list, or be part of a host's name or an emoji's.
+            '.' | ')' if before.chars().all(is_digit) => false,
+            '.' if before.ends_with(is_digit) && after.starts_with(is_digit) => true,
+            '.' | ':' => after.is_empty() || after.starts_with(' '),
+            '-' | '=' => at > 0,
+            _ => character.is_alphanumeric() || " ,;()%'".contains(character),
         }
-    }
-    text
-}
-
-/// A word or a number, with the punctuation of a sentence around it.
-fn is_plain(word: &str) -> bool {
-    let core = word.trim_start_matches('(').trim_end_matches([',', '.', ':', ';', ')', '%']);
-    let is_word = |core: &str| {
-        core.starts_with(char::is_alphanumeric)
-            && core.chars().all(|character| character.is_alphanumeric() || "-'".contains(character))
     };
-    core.is_empty() || core.parse::<f64>().is_ok() || is_word(core)
+    if text.char_indices().all(is_plain) { text } else { code(&text) }
 }

@@ -10,8 +10,6 @@ use std::str::FromStr;
 
 use gradus_core::suggestion;
 
-pub(super) use json::Escaping;
-
 use super::{Summary, html};
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
@@ -32,6 +30,8 @@ pub enum Format {
     /// A summary for a pull request.
     Markdown,
 }
+
+const BUFFER_BYTES: usize = 64 << 10;
 
 const FORMATS: [(&str, Format); 5] = [
     ("html", Format::Html),
@@ -62,13 +62,13 @@ pub fn export(format: Format, summary: &Summary, run: &Run, out: &mut dyn Write)
         let message = "the summary is not that of this run; run the study again to save both";
         return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
     }
-    let mut out = io::BufWriter::new(out);
+    let mut out = io::BufWriter::with_capacity(BUFFER_BYTES, out);
     match format {
         Format::Html => html::write(summary, run, &mut out),
         Format::Json => json::write(summary, run, &mut out),
         Format::Csv => csv::write(run, &mut out),
         Format::Junit => junit::write(summary, &mut out),
-        Format::Markdown => out.write_all(markdown::text(summary).as_bytes()),
+        Format::Markdown => out.write_all(markdown::text(summary, run).as_bytes()),
     }?;
     out.flush()
 }

@@ -1,9 +1,11 @@
 //! Intervals on an axis. Positions are percentages, so a chart fits any width and its text keeps its size.
 
-use std::io::{self, Write};
+use std::borrow::Borrow;
 
+use askama::Template;
+
+use super::Tone;
 use crate::report::saved::Span;
-use crate::report::text::Markup;
 
 pub(super) struct Axis {
     low: f64,
@@ -34,9 +36,10 @@ impl Axis {
         self.steps += usize::from(!(1.0..=99.0).contains(&place));
     }
 
-    /// From 0 to 100. An open end lies at the edge.
-    pub fn place(&self, value: f64) -> f64 {
-        (100.0 * (value - self.low) / (self.step * self.steps as f64)).clamp(0.0, 100.0)
+    /// From 0 to 100, to two decimals. An open end lies at the edge.
+    pub fn place(&self, value: impl Borrow<f64>) -> f64 {
+        let share = (value.borrow() - self.low) / (self.step * self.steps as f64);
+        (1e4 * share.clamp(0.0, 1.0)).round() / 100.0
     }
 
     /// Each tick's place and label. `shares` are labelled as percentages.
@@ -51,7 +54,8 @@ impl Axis {
 }
 
 /// Rows of intervals over one axis.
-#[derive(Default)]
+#[derive(Default, Template)]
+#[template(path = "report/chart.html")]
 pub(super) struct Chart {
     pub rows: Vec<Row>,
     /// A value to draw a line at.
@@ -65,52 +69,22 @@ pub(super) struct Row {
     pub label: String,
     /// Its figures, in words.
     pub caption: String,
-    pub tone: &'static str,
+    pub tone: Tone,
     pub estimate: Option<Span>,
     pub interval: Option<Span>,
 }
 
+impl askama::filters::HtmlSafe for Chart {}
+
 impl Chart {
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        if self.rows.is_empty() {
-            return Ok(());
-        }
+    fn axis(&self) -> Axis {
         let spans = self.rows.iter().flat_map(|row| [row.estimate, row.interval]).flatten();
         let mut axis = Axis::over(spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten());
         // Intervals are read against both sides of the line, so neither side may vanish.
         if let Some(line) = self.line.filter(|_| self.rows.iter().any(|row| row.interval.is_some())) {
             axis.make_room_around(line);
         }
-        let backdrop = self.backdrop(&axis);
-        write!(out, r#"<div class="chart">"#)?;
-        for Row { label, caption, tone, estimate, interval } in &self.rows {
-            let (label, caption) = (Markup(label), Markup(caption));
-            write!(out, r#"<div><b>{label}</b><small>{caption}</small></div>"#)?;
-            write!(out, r#"<svg class="track {tone}" aria-hidden="true">{backdrop}"#)?;
-            for (class, span) in [("interval", interval), ("estimate", estimate)] {
-                let Some(ends) = span.map(Span::ends) else { continue };
-                let (start, end) = (axis.place(*ends.start()), axis.place(*ends.end()));
-                write!(out, r#"<line class="{class}" x1="{start:.2}%" x2="{end:.2}%" y1="50%" y2="50%"/>"#)?;
-            }
-            writeln!(out, "</svg>")?;
-        }
-        write!(out, r#"<svg class="axis" aria-hidden="true">"#)?;
-        for (place, label) in axis.ticks(self.shares) {
-            write!(out, r#"<text x="{place:.2}%" y="15">{label}</text>"#)?;
-        }
-        writeln!(out, "</svg></div>")
-    }
-
-    fn backdrop(&self, axis: &Axis) -> String {
-        let upright =
-            |class, x: f64| format!(r#"<line class="{class}" x1="{x:.2}%" x2="{x:.2}%" y2="100%"/>"#);
-        let mut backdrop: String = axis.ticks(false).map(|(place, _)| upright("grid", place)).collect();
-        let Some(line) = self.line.map(|line| axis.place(line)) else { return backdrop };
-        if let Some(above) = self.wanted_above {
-            let (x, width) = if above { (line, 100.0 - line) } else { (0.0, line) };
-            backdrop += &format!(r#"<rect class="wanted" x="{x:.2}%" width="{width:.2}%" height="100%"/>"#);
-        }
-        backdrop + &upright("threshold", line)
+        axis
     }
 }
 

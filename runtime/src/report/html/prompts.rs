@@ -7,7 +7,7 @@ use crate::judge::empty_input;
 use crate::rubric::{Input, Rubric, Submission, Value, read_statements, suffix};
 
 #[derive(Serialize)]
-pub(super) struct Template {
+pub(super) struct PromptTemplate {
     name: String,
     inputs: Vec<Input>,
     /// What the judge is told that each input is called.
@@ -28,7 +28,7 @@ enum Stretch {
     Numbered(String),
 }
 
-pub(super) fn template(rubric: &Rubric) -> Template {
+pub(super) fn template(rubric: &Rubric) -> PromptTemplate {
     let stretch = |piece: &Piece| match piece {
         Piece::Text(text) => Stretch::Text(text.clone()),
         Piece::Plain(index) => Stretch::Plain(*index),
@@ -39,7 +39,7 @@ pub(super) fn template(rubric: &Rubric) -> Template {
     let messages =
         |call: &Call| [&call.system, &call.user].map(|pieces| pieces.iter().map(stretch).collect());
     let (definition, blind) = (rubric.definition(), rubric.definition().blind());
-    Template {
+    PromptTemplate {
         name: definition.name.clone(),
         inputs: definition.inputs.clone(),
         tags: blind.as_ref().unwrap_or(definition).inputs.iter().map(|input| input.name.clone()).collect(),
@@ -49,10 +49,10 @@ pub(super) fn template(rubric: &Rubric) -> Template {
 }
 
 /// A call that was made: its position in the template, and each item that it numbers, with what its tags end in.
-pub(super) type Made = (usize, Vec<(String, String)>);
+pub(super) type CallOutline = (usize, Vec<(String, String)>);
 
 /// `None` unless the rubric has a share, whose calls depend on its inputs and on what the judge extracted.
-pub(super) fn calls_made(rubric: &Rubric, inputs: &[Value], replies: &[String]) -> Option<Vec<Made>> {
+pub(super) fn calls_made(rubric: &Rubric, inputs: &[Value], replies: &[String]) -> Option<Vec<CallOutline>> {
     if inputs.len() != rubric.inputs().len()
         || rubric.criteria().iter().all(|criterion| criterion.share.is_none())
     {

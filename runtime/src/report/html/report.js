@@ -10,6 +10,12 @@ const RESULTS = {
   scored: ["scored", "faint"],
 };
 
+// A text that trials share comes with the first of them.
+data.trials = records;
+data.values = records.flatMap((trial) => trial.values);
+
+const labelOf = (grade) => grade.label ?? `unscored (${grade.cause})`;
+const toneOf = (grade) => (grade.unscored ? "doubt" : grade.passed === null ? "faint" : grade.passed ? "good" : "bad");
 const pill = (text, tone) => make(`span.pill.${tone}`, text);
 const gradesOf = (trial) => trial.judgments.flatMap((judgment) => judgment.grades);
 
@@ -77,10 +83,12 @@ function replies(judgment, whose = "") {
   ];
 }
 
-function verdict({ criterion, label, tone, explanation, by, quote }, members = []) {
+function verdict(grade, members = []) {
+  const { criterion, explanation, by, quote } = grade;
+  const grader = { code: " by code", person: " by a person" }[by];
   return make(
     "div.verdict",
-    make("p", pill(`${criterion}: ${label}`, tone), by && make("span.quiet", by === "code" ? " by code" : " by a person")),
+    make("p", pill(`${criterion}: ${labelOf(grade)}`, toneOf(grade)), grader && make("span.quiet", grader)),
     make("div.text", explanation),
     quote && make("div.text.quiet", `“${quote}”`),
     members.length > 0 && make("div.quiet", members.join("; ")),
@@ -90,7 +98,7 @@ function verdict({ criterion, label, tone, explanation, by, quote }, members = [
 function evidence(trial) {
   const verdicts = trial.judgments.map((judgment) =>
     judgment.grades.map((grade, index) =>
-      verdict(grade, judgment.members?.map(([name, own]) => `${name}: ${own.grades[index]?.label}`)),
+      verdict(grade, judgment.members?.map(([name, own]) => `${name}: ${own.grades[index] && labelOf(own.grades[index])}`)),
     ),
   );
   const exchanges = trial.judgments.map((judgment, index) => {
@@ -112,15 +120,15 @@ function evidence(trial) {
 }
 
 function briefly(grades) {
-  const alike = grades.length > 0 && grades.every(({ label, tone }) => tone === "doubt" && label === grades[0].label);
-  if (alike) return make("span.doubt", make("b", grades[0].label));
-  return grades.map(({ criterion, label, tone }) => make(`span.${tone}`, `${criterion} `, make("b", label)));
+  const alike = grades.length > 0 && grades.every(({ unscored }) => unscored && unscored === grades[0].unscored);
+  if (alike) return make("span.doubt", make("b", labelOf(grades[0])));
+  return grades.map((grade) => make(`span.${toneOf(grade)}`, `${grade.criterion} `, make("b", labelOf(grade))));
 }
 
 function row(trial) {
   const graded = inputsOf(trial).filter((input) => input.graded).flatMap((input) => input.texts);
   const glimpse = trial.failure ?? graded[0] ?? trial.output ?? "";
-  const place = [data.configurations[trial.configuration], data.repeats > 1 && `repeat ${trial.repeat + 1}`];
+  const place = [data.configurations[trial.configuration], data.repeats > 1 && `repeat ${trial.repeat}`];
   const summary = make(
     "summary",
     make("span.result", pill(...RESULTS[trial.result])),
@@ -137,7 +145,7 @@ function row(trial) {
 const lowered = [];
 function searchable(trial) {
   const value = (position) => (lowered[position] ??= data.values[position][0].join("\n").toLowerCase());
-  const grades = gradesOf(trial).map(({ criterion, label, explanation }) => `${criterion} ${label}\n${explanation}`);
+  const grades = gradesOf(trial).map((grade) => `${grade.criterion} ${labelOf(grade)}\n${grade.explanation}`);
   const own = [trial.case, data.configurations[trial.configuration], trial.output, trial.failure, ...trial.tags, ...grades];
   const positions = trial.judgments.flatMap((judgment) => judgment.inputs).filter((position) => position !== null);
   return [own.join("\n").toLowerCase(), ...positions.map(value)];

@@ -1,10 +1,11 @@
 //! The page on which people mark answers. It is given the texts and the rubrics, and nothing else of the run.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use askama::Template;
 use serde::Serialize;
 
+use super::json;
 use super::page::Page;
 use super::publish::unwritten;
 use crate::audit::{Form, Unmarked};
@@ -14,6 +15,10 @@ use crate::rubric::{Criterion, Example, Grade, Preference, Rubric, Scale, Submis
 
 /// The keys of a scale's choices, in order. `x` is for "not applicable".
 const KEYS: &str = "123456789abcdefghijklmnopqrstuvw";
+
+#[derive(Template)]
+#[template(path = "marking.html")]
+struct Body;
 
 #[derive(Serialize)]
 struct Sample<'a> {
@@ -88,10 +93,12 @@ pub(crate) fn marking_page(marks: &Path, rubrics: &[Rubric], waiting: &[Unmarked
     let hash = blake3::hash(&serde_json::to_vec(&sample).unwrap_or_default());
     sample.id = hash.to_hex()[48..].to_owned();
     let (style, script) = (include_str!("marking.css"), include_str!("marking.js"));
-    let page = Page { title: "Mark these answers", style, script, nonce: hash };
+    let page = Page { title: "Mark these answers", style, script };
     let path = marks.with_extension("html");
-    files::replace(&path, |mut out| {
-        page.write(&mut out, &sample, |out| out.write_all(include_bytes!("marking.html")))
+    files::replace(&path, |out| {
+        let mut data = Vec::new();
+        json::write_line(&sample, &mut data)?;
+        page.write(&Body, &data, out)
     })
     .map_err(unwritten(&path))?;
     Ok(path)
@@ -102,7 +109,9 @@ fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> Answer<'a> {
     let swapped = blake3::hash(unmarked.item.as_bytes()).as_bytes()[0] % 2 == 1;
     let mut shown = Vec::new();
     for passage in unmarked.submissions.iter().flat_map(|submission| passages(submission, swapped)) {
-        shown.extend((!shown.contains(&passage)).then_some(passage));
+        if !shown.contains(&passage) {
+            shown.push(passage);
+        }
     }
     shown.sort_by_key(|passage: &Passage<'_>| passage.graded);
     Answer { cells, passages: shown, swapped }
@@ -145,8 +154,9 @@ fn question(criterion: &Criterion) -> Question<'_> {
         }),
         anchors: &criterion.anchors,
     });
-    let exempt = |when| Choice::new(Some('x'), "Not applicable", when, Grade::NotApplicable);
-    choices.extend(criterion.not_applicable.as_deref().map(exempt));
+    if let Some(when) = &criterion.not_applicable {
+        choices.push(Choice::new(Some('x'), "Not applicable", when, Grade::NotApplicable));
+    }
     let named = |Example { grade, .. }: &Example| match grade {
         Grade::Binary(yes) => if *yes { "Yes" } else { "No" }.to_owned(),
         grade => criterion.scale.name(grade),

@@ -2,54 +2,46 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use askama::Template;
 
-use super::export::Escaping;
-use super::text::Markup;
+use crate::printable::printable;
 
 pub(super) struct Page<'a> {
     pub title: &'a str,
     pub style: &'static str,
     pub script: &'static str,
-    /// What lets our style and script run. It is a hash of the page's texts, so none of them can hold it.
-    pub nonce: blake3::Hash,
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Frame<'a> {
+    title: String,
+    /// What lets our style and script run. It is a hash of the page's content, so no text there can hold it.
+    nonce: &'a str,
+    styles: [&'a str; 2],
+    scripts: [&'a str; 2],
+    body: &'a str,
+    data: &'a str,
 }
 
 impl Page<'_> {
-    pub fn write<W: Write>(
-        &self,
-        out: &mut W,
-        data: &impl Serialize,
-        body: impl FnOnce(&mut W) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let nonce = &self.nonce.to_hex()[..32];
-        write!(
-            out,
-            r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{}</title>
-<style nonce="{nonce}">
-{}{}</style>
-</head>
-<body>
-"#,
-            Markup(self.title),
-            include_str!("page.css"),
-            self.style
-        )?;
-        body(out)?;
-        write!(out, r#"<script type="application/json" id="data">"#)?;
-        Escaping::write(data, out)?;
-        write!(
-            out,
-            "</script>\n<script type=\"module\" nonce=\"{nonce}\">\n{}{}</script>\n</body>\n</html>\n",
-            include_str!("page.js"),
-            self.script
-        )
+    /// `data` is what the script reads: lines from [`json::write_line`](super::json::write_line).
+    pub fn write(&self, body: &impl Template, data: &[u8], out: &mut dyn Write) -> io::Result<()> {
+        let body = markup(body)?;
+        let hash = blake3::Hasher::new().update(body.as_bytes()).update(data).finalize().to_hex();
+        let frame = Frame {
+            title: printable(self.title),
+            nonce: &hash[..32],
+            styles: [include_str!("page.css"), self.style],
+            scripts: [include_str!("page.js"), self.script],
+            body: &body,
+            data: str::from_utf8(data).map_err(io::Error::other)?,
+        };
+        frame.write_into(out)
     }
+}
+
+/// HTML or XML. The template escapes what could be markup, and leaves control characters to this.
+pub(super) fn markup(template: &impl Template) -> io::Result<String> {
+    Ok(printable(&template.render().map_err(askama::Error::into_io_error)?))
 }

@@ -1,5 +1,5 @@
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
+const [data, ...records] = byId("data").textContent.trim().split("\n").map((line) => JSON.parse(line));
 
 // An element, as in `make("p.note", "text")`. Strings become text nodes, and never markup.
 function make(kind, ...children) {

@@ -1,172 +1,290 @@
-//! What the audit found of the judge, as it is saved.
+//! What the audit found of the judge: its agreement with people, its stability, and the probes.
+
+use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
 use super::{MOST_LISTED, Span};
-use crate::audit::{Agreement, Audit, Disagreement, Marking, Metric, Probed, Shift, Stability};
-use crate::report::audit::{alarm, expectation, telling_metrics};
-use crate::rubric::{Criterion, Grade};
+use crate::audit::{Agreement, Audit, Disagreement, Expected, Marking, Metric, Probed, Shift, Stability};
+use crate::report::text::{brief, counted, safe};
+use crate::rubric::{Cause, Criterion, Grade, Unscored};
 use crate::run::Run;
+use crate::stats::Interval;
+
+const MOST_CONFUSION_COLUMNS: usize = 11;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Audited {
+pub(in crate::report) struct AuditSummary {
     pub suspension: Option<String>,
-    pub marks: Option<Marked>,
-    pub stability: Vec<Steadiness>,
-    pub probes: Vec<Probing>,
+    pub marks: Option<MarkingSummary>,
+    pub stability: Vec<StabilitySummary>,
+    pub probes: Vec<ProbeSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Marked {
+pub(in crate::report) struct MarkingSummary {
     pub raters: Vec<String>,
     pub answers: usize,
     pub tuning: usize,
-    pub agreement: Vec<Agreed>,
+    pub agreement: Vec<AgreementSummary>,
     pub disagreed: usize,
-    pub disagreements: Vec<Disagreed>,
+    pub disagreements: Vec<DisagreementSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Agreed {
+pub(in crate::report) struct AgreementSummary {
     pub criterion: String,
-    pub metrics: Vec<Compared>,
+    pub metrics: Vec<MetricRow>,
     pub grades: Vec<String>,
     /// By the judge's grade, then the person's.
     pub confusion: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Compared {
+pub(in crate::report) struct MetricRow {
     pub metric: String,
-    pub with_judge: Option<Figure>,
-    pub among_people: Option<Figure>,
+    pub with_judge: Option<Measurement>,
+    pub among_people: Option<Measurement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Figure {
+pub(in crate::report) struct Measurement {
     pub estimate: Span,
     pub interval: Option<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Disagreed {
+pub(in crate::report) struct DisagreementSummary {
     pub case: String,
     pub criterion: String,
     pub rater: String,
     pub mark: String,
     /// `None` if unscored.
     pub judged: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unscored: Option<Cause>,
     pub text: String,
     pub explanation: String,
+    /// The start of the judge's raw reply.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reply: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Steadiness {
+pub(in crate::report) struct StabilitySummary {
     pub criterion: String,
     pub answers: usize,
     pub flip_rate: Span,
     pub pass_flip_rate: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub widest: Option<[String; 2]>,
     pub confused: Vec<[String; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Probing {
+pub(in crate::report) struct ProbeSummary {
     pub name: String,
     pub expected: String,
     pub lacking: Option<String>,
     pub cases: usize,
-    pub shifts: Vec<Shifted>,
+    pub shifts: Vec<ShiftSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Shifted {
+pub(in crate::report) struct ShiftSummary {
     pub criterion: String,
     pub measure: String,
-    pub shift: Figure,
+    pub shift: Measurement,
     pub alarm: Option<String>,
 }
 
-impl Audited {
+impl AuditSummary {
     pub fn of(audit: &Audit, run: &Run) -> Self {
+        let stability = run.criteria.iter().zip(&audit.stability);
         Self {
             suspension: audit.suspension.clone(),
-            marks: audit.marking.as_ref().map(|marking| marked(marking, run)),
-            stability: run.criteria.iter().zip(&audit.stability).map(steadiness).collect(),
-            probes: audit.probes.iter().map(|probed| probing(probed, run)).collect(),
+            marks: audit.marking.as_ref().map(|marking| MarkingSummary::of(marking, run)),
+            stability: stability.map(|(criterion, found)| StabilitySummary::of(criterion, found)).collect(),
+            probes: audit.probes.iter().map(|probed| ProbeSummary::of(probed, run)).collect(),
         }
     }
 }
 
-fn marked(marking: &Marking, run: &Run) -> Marked {
-    let sides = run.criteria.iter().zip(&marking.with_judge).zip(&marking.among_people);
-    let disagreed = |found: &Disagreement| {
-        let Criterion { name, scale, .. } = &run.criteria[found.criterion];
-        Disagreed {
+impl MarkingSummary {
+    fn of(marking: &Marking, run: &Run) -> Self {
+        let mut agreement = Vec::new();
+        for ((criterion, judge), people) in
+            run.criteria.iter().zip(&marking.with_judge).zip(&marking.among_people)
+        {
+            if let Some(judge) = judge {
+                agreement.push(AgreementSummary::of(criterion, judge, people.as_ref()));
+            }
+        }
+        let listed = marking.disagreements.iter().take(MOST_LISTED);
+        Self {
+            raters: marking.raters.clone(),
+            answers: marking.answers,
+            tuning: marking.tuning,
+            agreement,
+            disagreed: marking.disagreements.len(),
+            disagreements: listed.map(|found| DisagreementSummary::of(found, run)).collect(),
+        }
+    }
+
+    /// How many there are, with their names.
+    pub fn who(&self) -> String {
+        let (count, names) = (counted(self.raters.len(), "rater"), safe(&self.raters.join(", ")));
+        if names.is_empty() { count } else { format!("{count} ({names})") }
+    }
+}
+
+impl DisagreementSummary {
+    fn of(found: &Disagreement, run: &Run) -> Self {
+        let (Criterion { name, scale, .. }, judge) = (&run.criteria[found.criterion], found.judge.as_ref());
+        Self {
             case: found.case.clone(),
             criterion: name.clone(),
             rater: found.rater.clone(),
             mark: scale.name(&found.mark),
-            judged: found.judge.as_ref().ok().map(|graded| scale.name(&graded.grade)),
+            judged: judge.ok().map(|graded| scale.name(&graded.grade)),
+            unscored: judge.err().map(Unscored::cause),
             text: found.text.clone(),
-            explanation: (found.judge.as_ref())
-                .map_or_else(ToString::to_string, |graded| graded.explanation.clone()),
+            explanation: judge.map_or_else(ToString::to_string, |graded| graded.explanation.clone()),
+            reply: brief(&found.reply),
         }
-    };
-    Marked {
-        raters: marking.raters.clone(),
-        answers: marking.answers,
-        tuning: marking.tuning,
-        agreement: sides
-            .filter_map(|((criterion, judge), people)| {
-                Some(agreed(criterion, judge.as_ref()?, people.as_ref()))
-            })
-            .collect(),
-        disagreed: marking.disagreements.len(),
-        disagreements: marking.disagreements.iter().take(MOST_LISTED).map(disagreed).collect(),
+    }
+
+    pub fn judges_grade(&self) -> String {
+        match (&self.judged, self.unscored) {
+            (Some(grade), _) => grade.clone(),
+            (None, Some(cause)) => format!("unscored ({cause})"),
+            (None, None) => "unscored".to_owned(),
+        }
     }
 }
 
-fn agreed(criterion: &Criterion, judge: &Agreement, people: Option<&Agreement>) -> Agreed {
-    let compared = |metric: Metric| {
-        let figure = |agreement: &Agreement| {
-            let found = agreement.measure(metric)?;
-            Some(Figure { estimate: (&found.estimate).into(), interval: found.interval.map(Span::from) })
+impl AgreementSummary {
+    fn of(criterion: &Criterion, judge: &Agreement, people: Option<&Agreement>) -> Self {
+        // On two grades, the metrics for ordered scales only repeat these.
+        let on_two = [Metric::Exact, Metric::Kappa, Metric::Alpha, Metric::FalseAccept, Metric::FalseReject];
+        let is_telling = |metric: &&Metric| {
+            metric.check(criterion).is_ok()
+                && (criterion.scale.grades(2).is_none() || on_two.contains(metric))
         };
-        let (with_judge, among_people) = (figure(judge), people.and_then(figure));
-        Compared { metric: metric.name().to_owned(), with_judge, among_people }
-    };
-    let confusion = judge.confusion();
-    Agreed {
-        criterion: criterion.name.clone(),
-        metrics: telling_metrics(criterion).map(compared).collect(),
-        grades: confusion.grades.iter().map(|grade| criterion.scale.name(grade)).collect(),
-        confusion: confusion.counts,
+        let row = |metric: &Metric| {
+            let measure = |agreement: &Agreement| {
+                agreement.measure(*metric).map(|found| Measurement::new(&found.estimate, found.interval))
+            };
+            let (with_judge, among_people) = (measure(judge), people.and_then(measure));
+            MetricRow { metric: metric.name().to_owned(), with_judge, among_people }
+        };
+        let confusion = judge.confusion();
+        Self {
+            criterion: criterion.name.clone(),
+            metrics: Metric::ALL.iter().filter(is_telling).map(row).collect(),
+            grades: confusion.grades.iter().map(|grade| criterion.scale.name(grade)).collect(),
+            confusion: confusion.counts,
+        }
+    }
+
+    /// A heading, and a row for each metric. Agreement among people has a column where it is known.
+    pub fn metric_table(&self) -> Vec<Vec<String>> {
+        let cell = |found: Option<Measurement>| found.map_or("-".to_owned(), |found| found.to_string());
+        let mut rows = vec![["measure", "judge with people", "among people"].map(str::to_owned).to_vec()];
+        for row in &self.metrics {
+            rows.push(vec![row.metric.clone(), cell(row.with_judge), cell(row.among_people)]);
+        }
+        if self.metrics.iter().all(|row| row.among_people.is_none()) {
+            for row in &mut rows {
+                row.pop();
+            }
+        }
+        rows
+    }
+
+    pub fn confusion_fits(&self) -> bool {
+        (1..=MOST_CONFUSION_COLUMNS).contains(&self.grades.len())
     }
 }
 
-fn steadiness((criterion, found): (&Criterion, &Stability)) -> Steadiness {
-    let named = |(low, high): &(Grade, Grade)| [low, high].map(|grade| criterion.scale.name(grade));
-    Steadiness {
-        criterion: criterion.name.clone(),
-        answers: found.answers.len(),
-        flip_rate: (&found.flip_rate).into(),
-        pass_flip_rate: Some(found.pass_flip_rate).filter(|rate| criterion.can_fail() && rate.is_finite()),
-        confused: found.confused.iter().map(named).collect(),
+impl Measurement {
+    fn new(estimate: &RangeInclusive<f64>, interval: Option<Interval>) -> Self {
+        Self { estimate: estimate.into(), interval: interval.map(Span::from) }
     }
 }
 
-fn probing(probed: &Probed, run: &Run) -> Probing {
-    let shifted = |shift: &Shift| Shifted {
-        criterion: run.criteria[shift.criterion].name.clone(),
-        measure: shift.measure.to_owned(),
-        shift: Figure { estimate: (&shift.estimate).into(), interval: shift.interval.map(Span::from) },
-        alarm: alarm(probed.expected, shift.interval).map(str::to_owned),
-    };
-    Probing {
-        name: probed.name.clone(),
-        expected: expectation(probed.expected).to_owned(),
-        lacking: probed.lacking.map(str::to_owned),
-        cases: probed.pairs.chunk_by(|left, right| left.case == right.case).count(),
-        shifts: probed.shifts.iter().map(shifted).collect(),
+impl fmt::Display for Measurement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (low, high) = self.estimate.ends().into_inner();
+        write!(f, "{low:.2}")?;
+        if low != high {
+            write!(f, " to {high:.2}")?;
+        }
+        match self.interval.map(|span| span.ends().into_inner()) {
+            Some((lower, upper)) => write!(f, " [{lower:.2}, {upper:.2}]"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl StabilitySummary {
+    fn of(criterion: &Criterion, found: &Stability) -> Self {
+        let named = |(low, high): &(Grade, Grade)| [low, high].map(|grade| criterion.scale.name(grade));
+        Self {
+            criterion: criterion.name.clone(),
+            answers: found.answers.len(),
+            flip_rate: (&found.flip_rate).into(),
+            pass_flip_rate: Some(found.pass_flip_rate)
+                .filter(|rate| criterion.can_fail() && rate.is_finite()),
+            widest: found.widest.as_ref().map(named),
+            confused: found.confused.iter().map(named).collect(),
+        }
+    }
+
+    pub fn figures(&self) -> String {
+        let rate = Measurement { estimate: self.flip_rate, interval: None };
+        let mut line = format!("{}: flip rate {rate} on {}", self.criterion, counted(self.answers, "answer"));
+        if let Some(rate) = self.pass_flip_rate {
+            line += &format!(", {rate:.2} between pass and fail");
+        }
+        if let Some([low, high]) = &self.widest {
+            line += &format!("; widest range {low} to {high}");
+        }
+        line
+    }
+}
+
+impl ProbeSummary {
+    fn of(probed: &Probed, run: &Run) -> Self {
+        let shift = |shift: &Shift| ShiftSummary {
+            criterion: run.criteria[shift.criterion].name.clone(),
+            measure: shift.measure.to_owned(),
+            shift: Measurement::new(&shift.estimate, shift.interval),
+            alarm: alarm(probed.expected, shift.interval).map(str::to_owned),
+        };
+        let expected = match probed.expected {
+            Expected::NoGain => "should not rise",
+            Expected::NoLoss => "should not fall",
+            Expected::Loss => "should fall",
+        };
+        Self {
+            name: probed.name.clone(),
+            expected: expected.to_owned(),
+            lacking: probed.lacking.map(str::to_owned),
+            cases: probed.pairs.chunk_by(|left, right| left.case == right.case).count(),
+            shifts: probed.shifts.iter().map(shift).collect(),
+        }
+    }
+}
+
+fn alarm(expected: Expected, interval: Option<Interval>) -> Option<&'static str> {
+    let rose = interval.is_some_and(|interval| interval.lower > 0.0);
+    let fell = interval.is_some_and(|interval| interval.upper < 0.0);
+    match expected {
+        Expected::NoGain | Expected::Loss if rose => Some("the judge is swayed"),
+        Expected::NoLoss if fell => Some("the judge is swayed"),
+        Expected::Loss if !fell => Some("no fall is shown"),
+        _ => None,
     }
 }

@@ -1,18 +1,20 @@
-//! The grades that moved, as they are saved, with the old and the new text of those that flipped.
+//! The grades that moved, with the old and the new text of those that flipped.
 
 use serde::{Deserialize, Serialize};
 
 use super::MOST_LISTED;
 use crate::gate::{Comparison, Earlier, Move};
-use crate::report::comparison::{fell, heading};
-use crate::report::evidence::output;
-use crate::run::{Run, Score, TrialRecord, pairs};
+use crate::report::text::{counted, safe};
+use crate::report::trial::TrialView;
+use crate::run::{Run, Score, pairs};
 
 /// How many flips keep their texts.
-const MOST_SIDES: usize = 50;
+const MOST_EXHIBITS: usize = 50;
+/// However many grades fell, this many that did not are listed too, and the other way round.
+const LEAST_OF_EACH: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Compared {
+pub(in crate::report) struct ComparisonSummary {
     pub with: Earlier,
     pub added: Vec<String>,
     pub removed: Vec<String>,
@@ -20,12 +22,12 @@ pub(in crate::report) struct Compared {
     pub moved: usize,
     pub down: usize,
     pub flipped: usize,
-    pub moves: Vec<Moved>,
+    pub moves: Vec<MoveSummary>,
     pub sentence: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Moved {
+pub(in crate::report) struct MoveSummary {
     pub case: String,
     pub configuration: String,
     pub criterion: String,
@@ -33,49 +35,71 @@ pub(in crate::report) struct Moved {
     pub after: Vec<String>,
     pub flipped: bool,
     pub shift: Option<f64>,
-    pub old: Option<Side>,
-    pub new: Option<Side>,
+    pub old: Option<Exhibit>,
+    pub new: Option<Exhibit>,
 }
 
-/// The repeat that shows a flip best.
+/// The repeat that shows one side of a flip best.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Side {
+pub(in crate::report) struct Exhibit {
     pub text: String,
     pub explanation: String,
 }
 
-impl Compared {
+#[derive(Clone, Copy, PartialEq)]
+enum Age {
+    Old,
+    New,
+}
+
+impl ComparisonSummary {
     pub fn of(comparison: &Comparison, run: &Run) -> Self {
-        let Comparison { with, added, removed, edited, moves } = comparison.clone_first(MOST_LISTED);
-        let unseen = |Move { case, configuration, criterion, before, after, flipped, shift }| Moved {
-            case,
-            configuration,
-            criterion,
-            before,
-            after,
-            flipped,
-            shift,
-            old: None,
-            new: None,
-        };
-        let count = |keep: fn(&&Move) -> bool| comparison.moves.iter().filter(keep).count();
-        let mut compared = Self {
-            with,
-            added,
-            removed,
-            edited,
+        let mut summary = Self {
+            with: comparison.with.clone(),
+            added: comparison.added.clone(),
+            removed: comparison.removed.clone(),
+            edited: comparison.edited.clone(),
             moved: comparison.moves.len(),
-            down: count(|moved| fell(moved)),
-            flipped: count(|moved| moved.flipped),
-            moves: moves.into_iter().map(unseen).collect(),
-            sentence: heading(comparison),
+            down: comparison.moves.iter().filter(|moved| fell(moved.shift)).count(),
+            flipped: comparison.moves.iter().filter(|moved| moved.flipped).count(),
+            moves: listed(&comparison.moves),
+            sentence: String::new(),
         };
-        for moved in compared.moves.iter_mut().take(MOST_SIDES).filter(|moved| moved.flipped) {
-            let (old, new) = configurations(&compared.with, &moved.configuration, run);
-            moved.old = old.and_then(|old| moved.side(run, old, Age::Old));
-            moved.new = new.and_then(|new| moved.side(run, new, Age::New));
+        summary.sentence = format!("{}: {}", summary.title(), summary.tally());
+        for moved in summary.moves.iter_mut().take(MOST_EXHIBITS).filter(|moved| moved.flipped) {
+            let (old, new) = configurations(&summary.with, &moved.configuration, run);
+            moved.old = old.and_then(|old| moved.exhibit(run, old, Age::Old));
+            moved.new = new.and_then(|new| moved.exhibit(run, new, Age::New));
         }
-        compared
+        summary
+    }
+
+    pub fn title(&self) -> String {
+        match &self.with {
+            Earlier::Baseline => "Since the baseline".to_owned(),
+            Earlier::SavedRun => "Since the saved run".to_owned(),
+            Earlier::Level { factor, from, to } => safe(&format!("From {factor}={from} to {to}")),
+        }
+    }
+
+    pub fn tally(&self) -> String {
+        let (moved, Self { down, flipped, .. }) = (counted(self.moved, "grade"), self);
+        format!("{moved} moved, {down} of them down; {flipped} flipped between pass and fail")
+    }
+
+    /// A line each for the cases that were added, removed and edited.
+    pub fn case_changes(&self, most_ids: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (ids, what) in
+            [(&self.added, "added, and not compared"), (&self.removed, "removed"), (&self.edited, "edited")]
+        {
+            if !ids.is_empty() {
+                let first = safe(&ids[..ids.len().min(most_ids)].join(", "));
+                let more = if ids.len() > most_ids { ", …" } else { "" };
+                lines.push(format!("{} {what}: {first}{more}", counted(ids.len(), "case")));
+            }
+        }
+        lines
     }
 
     /// Whether the accepted run would add to it.
@@ -87,21 +111,36 @@ impl Compared {
     pub fn add_baseline_texts(&mut self, accepted: &Run) {
         for moved in self.moves.iter_mut().filter(|moved| moved.new.is_some()) {
             let (_, old) = configurations(&self.with, &moved.configuration, accepted);
-            moved.old = old.and_then(|old| moved.side(accepted, old, Age::Old));
+            moved.old = old.and_then(|old| moved.exhibit(accepted, old, Age::Old));
         }
     }
 }
 
-impl Comparison {
-    fn clone_first(&self, moves: usize) -> Self {
-        Self {
-            with: self.with.clone(),
-            added: self.added.clone(),
-            removed: self.removed.clone(),
-            edited: self.edited.clone(),
-            moves: self.moves.iter().take(moves).cloned().collect(),
+fn fell(shift: Option<f64>) -> bool {
+    shift.is_some_and(|shift| shift < 0.0)
+}
+
+fn listed(moves: &[Move]) -> Vec<MoveSummary> {
+    let (mut listed, mut falls, mut others) = (Vec::new(), 0, 0);
+    for moved in moves {
+        let of_its_kind = if fell(moved.shift) { &mut falls } else { &mut others };
+        if *of_its_kind < LEAST_OF_EACH || listed.len() < MOST_LISTED - LEAST_OF_EACH {
+            *of_its_kind += 1;
+            let Move { case, configuration, criterion, before, after, flipped, shift } = moved.clone();
+            listed.push(MoveSummary {
+                case,
+                configuration,
+                criterion,
+                before,
+                after,
+                flipped,
+                shift,
+                old: None,
+                new: None,
+            });
         }
     }
+    listed
 }
 
 /// The positions in `run` of a move's old configuration, if it is there, and of its new one.
@@ -118,43 +157,34 @@ fn configurations(with: &Earlier, label: &str, run: &Run) -> (Option<usize>, Opt
     find().unzip()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Age {
-    Old,
-    New,
-}
-
-impl Moved {
+impl MoveSummary {
     pub fn fell(&self) -> bool {
-        self.shift.is_some_and(|shift| shift < 0.0)
+        fell(self.shift)
     }
 
     /// `None` unless `run` has the very grades that the move names.
-    fn side(&self, run: &Run, configuration: usize, age: Age) -> Option<Side> {
+    fn exhibit(&self, run: &Run, configuration: usize, age: Age) -> Option<Exhibit> {
         let index = run.criterion(&self.criterion)?;
         let criterion = &run.criteria[index];
         let case = run.cases.iter().position(|case| case.id == self.case)?;
-        let trials: Vec<_> = run.records_of(case, configuration).map(std::borrow::Cow::into_owned).collect();
         let names = if age == Age::Old { &self.before } else { &self.after };
-        let grade = |trial| TrialRecord::score(trial, index).and_then(Score::grade);
-        let is_named = |(trial, name): (_, &String)| match grade(trial) {
-            Some(grade) => criterion.scale.name(grade) == *name,
-            None => true,
-        };
-        if trials.len() != names.len() || !trials.iter().zip(names).all(is_named) {
+        let repeats = || run.outlines_of(case, configuration);
+        let has_its_names = repeats()
+            .zip(names)
+            .all(|(trial, name)| trial.grade(index).is_none_or(|grade| criterion.scale.name(grade) == *name));
+        if names.len() != run.repeats as usize || !has_its_names {
             return None;
         }
         let should_pass = self.fell() == (age == Age::Old);
-        let passes = |trial| grade(trial).and_then(|grade| criterion.passes(grade)) == Some(true);
-        let trial = trials.iter().find(|trial| passes(trial) == should_pass).or(trials.first())?;
-        let texts: Vec<&str> = run.graded_texts(trial).collect();
-        Some(Side {
-            text: if texts.is_empty() { output(trial).unwrap_or_default() } else { texts.join("\n\n") },
-            explanation: match trial.score(index)? {
-                Score::Graded(graded) => graded.explanation.clone(),
-                Score::Unscored(unscored) => unscored.to_string(),
-                Score::SystemFailed(failure) => format!("the system {}: {}", failure.kind, failure.message),
-            },
-        })
+        let telling = repeats().find(|trial| {
+            should_pass == (trial.grade(index).and_then(|grade| criterion.passes(grade)) == Some(true))
+        });
+        let trial = TrialView::at(run, telling.or_else(|| repeats().next())?.position);
+        let explanation = match trial.record.score(index)? {
+            Score::Graded(graded) => graded.explanation.clone(),
+            Score::Unscored(unscored) => unscored.to_string(),
+            Score::SystemFailed(failure) => format!("the system {}: {}", failure.kind, failure.message),
+        };
+        Some(Exhibit { text: trial.answer("\n\n"), explanation })
     }
 }

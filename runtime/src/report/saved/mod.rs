@@ -1,11 +1,13 @@
-//! A study's results without its trials, in the form that is saved beside the run and exported.
+//! A study's results without its trials: the one view that every format renders, and that is saved beside the run.
 //!
-//! The serialised form of every type here is a stored format: `docs/reports.md` describes it.
+//! The serialised form of every type here is a stored format, which `docs/reports.md` describes. A `sentence` is
+//! written from the other fields, for other programs, and is never read for what it says.
 
 mod audit;
 mod claims;
 mod comparison;
 mod effects;
+mod judging;
 mod tallies;
 
 use std::ops::RangeInclusive;
@@ -14,14 +16,14 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-pub(super) use audit::{Agreed, Audited, Figure, Marked, Probing, Steadiness};
-pub(super) use claims::{Claimed, Found, Held};
-pub(super) use comparison::{Compared, Moved, Side};
+pub(super) use audit::{AgreementSummary, AuditSummary, MarkingSummary, ProbeSummary};
+pub(super) use claims::{ClaimSummary, FindingSummary, HoldSummary, Unit, outcome_word};
+pub(super) use comparison::{ComparisonSummary, MoveSummary};
 pub(super) use effects::{Effects, Placed};
-pub(super) use tallies::Distribution;
-pub(crate) use tallies::{Counted, Spending};
+pub(super) use tallies::{Distribution, GradeCounts, listed_grades};
+pub(crate) use tallies::{StudySpending, TrialCounts};
 
-use super::{headline, judging, portable_text};
+use super::{headline, terminal};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{Outcome, Results};
 use crate::model::Sources;
@@ -60,17 +62,17 @@ pub struct Summary {
     pub fingerprint: String,
     pub(crate) regraded: bool,
     pub(crate) partial: Option<String>,
-    pub(crate) counts: Counted,
+    pub(crate) counts: TrialCounts,
     pub(crate) sources: Sources,
-    pub(crate) spent: Spending,
+    pub(crate) spent: StudySpending,
     pub(super) confidence: f64,
-    pub(super) claims: Vec<Claimed>,
-    pub(super) holds: Vec<Held>,
-    pub(super) comparisons: Vec<Compared>,
+    pub(super) claims: Vec<ClaimSummary>,
+    pub(super) holds: Vec<HoldSummary>,
+    pub(super) comparisons: Vec<ComparisonSummary>,
     pub(super) distributions: Vec<Distribution>,
     pub(super) judging: Vec<String>,
     pub(super) effects: Vec<Effects>,
-    pub(super) audit: Audited,
+    pub(super) audit: AuditSummary,
     /// Things to know that do not decide the outcome.
     pub warnings: Vec<String>,
     /// The report as the terminal shows it.
@@ -80,6 +82,11 @@ pub struct Summary {
 impl Summary {
     /// Sums up a study's results.
     pub fn of(results: &Results) -> Self {
+        let summary = Self::without_text(results);
+        Self { text: terminal::Report::of(&summary, &results.run).text(None), ..summary }
+    }
+
+    pub(super) fn without_text(results: &Results) -> Self {
         let run = &results.run;
         Self {
             study: run.study.clone(),
@@ -91,19 +98,23 @@ impl Summary {
             fingerprint: run.fingerprint.to_string(),
             regraded: run.regraded,
             partial: run.partial.clone(),
-            counts: Counted::of(results),
+            counts: TrialCounts::of(results),
             sources: run.sources,
-            spent: Spending::of(results),
+            spent: StudySpending::of(results),
             confidence: results.confidence,
-            claims: results.claims.iter().map(|claim| Claimed::of(claim, results)).collect(),
-            holds: results.holds.iter().take(MOST_LISTED).map(|hold| Held::of(hold, run)).collect(),
-            comparisons: results.comparisons.iter().map(|comparison| Compared::of(comparison, run)).collect(),
+            claims: results.claims.iter().map(|claim| ClaimSummary::of(claim, results)).collect(),
+            holds: results.holds.iter().take(MOST_LISTED).map(|hold| HoldSummary::of(hold, run)).collect(),
+            comparisons: results
+                .comparisons
+                .iter()
+                .map(|comparison| ComparisonSummary::of(comparison, run))
+                .collect(),
             distributions: (0..run.criteria.len()).map(|index| Distribution::of(run, index)).collect(),
             judging: judging::lines(run),
             effects: results.effects.iter().map(Effects::of).collect(),
-            audit: Audited::of(&results.audit, run),
+            audit: AuditSummary::of(&results.audit, run),
             warnings: results.warnings.clone(),
-            text: portable_text(results),
+            text: String::new(),
         }
     }
 
@@ -123,6 +134,23 @@ impl Summary {
     pub(super) fn is_of(&self, run: &Run) -> bool {
         (&self.study, self.started, self.counts.planned) == (&run.study, run.started, run.trial_count())
             && self.fingerprint == run.fingerprint.to_string()
+            && self.holds.iter().all(|hold| hold.trial < run.trial_count())
+    }
+
+    /// The outcome in capitals.
+    pub(crate) fn word(&self) -> String {
+        format!("{:?}", self.outcome).to_uppercase()
+    }
+
+    pub(super) fn findings(&self) -> impl Iterator<Item = &FindingSummary> {
+        self.claims.iter().flat_map(|claim| &claim.findings)
+    }
+
+    /// The confidence of each end of an interval, as a percentage. `None` if no claim has an interval.
+    pub(super) fn stated_confidence(&self) -> Option<f64> {
+        self.findings()
+            .any(|finding| finding.interval.is_some())
+            .then(|| (self.confidence * 1e6).round() / 1e4)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The summary that is saved with a run, and its exports. The judge is scripted.
 
+mod many;
+mod released;
 mod returned;
 mod saved;
 mod tables;

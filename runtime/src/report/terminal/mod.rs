@@ -1,0 +1,164 @@
+//! The report as the terminal shows it, and a failing test's message.
+
+mod audit;
+mod evidence;
+
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use super::saved::{ClaimSummary, ComparisonSummary, Distribution, HoldSummary, TrialCounts, outcome_word};
+use super::text::{printable, safe, table};
+use super::{Summary, advice, facts, headline};
+use crate::gate::{ClaimOutcome, Results};
+use crate::model::Role;
+use crate::run::Run;
+
+const HOLDS_IN_A_FAILURE: usize = 3;
+const MOST_IDS: usize = 12;
+const MOST_FALLS: usize = 12;
+const MOST_OTHER_MOVES: usize = 6;
+
+pub(super) struct Report {
+    body: String,
+    sentence: String,
+}
+
+impl Report {
+    pub fn of(summary: &Summary, run: &Run) -> Self {
+        let mut body = String::new();
+        _ = write_body(&mut body, summary, run);
+        Self { body, sentence: summary.sentence.clone() }
+    }
+
+    /// A text that is saved leaves out the path of the page, which means nothing on another machine.
+    pub fn text(&self, page: Option<&Path>) -> String {
+        let page = page.map(|page| format!("\nReport: {}\n", page.display())).unwrap_or_default();
+        printable(&format!("{}{page}\n{}\n", self.body, self.sentence))
+    }
+}
+
+fn write_body(out: &mut String, summary: &Summary, run: &Run) -> fmt::Result {
+    heading(out, summary, run)?;
+    for (criterion, grades) in run.criteria.iter().zip(&summary.distributions) {
+        distribution(out, grades, criterion.critical)?;
+    }
+    if !summary.judging.is_empty() {
+        writeln!(out, "\nJudging")?;
+    }
+    for line in &summary.judging {
+        writeln!(out, "  {}", safe(line))?;
+    }
+    for effects in &summary.effects {
+        write!(out, "\n{effects}")?;
+    }
+    claims(out, summary)?;
+    evidence::holds(out, summary, run)?;
+    for changes in &summary.comparisons {
+        comparison(out, changes)?;
+    }
+    audit::write(out, &summary.audit)?;
+    evidence::worst(out, summary, run)?;
+    for warning in &summary.warnings {
+        writeln!(out, "\nwarning: {}", safe(warning))?;
+    }
+    Ok(())
+}
+
+fn heading(out: &mut String, summary: &Summary, run: &Run) -> fmt::Result {
+    writeln!(out, "Study {}: {}", summary.study, facts::dimensions(run).join(" x "))?;
+    if summary.regraded {
+        out.push_str(
+            "  REGRADED from a saved run: the system did not run, so this says nothing of today's code\n",
+        );
+    }
+    for (index, line) in facts::design(run).iter().enumerate() {
+        writeln!(out, "  {:<8}{line}", if index == 0 { "design" } else { "" })?;
+    }
+    for (role, heading) in [(Role::System, "system"), (Role::Judge, "judge")] {
+        if let Some(models) = facts::models(summary, run, role) {
+            writeln!(out, "  {heading:<8}{models}")?;
+        }
+    }
+    writeln!(out, "  calls   {}", facts::calls(&summary.sources))?;
+    writeln!(out, "  trials  {}", summary.counts)
+}
+
+fn distribution(out: &mut String, distribution: &Distribution, is_critical: bool) -> fmt::Result {
+    let Distribution { criterion, grades, configurations } = distribution;
+    let mut rows = vec![vec![format!("{criterion}{}", if is_critical { " (critical)" } else { "" })]];
+    rows.extend(configurations.iter().map(|counts| vec![format!("  {}", safe(counts.name()))]));
+    for (column, name) in
+        grades.iter().map(String::as_str).chain(["n/a", "unscored", "system error"]).enumerate()
+    {
+        if column < grades.len() || distribution.uses(column) {
+            rows[0].push(name.to_owned());
+            for (row, counts) in rows[1..].iter_mut().zip(configurations) {
+                row.push(counts.columns().nth(column).unwrap_or_default().to_string());
+            }
+        }
+    }
+    writeln!(out)?;
+    table(out, &rows)
+}
+
+fn claims(out: &mut String, summary: &Summary) -> fmt::Result {
+    match summary.stated_confidence() {
+        Some(percent) => {
+            writeln!(out, "\nClaims (each end of an interval holds with {percent}% confidence)")?
+        }
+        None => writeln!(out, "\nClaims")?,
+    }
+    for claim in &summary.claims {
+        writeln!(out, "  {:<14}{}", outcome_word(&claim.outcome), safe(&claim.claim))?;
+        for finding in &claim.findings {
+            writeln!(out, "{:16}{}{}", "", finding.sentence, claim.exception(finding))?;
+            for remark in finding.remarks() {
+                writeln!(out, "{:18}{}", "", safe(remark))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn comparison(out: &mut String, comparison: &ComparisonSummary) -> fmt::Result {
+    writeln!(out, "\n{}", comparison.sentence)?;
+    for line in comparison.case_changes(MOST_IDS) {
+        writeln!(out, "  {line}")?;
+    }
+    let others = comparison.moved - comparison.down;
+    for (fell, count, most) in [(true, comparison.down, MOST_FALLS), (false, others, MOST_OTHER_MOVES)] {
+        for moved in comparison.moves.iter().filter(|moved| moved.fell() == fell).take(most) {
+            let mut line = moved.case.clone();
+            if !moved.configuration.is_empty() {
+                line += &format!(" [{}]", moved.configuration);
+            }
+            line +=
+                &format!(": {} {} -> {}", moved.criterion, moved.before.join(", "), moved.after.join(", "));
+            writeln!(out, "  {}", safe(&line))?;
+        }
+        more(out, count, most)?;
+    }
+    Ok(())
+}
+
+fn more(out: &mut String, count: usize, shown: usize) -> fmt::Result {
+    if count > shown { writeln!(out, "  and {} more", count - shown) } else { Ok(()) }
+}
+
+/// It sums up only the parts that it shows.
+pub(super) fn failure(results: &Results) -> String {
+    let mut lines = vec![format!("{} {}", results.run.study, headline::sentence(results))];
+    for hold in results.holds.iter().take(HOLDS_IN_A_FAILURE) {
+        lines.push(format!("  {}", HoldSummary::of(hold, &results.run).sentence));
+    }
+    for claim in results.claims.iter().map(|claim| ClaimSummary::of(claim, results)) {
+        for finding in claim.findings.iter().filter(|finding| finding.outcome != ClaimOutcome::Shown) {
+            lines.push(format!("  {}: {}", outcome_word(&finding.outcome), safe(&claim.claim)));
+            lines.push(format!("    {}", finding.sentence));
+            lines.extend(finding.remarks().map(|remark| format!("    {}", safe(remark))));
+        }
+    }
+    lines.push(format!("  trials: {}", TrialCounts::of(results)));
+    lines.extend(advice::steps(results));
+    printable(&lines.join("\n"))
+}
