@@ -7,6 +7,9 @@ use super::decimal::Decimal;
 use super::shown::short;
 use super::tree::Tree;
 
+/// The no-break, figure, thin and narrow spaces, which typesetters put between thousands.
+const TYPOGRAPHIC_SPACES: [char; 4] = ['\u{a0}', '\u{2007}', '\u{2009}', '\u{202f}'];
+
 /// Compares numbers by their exact decimal value, unless given a tolerance: `1.50` is `1.5`.
 pub fn number() -> Number {
     Number { absolute: 0.0, relative: 0.0, thousands: None, decimal_mark: '.' }
@@ -34,7 +37,7 @@ impl Number {
         Self { relative: share, ..self }
     }
 
-    /// Allows this separator between groups of exactly three digits.
+    /// Allows this separator between groups of exactly three digits. No-break and thin spaces always are.
     pub fn thousands(self, separator: char) -> Self {
         Self { thousands: Some(separator), ..self }
     }
@@ -83,7 +86,11 @@ impl Number {
             ));
         }
         match self.thousands {
-            Some(mark) if mark == self.decimal_mark || mark.is_alphanumeric() || "+-".contains(mark) => {
+            Some(mark)
+                if plain(mark) == self.decimal_mark
+                    || mark.is_alphanumeric()
+                    || "+-".contains(plain(mark)) =>
+            {
                 Err(format!(
                     "`{mark}` cannot separate thousands where the decimal mark is `{}`",
                     self.decimal_mark
@@ -102,8 +109,11 @@ impl Number {
     }
 
     fn read_text(&self, text: &str) -> Option<Decimal> {
+        let typeset = text.contains(TYPOGRAPHIC_SPACES).then_some(' ');
+        let text: String = text.chars().map(plain).collect();
         let (whole, fraction) = text.split_at(text.find(self.decimal_mark).unwrap_or(text.len()));
-        let whole = match self.thousands.filter(|separator| whole.contains(*separator)) {
+        let mut separators = [self.thousands.map(plain), typeset].into_iter().flatten();
+        let whole = match separators.find(|separator| whole.contains(*separator)) {
             Some(separator) => is_grouped(whole, separator).then(|| whole.replace(separator, ""))?,
             None => whole.to_owned(),
         };
@@ -116,6 +126,17 @@ impl Number {
     fn refusal(&self) -> String {
         let separator = self.thousands.map(String::from).unwrap_or_default();
         format!("is not a finite number written like 1{separator}234{}5", self.decimal_mark)
+    }
+}
+
+/// The keyboard's character for a typeset or full-width one.
+fn plain(character: char) -> char {
+    match character {
+        '−' | '–' | '‐' | '‑' | '‒' | '﹣' => '-',
+        '’' => '\'',
+        '！'..='～' => char::from_u32(u32::from(character) - 0xfee0).unwrap_or(character),
+        _ if TYPOGRAPHIC_SPACES.contains(&character) => ' ',
+        _ => character,
     }
 }
 

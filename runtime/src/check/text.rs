@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use gradus_core::listed;
+use unicase::UniCase;
 
 use super::Checked;
 use super::shown::{difference, quoted};
@@ -27,7 +28,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// Compares the Unicode lower case of both.
+    /// Compares both by Unicode's case folding, under which `STRASSE` is `Straße`.
     pub fn ignore_case(self) -> Self {
         Self { ignore_case: true, ..self }
     }
@@ -62,7 +63,7 @@ impl Text {
             text = text.split_whitespace().collect::<Vec<_>>().join(" ").into();
         }
         if self.ignore_case {
-            text = text.to_lowercase().into();
+            text = UniCase::new(&text).to_folded_case().into();
         }
         text
     }

@@ -164,6 +164,54 @@ fn separators_are_declared_and_must_group_by_three() {
 }
 
 #[test]
+fn case_is_ignored_by_unicode_folding() {
+    for (answer, reference) in
+        [("STRASSE", "Straße"), ("STRAẞE", "strasse"), ("ΟΔΟΣ", "οδοσ"), ("FILE", "ﬁle")]
+    {
+        expect(Pass, text().ignore_case().compare(answer, reference));
+        expect(Pass, label([reference, "other"]).ignore_case().compare(answer, reference));
+        expect(Fail, text().compare(answer, reference));
+    }
+    for (answer, reference) in [("STRASE", "Straße"), ("sık", "sik"), ("CAFE", "café")] {
+        expect(Fail, text().ignore_case().compare(answer, reference));
+    }
+    expect(Broken, label(["Maße", "Masse"]).ignore_case().compare("Masse", "Masse"));
+}
+
+#[test]
+fn typeset_numbers_are_read() {
+    for (typeset, value) in [
+        ("−12", -12.0),
+        ("–12", -12.0),
+        ("－１２．５", -12.5),
+        ("1e−3", 0.001),
+        ("1\u{a0}234", 1234.0),
+        ("−1\u{202f}234\u{202f}567.5", -1234567.5),
+        ("12\u{2009}345", 12345.0),
+    ] {
+        for reader in
+            [number(), number().thousands(','), number().thousands(' '), number().thousands('\u{a0}')]
+        {
+            expect(Pass, reader.compare(typeset, value));
+            expect(Pass, reader.compare(value, typeset));
+        }
+    }
+    expect(Pass, number().decimal_comma().compare("1\u{202f}234,5", 1234.5));
+    expect(Pass, number().thousands('\'').compare("1’234", 1234));
+    for (answer, misread) in [
+        ("−12", 12),
+        ("1\u{a0}2", 12),
+        ("1 234", 1234),
+        ("10–12", 10),
+        ("−−12", 12),
+        ("1\u{a0}234,567", 1234567),
+    ] {
+        expect(Fail, number().thousands(',').compare(answer, misread));
+    }
+    expect(Broken, number().thousands('−').compare("1", 1));
+}
+
+#[test]
 fn a_pattern_matches_the_whole_or_is_found_in_a_part() {
     expect(Pass, pattern("yes|yes please").matches("yes please"));
     for answer in ["yes but no", "eyes", "yes\n", "yes\nno", ""] {
