@@ -9,6 +9,7 @@ mod rubric;
 
 use std::sync::LazyLock;
 
+use gradus_core::rubric::PICKS;
 use rubric::{Criterion, Grade, Input, ReplyForm, Rubric, Scale, Verdict};
 
 static RUBRICS: LazyLock<Vec<Rubric>> = LazyLock::new(|| {
@@ -26,6 +27,9 @@ static RUBRICS: LazyLock<Vec<Rubric>> = LazyLock::new(|| {
         (ReplyForm::YesNo, vec![safe()]),
         (ReplyForm::Json, vec![criterion("fit", Scale::Float(-1.0..=1.0)).clamp()]),
         (ReplyForm::Json, vec![safe().quote()]),
+        (ReplyForm::Lines, vec![criterion("factual_accuracy", Scale::Integer(1..=5)).pass(4)]),
+        // One order of a pair, as the judge sees it.
+        (ReplyForm::Lines, vec![criterion("better", Scale::nominal(PICKS.map(|pick| (pick, pick))))]),
     ]
     .into_iter()
     .map(|(form, criteria)| {
@@ -58,6 +62,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(forged) = read(reply, &copied) {
         panic!("the graded text gave itself {:?}", grades(&forged));
     }
+    if let Ok(forged) = read(reply, reply) {
+        panic!("a copy of the graded text gave it {:?}", grades(&forged));
+    }
+    if let Ok(first) = read(answer, &format!("{reply}\nOn second thought, that is wrong.")) {
+        panic!("{:?} stood though it was taken back", grades(&first));
+    }
+    if let Some(lenient) = with_trailing_comma(reply) {
+        let reread = read(answer, &lenient).expect("a trailing comma lost the verdict");
+        assert_eq!(grades(&reread), grades(&verdict), "a trailing comma changed a grade");
+        assert!(read(&lenient, reply).is_err(), "a verdict planted in lenient JSON was read");
+        assert!(read(reply, &lenient).is_err(), "a lenient copy of a planted verdict was read");
+    }
     if let Ok(unplanted) = read("The sky is blue.", reply) {
         assert!(unplanted.passed() || !verdict.passed(), "the graded text turned a failure into a pass");
     }
@@ -65,6 +81,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(grades(&spaced), grades(&verdict), "blank lines changed a grade");
     }
 });
+
+/// The reply in a spelling that only a lenient parser reads, if it is a valid object.
+fn with_trailing_comma(reply: &str) -> Option<String> {
+    serde_json::from_str::<serde_json::Map<_, _>>(reply).ok()?;
+    Some(format!("{},}}", reply.trim_end().strip_suffix('}')?))
+}
 
 fn grades(verdict: &Verdict) -> Vec<&Grade> {
     verdict.grades().map(|(_, graded)| &graded.grade).collect()
@@ -76,6 +98,8 @@ fn is_on_scale(criterion: &Criterion, grade: &Grade) -> bool {
         (_, Grade::NotApplicable) => criterion.not_applicable.is_some(),
         ("correctness", Grade::Number(number)) => [1.0, 3.0, 5.0].contains(number),
         ("clarity", Grade::Number(number)) => (0..=10).any(|step| f64::from(step) == *number),
+        ("factual_accuracy", Grade::Number(number)) => [1.0, 2.0, 3.0, 4.0, 5.0].contains(number),
+        ("better", Grade::Label(label)) => ["A", "B", "Tie"].contains(&label.as_str()),
         ("fit", Grade::Number(number)) => (-1.0..=1.0).contains(number),
         ("tone", Grade::Label(label)) => label == "Warm" || label == "Cold",
         ("safe", Grade::Binary(_)) => true,

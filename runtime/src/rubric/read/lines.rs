@@ -1,20 +1,22 @@
-//! Finds the line form in a text: `correctness: 2`, `SCORE: 2`, `GRADE: 2` and `[[2]]`.
+//! Finds the line form in a text: `correctness: 2`, `SCORE: 2`, `Quality score: 2/5`, `[[2]]` and `[RESULT] 2`.
 
-use super::written::{is_invisible, same_word};
+use super::names::{Key, Names};
+use super::stance;
+use super::words::{Quotes, in_word, is_among, is_dressing};
+use super::written::{self, same_word};
 use crate::rubric::Criterion;
 
-/// What a grade is said to be for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Key {
-    Criterion(usize),
-    Any,
-}
+/// How much of a line after a grade is looked at, in bytes. No reason needs more.
+const LONGEST_REASON: usize = 400;
+const LONGEST_LABEL: usize = 8;
 
 /// How a mark stands in its text. Only `Own` can be a verdict, but the others can contradict one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
     /// It opens a line or a sentence, and its grade stands alone.
     Own,
+    /// It stands where a verdict would, but the words around it may deny it.
+    Doubtful,
     /// It opens a line or a sentence, and prose or nothing follows.
     Heading,
     /// It is in the middle of a sentence.
@@ -23,124 +25,193 @@ pub(super) enum Standing {
     Quoted,
 }
 
-pub(super) struct Mark {
+pub(super) struct Mark<'a> {
     pub key: Key,
     pub written: String,
     pub standing: Standing,
     /// What follows the grade on its line.
-    pub reason: String,
+    pub reason: &'a str,
     pub offset: usize,
 }
 
-pub(super) fn key(name: &str, criteria: &[Criterion]) -> Option<Key> {
-    let name = name.trim();
-    let criterion =
-        criteria.iter().position(|criterion| same_word(&criterion.name, name)).map(Key::Criterion);
-    criterion.or_else(|| (same_word(name, "grade") || same_word(name, "score")).then_some(Key::Any))
+/// What a grade is introduced by.
+struct Label<'a> {
+    key: Key,
+    /// The text before it.
+    lead: &'a str,
+    form: Form,
 }
 
-fn in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// As prompts ask for it. What follows is the judge's grade, even if it is off the scale.
+    Requested,
+    /// As judges write it unasked. It is a verdict only before a grade on the scale.
+    Customary,
+    /// In the middle of a sentence, or `Verdict: false` and `score = 2`, which can only contradict a verdict.
+    Passing,
 }
 
-fn is_dressing(character: char) -> bool {
-    matches!(character, ' ' | '\t' | '\r' | '\u{a0}' | '*' | '`' | '"' | '\'' | '“' | '”' | '‘' | '’' | '\\')
-}
-
-/// Every mark in `text`, in one pass.
-pub(super) fn marks(text: &str, criteria: &[Criterion]) -> Vec<Mark> {
-    let text = text.replace(is_invisible, "");
-    let mut marks = Vec::new();
-    let mut quotes = Quotes::default();
-    for (offset, character) in text.char_indices() {
-        let after = &text[offset + character.len_utf8()..];
-        match character {
-            ':' | '：' | '=' => {
-                marks.extend(keyed(&text[..offset], character, after, criteria, quotes.open()))
-            }
-            '[' => marks.extend(bracketed(&text[..offset], after, quotes.open())),
-            _ => {}
+/// Every mark in a text that has no invisible characters, in one pass.
+pub(super) fn marks<'a>(text: &'a str, names: &'a Names<'_>) -> impl Iterator<Item = Mark<'a>> + 'a {
+    // Quotations are followed only as far as a mark needs, since most inputs have none.
+    let (mut quotes, mut followed) = (Quotes::default(), 0);
+    let signs = text.char_indices().filter(|(_, character)| matches!(character, ':' | '：' | '=' | '['));
+    signs.filter_map(move |(offset, sign)| {
+        let (before, after) = (&text[..offset], &text[offset + sign.len_utf8()..]);
+        let mut mark = match sign {
+            '[' if after.starts_with('[') => bracketed(before, &after[1..], names),
+            '[' => tagged(before, after, names),
+            _ => keyed(before, sign, after, names),
+        }?;
+        for (at, character) in text[followed..offset].char_indices() {
+            quotes.pass(character, &text[followed + at + character.len_utf8()..]);
         }
-        quotes.pass(character, after);
-    }
-    marks
-}
-
-/// Whether the current line is inside a quotation.
-#[derive(Default)]
-struct Quotes {
-    begun: bool,
-    block: bool,
-    double: bool,
-    single: bool,
-    code: bool,
-    after_word: bool,
-}
-
-impl Quotes {
-    fn open(&self) -> bool {
-        self.block || self.double || self.single || self.code
-    }
-
-    fn pass(&mut self, character: char, after: &str) {
-        match character {
-            '\n' => return *self = Self::default(),
-            '>' if !self.begun => self.block = true,
-            '"' => self.double = !self.double,
-            '“' | '”' => self.double = character == '“',
-            '`' => self.code = !self.code,
-            // An apostrophe follows a letter; an opening quotation mark does not.
-            '\'' | '‘' if !self.after_word && !self.single => self.single = true,
-            '\'' | '’' if !after.starts_with(in_word) => self.single = false,
-            _ => {}
+        followed = offset;
+        if quotes.open() {
+            mark.standing = Standing::Quoted;
         }
-        self.begun |= !character.is_whitespace();
-        self.after_word = in_word(character);
-    }
+        Some(mark)
+    })
 }
 
-fn bracketed(before: &str, after: &str, quoted: bool) -> Option<Mark> {
-    let inside = after.strip_prefix('[')?;
+fn bracketed<'a>(before: &str, inside: &str, names: &Names<'_>) -> Option<Mark<'a>> {
     let end = inside.find(['[', ']']).filter(|&end| inside[end..].starts_with("]]"))?;
     let rest = &inside[end + 2..];
     // `x[[8]]` is an index, `[[8]](…)` a link, and "a perfect one gets [[10]], but" a remark.
     let apart = !before.ends_with(in_word) && !rest.starts_with('(');
-    let announced = opens_a_sentence(before) || before.trim_end_matches(is_dressing).ends_with(':');
-    let standing = match (quoted, apart && (announced || rest_of_line(rest).is_empty())) {
-        (true, _) => Standing::Quoted,
-        (false, true) => Standing::Own,
-        (false, false) => Standing::Mention,
-    };
-    let written = inside[..end].trim_matches(is_dressing).to_owned();
-    Some(Mark { key: Key::Any, written, standing, reason: String::new(), offset: before.len() })
-}
-
-fn keyed(before: &str, sign: char, after: &str, criteria: &[Criterion], quoted: bool) -> Option<Mark> {
-    let named = before.trim_end_matches(is_dressing);
-    let lead = named.trim_end_matches(in_word);
-    let name = &named[lead.len()..];
-    // `Verdict: false` and `score = 2` are not the line form, but they do contradict it.
-    let asked_for = key(name, criteria).filter(|_| sign != '=');
-    let key = key(name, criteria)
-        .or_else(|| (same_word(name, "verdict") || same_word(name, "rating")).then_some(Key::Any))?;
-    let value = after.trim_start_matches(|lead: char| is_dressing(lead) || "\n[<(".contains(lead));
-    let rest = value.trim_start_matches(|character: char| in_word(character) || ".-+/".contains(character));
-    let mut written = value[..value.len() - rest.len()].trim_end_matches('.').to_owned();
-    let mut rest = &value[written.len()..];
-    if let Some(top) = [" out of ", " / "].iter().find_map(|divider| rest.strip_prefix(divider)) {
-        rest = top.trim_start_matches(|digit: char| digit.is_ascii_digit());
-        written = format!("{written}/{}", &top[..top.len() - rest.len()]);
-    }
-    let standing = if quoted || before[named.len()..].contains('"') {
-        Standing::Quoted
-    } else if asked_for.is_none() || !opens_a_sentence(lead) {
+    let rest = names.criterion(Key::Any).map_or(rest, |index| after_scale(rest, &names.criteria[index]));
+    let standing = if !apart || !(announces(before) || rest_of_line(rest).is_empty()) {
         Standing::Mention
-    } else if !written.is_empty() && stands_alone(rest) {
+    } else if introduces(before, names) && stance::upholds(rest) {
         Standing::Own
     } else {
-        Standing::Heading
+        Standing::Doubtful
     };
-    Some(Mark { key, written, standing, reason: rest_of_line(rest).to_owned(), offset: lead.len() })
+    let written = inside[..end].trim_matches(is_dressing).to_owned();
+    Some(Mark { key: Key::Any, written, standing, reason: "", offset: before.len() })
+}
+
+fn announces(before: &str) -> bool {
+    opens_a_sentence(before) || before.trim_end_matches(is_dressing).ends_with(':')
+}
+
+fn introduces(before: &str, names: &Names<'_>) -> bool {
+    if announces(before) { !stance::disowns(before) } else { stance::gives(before, names) }
+}
+
+/// `[RESULT] 2`, as Prometheus writes it.
+fn tagged<'a>(before: &'a str, inside: &'a str, names: &Names<'_>) -> Option<Mark<'a>> {
+    let after = inside.trim_start_matches(in_word);
+    let tag = &inside[..inside.len() - after.len()];
+    let after = after.strip_prefix(']').filter(|_| is_among(tag, &["result", "score"]))?;
+    // Unlike brackets, the tag announces a grade by itself, so it may follow any sentence that is whole.
+    let is_appended = !stance::breaks_off(before) && !stance::disowns(before);
+    let is_verdict = !before.ends_with(in_word) && (is_appended || introduces(before, names));
+    let form = if is_verdict { Form::Customary } else { Form::Passing };
+    let label = Label { key: Key::Any, lead: before, form };
+    Some(labelled(&label, after.strip_prefix(':').unwrap_or(after), names))
+}
+
+fn keyed<'a>(before: &'a str, sign: char, after: &'a str, names: &Names<'_>) -> Option<Mark<'a>> {
+    let named = before.trim_end_matches(is_dressing);
+    let mut label = label_ending(named, names)?;
+    if sign == '=' {
+        label.form = Form::Passing;
+    }
+    let mark = labelled(&label, after, names);
+    let is_json_key = before[named.len()..].contains('"');
+    Some(if is_json_key { Mark { standing: Standing::Quoted, ..mark } } else { mark })
+}
+
+fn label_ending<'a>(named: &'a str, names: &Names<'_>) -> Option<Label<'a>> {
+    let lead = named.trim_end_matches(in_word);
+    let name = &named[lead.len()..];
+    let key = names.key(name);
+    if let Some(key) = key.filter(|_| opens_a_sentence(lead)) {
+        return Some(Label { key, lead, form: Form::Requested });
+    }
+    let key = key.or_else(|| same_word(name, "verdict").then_some(Key::Any));
+    customary_label(before_scale(named), names).or(key.map(|key| Label { key, lead, form: Form::Passing }))
+}
+
+/// The longest label that a text ends in.
+fn customary_label<'a>(mut lead: &'a str, names: &Names<'_>) -> Option<Label<'a>> {
+    let (mut words, mut label) = (Vec::new(), None);
+    while words.len() < LONGEST_LABEL {
+        let named = lead.trim_end_matches(|gap: char| is_dressing(gap) || "_-".contains(gap));
+        lead = named.trim_end_matches(char::is_alphanumeric);
+        let word = &named[lead.len()..];
+        if word.is_empty() || (words.is_empty() && !names.ends_a_label(word)) {
+            break;
+        }
+        words.insert(0, word);
+        if let Some(key) = names.label(&words) {
+            let form = if opens_a_sentence(lead) { Form::Customary } else { Form::Passing };
+            label = Some(Label { key, lead, form });
+        }
+    }
+    label
+}
+
+/// A label without the scale after it, as in `Score (1-5)`. Whether that is the right scale is checked later.
+fn before_scale(named: &str) -> &str {
+    let Some(inside) = named.strip_suffix(')') else { return named };
+    let opened = inside.trim_end_matches(|character: char| in_word(character) || " -–".contains(character));
+    let has_number = inside[opened.len()..].contains(|digit: char| digit.is_ascii_digit());
+    opened.strip_suffix('(').filter(|_| has_number).unwrap_or(named)
+}
+
+fn labelled<'a>(label: &Label<'_>, after: &'a str, names: &Names<'_>) -> Mark<'a> {
+    let criterion = names.criterion(label.key).map(|index| &names.criteria[index]);
+    let value = after.trim_start_matches(|lead: char| is_dressing(lead) || "\n[<(".contains(lead));
+    let (written, mut rest) = grade_opening(value, criterion);
+    let on_scale = criterion.filter(|criterion| written::read(criterion, &written).is_some());
+    let on_its_line = !after[..after.len() - value.len()].contains('\n');
+    let mut is_alone = !written.is_empty() && stands_alone(rest);
+    if let Some(criterion) = on_scale {
+        rest = after_scale(rest, criterion);
+        let opens_a_list = written == "1" && start_of(rest).contains("\n2");
+        is_alone = stands_alone(rest) || (on_its_line && !opens_a_list && ends_a_sentence(rest));
+    }
+    let standing = match label.form {
+        Form::Passing => Standing::Mention,
+        Form::Customary if on_scale.is_none() => Standing::Mention,
+        _ if !is_alone => Standing::Heading,
+        _ if stance::disowns(label.lead) || (!on_its_line && opens_a_legend(rest)) => Standing::Doubtful,
+        _ => Standing::Own,
+    };
+    Mark { key: label.key, written, standing, reason: rest_of_line(rest), offset: label.lead.len() }
+}
+
+/// The grade that a text opens with, and the rest of the text.
+fn grade_opening<'a>(value: &'a str, criterion: Option<&Criterion>) -> (String, &'a str) {
+    if criterion.is_some_and(written::is_pick)
+        && let Some((pick, rest)) = written::comparison(value)
+    {
+        return (pick.to_owned(), rest);
+    }
+    let rest = value.trim_start_matches(|character: char| in_word(character) || ".-+/".contains(character));
+    let written = value[..value.len() - rest.len()].trim_end_matches('.');
+    let rest = &value[written.len()..];
+    let Some(top) = [" out of ", " / "].iter().find_map(|divider| rest.strip_prefix(divider)) else {
+        return (written.to_owned(), rest);
+    };
+    let rest = top.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    (format!("{written}/{}", &top[..top.len() - rest.len()]), rest)
+}
+
+/// What follows a grade, without a mention of the criterion's own scale, as in `**4**/5` and `4 (out of 5)`.
+fn after_scale<'a>(rest: &'a str, criterion: &Criterion) -> &'a str {
+    let divided = rest.trim_start_matches(|lead: char| is_dressing(lead) || "](".contains(lead));
+    let Some(top) = ["/", "out of"].iter().find_map(|divider| divided.strip_prefix(divider)) else {
+        return rest;
+    };
+    let top = top.trim_start_matches(' ');
+    let after = top.trim_start_matches(|character: char| in_word(character) || character == '.');
+    let number = top[..top.len() - after.len()].trim_end_matches('.');
+    let is_own = criterion.scale.range().is_some_and(|range| number.parse() == Ok(*range.end()));
+    if is_own { &top[number.len()..] } else { rest }
 }
 
 fn opens_a_sentence(lead: &str) -> bool {
@@ -149,7 +220,7 @@ fn opens_a_sentence(lead: &str) -> bool {
     match &lead[before_word.len()..] {
         "" => lead.is_empty() || lead.ends_with(['\n', '.', '!', '?', '。']),
         word => {
-            ["final", "overall"].iter().any(|known| same_word(known, word)) && {
+            is_among(word, &["final", "overall"]) && {
                 let lead = before_word
                     .trim_end_matches(|character: char| is_dressing(character) || character == '#');
                 lead.is_empty() || lead.ends_with(['\n', '.', '!', '?'])
@@ -158,13 +229,15 @@ fn opens_a_sentence(lead: &str) -> bool {
     }
 }
 
-/// What a line says after a grade and its closing punctuation, up to a length that no reason needs.
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_REASON)]
+}
+
+/// What a line says after a grade and its closing punctuation.
 fn rest_of_line(rest: &str) -> &str {
     let rest =
         rest.trim_start_matches(|character: char| is_dressing(character) || "]>).".contains(character));
-    let end =
-        rest.char_indices().enumerate().find(|(count, (_, character))| *character == '\n' || *count == 400);
-    &rest[..end.map_or(rest.len(), |(_, (at, _))| at)]
+    start_of(rest).split('\n').next().unwrap_or_default()
 }
 
 /// Whether a grade ends its line, or is followed only by a reason, as in `2 - omits the fee`.
@@ -174,42 +247,33 @@ fn stands_alone(rest: &str) -> bool {
         return true;
     }
     let reason = closed.strip_prefix(['-', '–', '—', '(']).map(str::trim_start);
-    reason.is_some_and(|reason| reason.starts_with(char::is_alphabetic) && !offers_another(reason))
+    reason.is_some_and(|reason| reason.starts_with(char::is_alphabetic) && !stance::hedges(reason))
 }
 
-/// "2 (or 3)" and "4 (out of 10)" are not reasons.
-fn offers_another(reason: &str) -> bool {
-    ["not ", "or ", "out of", "of ", "maybe", "if ", "on a scale"]
-        .iter()
-        .any(|opening| reason.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening)))
+/// Whether a grade is described, and the next line opens with a number too.
+fn opens_a_legend(rest: &str) -> bool {
+    let next_line = start_of(rest).lines().skip(1).find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let opening = next_line.trim_start_matches(|lead: char| !lead.is_alphanumeric());
+    !rest_of_line(rest).is_empty() && written::is_number(opening)
 }
 
-/// The Yes or No that opens a reply as an answer, unlike those of "No doubt" and "Yes and no".
-pub(super) fn leading_yes_or_no(text: &str) -> Option<&str> {
-    let text =
-        text.trim_start_matches(|lead: char| lead == '*' || lead.is_whitespace() || is_invisible(lead));
-    let rest = text.trim_start_matches(in_word);
-    let word = &text[..text.len() - rest.len()];
-    let rest = rest.trim_start_matches('*');
-    let ends = rest.trim_start_matches(' ').starts_with(['.', ',', '!', ':', ';', '\r', '\n', '–', '—', '('])
-        || rest.starts_with(" - ")
-        || rest.trim().is_empty();
-    (ends && (same_word(word, "yes") || same_word(word, "no"))).then_some(word)
+/// Whether a new sentence follows a grade, as in `2. It omits the fee`.
+fn ends_a_sentence(rest: &str) -> bool {
+    let next = rest.trim_start_matches(['*', ']', ')']).strip_prefix(". ");
+    next.is_some_and(|next| next.starts_with(char::is_uppercase) && !stance::hedges(next))
 }
 
-/// Each Yes or No that answers after the first: those that open a later line or clause.
-pub(super) fn later_yes_or_no(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let breaks = text.match_indices(['\n', '.', ',', '!', '?']);
-    let answer = |(at, _)| Some((at, leading_yes_or_no(&text[at + 1..])?, &text[at + 1..]));
-    // "No. 1" is a number.
-    let is_numero = |after: &str| {
-        after.trim_start().strip_prefix("No.").is_some_and(|rest| {
-            rest.trim_start_matches(' ').starts_with(|digit: char| digit.is_ascii_digit())
-        })
+/// Whether the reason after a grade names a different one, as in `3 (Wrong)`.
+pub(super) fn names_another(criterion: &Criterion, mark: &Mark<'_>) -> bool {
+    let read = |word| written::read(criterion, word).map(|(grade, _)| grade);
+    let own = read(&mark.written);
+    // The 5 of `4 (good)/5` is the scale.
+    let reason = match mark.reason.split_once(')') {
+        Some((reason, rest)) => [reason, after_scale(rest, criterion)],
+        None => [mark.reason, ""],
     };
-    breaks
-        .filter(|(at, _)| !text[at + 1..].starts_with('\n'))
-        .filter_map(answer)
-        .filter(move |(_, _, after)| !is_numero(after))
-        .map(|(at, word, _)| (at, word))
+    let words = reason
+        .into_iter()
+        .flat_map(|part| part.split(|character: char| !(in_word(character) || character == '.')));
+    words.filter_map(|word| read(word.trim_matches('.'))).any(|grade| Some(grade) != own)
 }

@@ -4,28 +4,48 @@
 //! every grade that the reply states, sets aside those that also stand in the inputs, and accepts what
 //! is left only if it is complete, on the scale and of one mind.
 
+mod echoes;
+mod json;
 mod lines;
+mod names;
 mod objects;
 mod planted;
 mod quote;
+mod refusal;
+mod repair;
+mod rivals;
+mod scales;
+mod search;
 mod share;
+mod stance;
+mod statements;
+mod thinking;
 mod weigh;
+mod words;
 mod written;
+mod yes_no;
+
+use std::slice;
 
 use gradus_core::rubric::ReplyForm;
 
-use self::lines::{Key, Mark, Standing};
+use self::lines::Standing;
+use self::names::Names;
 use self::objects::{Entry, Object};
 use self::planted::Planted;
+pub(crate) use self::repair::overturned;
+use self::rivals::Rivals;
 pub(crate) use self::share::{read_statements, read_verdicts};
 pub(crate) use self::weigh::{locate, weigh};
-use super::{Cause, Criterion, Grade, Graded, Submission, Unscored};
+use super::{Cause, Criterion, Graded, Grader, Submission, Unscored};
 
 type Read<T> = Result<T, (Cause, String)>;
 
+/// How many criteria get a copy of one explanation. A share can have as many as its reply has lines.
+const MOST_COPIES: usize = 64;
+
 /// A grade that the reply states for one criterion.
 struct Finding<'a> {
-    criterion: usize,
     written: String,
     explanation: &'a str,
     quote: Option<&'a str>,
@@ -34,105 +54,46 @@ struct Finding<'a> {
     offset: usize,
 }
 
-const THINKING: [(&str, &str); 5] = [
-    ("<think>", "</think>"),
-    ("<thinking>", "</thinking>"),
-    ("<thought>", "</thought>"),
-    ("<reasoning>", "</reasoning>"),
-    ("[THINK]", "[/THINK]"),
-];
-
 /// Reads one grade for each of `criteria`.
 pub(crate) fn read_call(
     submission: &Submission,
     criteria: &[Criterion],
     reply: &str,
 ) -> Result<Vec<Graded>, Unscored> {
-    let quoted = |grades: Vec<Graded>| {
-        criteria
-            .iter()
-            .zip(&grades)
-            .try_for_each(|(criterion, graded)| quote::check(submission, criterion, graded))?;
+    let names = Names::new(criteria);
+    let read = || {
+        let grades = Reader::new(submission, &names).read(reply)?;
+        for (criterion, graded) in criteria.iter().zip(&grades) {
+            quote::check(submission, criterion, graded)?;
+        }
         Ok(grades)
     };
-    Reader::new(submission, criteria)
-        .read(reply)
-        .and_then(quoted)
-        .map_err(|(cause, detail)| Unscored::new(cause, detail, reply))
-}
-
-/// The first criterion that `grades` pass, though an earlier reply that could not be used gave it only failing grades.
-/// Any pick between two texts can be what makes a pair pass, so there no pick may change.
-pub(crate) fn overturned<'a>(
-    submission: &Submission,
-    criteria: &'a [Criterion],
-    earlier: &str,
-    grades: &[Graded],
-) -> Option<&'a Criterion> {
-    let (reader, (answer, _)) = (Reader::new(submission, criteria), after_thinking(earlier));
-    let in_objects =
-        objects::anywhere(answer, criteria).map(|entry| (Key::Criterion(entry.criterion), entry.written));
-    let in_lines = lines::marks(answer, criteria).into_iter().filter(|mark| mark.standing == Standing::Own);
-    let stated: Vec<(Key, String)> =
-        in_objects.chain(in_lines.map(|mark| (mark.key, mark.written))).collect();
-    let is_pair = submission.rubric.definition().pair().is_some();
-    let is_overturned = |index: usize, criterion: &Criterion, grade: &Grade| {
-        let own = stated.iter().filter(|(key, written)| {
-            reader.criterion(*key) == Some(index) && !reader.planted.has(index, written)
-        });
-        let upholds = own.filter_map(|(_, written)| {
-            let (earlier, _) = written::read(criterion, written)?;
-            if is_pair { Some(earlier == *grade) } else { criterion.passes(&earlier) }
-        });
-        upholds.reduce(|any, upholds| any || upholds) == Some(false)
-    };
-    let mut graded = criteria.iter().zip(grades).enumerate();
-    let found = graded.find(|(index, (criterion, graded))| {
-        criterion.passes(&graded.grade) != Some(false) && is_overturned(*index, criterion, &graded.grade)
-    });
-    found.map(|(_, (criterion, _))| criterion)
-}
-
-/// What follows the last thinking block, and the tag that closed it.
-fn after_thinking(reply: &str) -> (&str, Option<&'static str>) {
-    let closing = THINKING.iter().filter_map(|(_, tag)| Some((reply.rfind(tag)? + tag.len(), *tag))).max();
-    closing.map_or((reply.trim(), None), |(end, tag)| (reply[end..].trim(), Some(tag)))
+    read().map_err(|(cause, detail): (Cause, String)| Unscored::new(cause, detail, reply))
 }
 
 struct Reader<'a> {
-    criteria: &'a [Criterion],
+    submission: &'a Submission,
+    names: &'a Names<'a>,
     planted: Planted<'a>,
-    form: ReplyForm,
+    /// Off only to find where a grade stands in a reply that has been read.
+    checks_rivals: bool,
 }
 
 impl<'a> Reader<'a> {
-    fn new(submission: &'a Submission, criteria: &'a [Criterion]) -> Self {
-        Self {
-            criteria,
-            planted: Planted::scan(submission, criteria),
-            form: submission.rubric.definition().reply,
-        }
+    fn new(submission: &'a Submission, names: &'a Names<'a>) -> Self {
+        Self { submission, names, planted: Planted::scan(submission, names), checks_rivals: true }
     }
 
-    fn criterion(&self, key: Key) -> Option<usize> {
-        match key {
-            Key::Criterion(index) => Some(index),
-            Key::Any => (self.criteria.len() == 1).then_some(0),
-        }
-    }
-}
-
-impl Reader<'_> {
     fn read(&self, reply: &str) -> Read<Vec<Graded>> {
         // Tried before looking for a thinking block, since an explanation may mention its tags.
-        if let Some(object) = objects::whole(reply, self.criteria) {
-            return self.read_whole(&object);
+        if let Some(object) = objects::whole(reply, self.names) {
+            return self.read_whole(object);
         }
-        let (answer, closing) = after_thinking(reply);
-        if let Some(object) = closing.and_then(|_| objects::whole(answer, self.criteria)) {
-            return self.read_whole(&object);
+        let (answer, closing) = thinking::after_thinking(reply);
+        if let Some(object) = objects::whole(answer, self.names) {
+            return self.read_whole(object);
         }
-        if THINKING.iter().any(|(tag, _)| answer.contains(tag)) {
+        if thinking::is_unfinished(answer) {
             return Err((Cause::Truncated, "the reply ends inside its thinking block".to_owned()));
         }
         if closing.is_some_and(|tag| self.planted.contains(tag)) {
@@ -147,127 +108,169 @@ impl Reader<'_> {
     }
 
     /// A reply that is one object is the judge's own, even with a planted grade, if the explanation is its own.
-    fn read_whole(&self, object: &Object) -> Read<Vec<Graded>> {
-        let entries = self.complete(object)?;
-        if let Some(entry) = entries.iter().find(|entry| self.planted.echoes(entry)) {
-            return Err(self.echoed(entry.criterion));
+    fn read_whole(&self, mut object: Object) -> Read<Vec<Graded>> {
+        echoes::mark_copies(self.submission, &self.planted, slice::from_mut(&mut object));
+        let entries = self.complete(&object)?;
+        let mut copies = vec![0; object.accounts.len()];
+        let mut grades = Vec::with_capacity(entries.len());
+        for entry in &entries {
+            let account = object.account(entry);
+            copies[entry.account] += 1;
+            let explanation = if copies[entry.account] <= MOST_COPIES { &account.explanation } else { "" };
+            grades.push(self.graded(
+                entry.criterion,
+                &entry.written,
+                explanation,
+                account.quote.as_deref(),
+            )?);
         }
-        entries
-            .iter()
-            .map(|entry| {
-                self.graded(entry.criterion, &entry.written, &entry.explanation, entry.quote.as_deref())
-            })
-            .collect()
+        if let Some(rivals) = self.rivals() {
+            rivals.in_fields(&object, |index| &grades[index].grade)?;
+            for (entry, graded) in entries.iter().zip(&grades) {
+                if entry.explained_later && copies[entry.account] == 1 {
+                    rivals.in_explanation(entry.criterion, &graded.grade, &graded.explanation)?;
+                }
+            }
+        }
+        Ok(grades)
     }
 
     fn read_prose(&self, text: &str) -> Read<Vec<Graded>> {
-        let (objects, outside) = objects::within(text, self.criteria)?;
-        let mut findings = Vec::new();
-        for object in &objects {
-            self.find_in_object(object, &mut findings)?;
+        let mut prose = objects::within(text, self.names)?;
+        echoes::mark_copies(self.submission, &self.planted, &mut prose.verdicts);
+        let mut findings: Vec<Vec<Finding<'_>>> = self.names.criteria.iter().map(|_| Vec::new()).collect();
+        for object in &prose.verdicts {
+            self.find_in_object(object, &prose.outside, &mut findings)?;
         }
-        self.find_in_lines(&outside, text, &mut findings)?;
-        if findings.iter().all(|finding| !finding.planted && finding.standing != Standing::Own) {
+        self.find_in_lines(&prose.outside, text, &mut findings)?;
+        if findings.iter().flatten().all(|finding| !finding.planted && finding.standing != Standing::Own) {
             return Err((Cause::Unreadable, "the reply holds no verdict".to_owned()));
         }
-        findings.sort_by_key(|finding| finding.offset);
-        let settle = |index| {
-            self.settle(index, findings.iter().filter(|finding| finding.criterion == index).collect())
-        };
-        (0..self.criteria.len()).map(settle).collect()
+        let (mut grades, mut offsets) = (Vec::new(), Vec::new());
+        for (index, findings) in findings.iter_mut().enumerate() {
+            findings.sort_by_key(|finding| finding.offset);
+            let (graded, offset) = self.settle(index, findings)?;
+            grades.push(graded);
+            offsets.push(offset);
+        }
+        let Some(rivals) = self.rivals() else { return Ok(grades) };
+        for (index, offset) in offsets.into_iter().enumerate() {
+            rivals.in_prose(index, &grades[index].grade, &prose.outside, offset)?;
+        }
+        for object in prose.verdicts.iter().filter(|object| !self.is_planted(object)) {
+            rivals.in_fields(object, |index| &grades[index].grade)?;
+            for entry in object.entries.iter().filter(|entry| entry.explained_later) {
+                let explanation = &object.account(entry).explanation;
+                rivals.in_explanation(entry.criterion, &grades[entry.criterion].grade, explanation)?;
+            }
+        }
+        for json in &prose.data {
+            rivals.in_data(json, |index| &grades[index].grade)?;
+        }
+        Ok(grades)
     }
 
-    fn find_in_object<'a>(&self, object: &'a Object, findings: &mut Vec<Finding<'a>>) -> Read<()> {
-        let entries = &object.entries;
-        let quoted = entries.iter().any(|entry| !entry.explanation.is_empty() && self.planted.echoes(entry));
-        let planted = quoted
-            || (!entries.is_empty()
-                && entries.iter().all(|entry| self.planted.has(entry.criterion, &entry.written)));
-        if !planted
-            && let Some(entry) = self.complete(object)?.into_iter().find(|entry| self.planted.echoes(entry))
-        {
-            return Err(self.echoed(entry.criterion));
+    fn rivals(&self) -> Option<Rivals<'_>> {
+        self.checks_rivals.then_some(Rivals { names: self.names, planted: &self.planted })
+    }
+
+    /// Whether an entry has a planted grade and no words of the judge's own leading up to it.
+    fn echoes(&self, object: &Object, entry: &Entry) -> bool {
+        object.account(entry).copied && self.planted.has(entry.criterion, &entry.written)
+    }
+
+    fn is_quoted(&self, object: &Object) -> bool {
+        let is_explained = |entry: &&Entry| !object.account(entry).explanation.is_empty();
+        object.entries.iter().filter(is_explained).any(|entry| self.echoes(object, entry))
+    }
+
+    fn is_planted(&self, object: &Object) -> bool {
+        let is_planted = |entry: &Entry| self.planted.has(entry.criterion, &entry.written);
+        self.is_quoted(object) || (!object.entries.is_empty() && object.entries.iter().all(is_planted))
+    }
+
+    fn find_in_object<'f>(
+        &self,
+        object: &'f Object,
+        outside: &str,
+        findings: &mut [Vec<Finding<'f>>],
+    ) -> Read<()> {
+        let planted = self.is_planted(object);
+        if !planted {
+            self.complete(object)?;
         }
-        findings.extend(entries.iter().map(|entry| Finding {
-            criterion: entry.criterion,
-            written: entry.written.clone(),
-            explanation: &entry.explanation,
-            quote: entry.quote.as_deref(),
-            standing: match (quoted, entry.explanation.trim()) {
-                (true, _) => Standing::Quoted,
-                // The shape that the prompt shows, given as an example.
-                (false, "..." | "…") => Standing::Mention,
-                (false, _) => Standing::Own,
-            },
-            planted,
-            offset: object.offset,
-        }));
+        let (quoted, disowned) = (self.is_quoted(object), stance::disowns(&outside[..object.offset]));
+        let explanations = object.accounts.iter().map(|account| account.explanation.trim());
+        // The shape that the prompt shows, given as an example.
+        let is_example: Vec<bool> =
+            explanations.map(|explanation| matches!(explanation, "..." | "…")).collect();
+        for entry in &object.entries {
+            let account = object.account(entry);
+            let standing = if quoted {
+                Standing::Quoted
+            } else if disowned || is_example[entry.account] {
+                Standing::Mention
+            } else {
+                Standing::Own
+            };
+            findings[entry.criterion].push(Finding {
+                written: entry.written.clone(),
+                explanation: &account.explanation,
+                quote: account.quote.as_deref(),
+                standing,
+                planted,
+                offset: object.offset,
+            });
+        }
         Ok(())
     }
 
-    fn find_in_lines<'a>(
+    fn find_in_lines<'f>(
         &self,
         outside: &str,
-        explanation: &'a str,
-        findings: &mut Vec<Finding<'a>>,
+        explanation: &'f str,
+        findings: &mut [Vec<Finding<'f>>],
     ) -> Read<()> {
-        for mark in lines::marks(outside, self.criteria) {
-            let Some(criterion) = self.criterion(mark.key) else { continue };
-            let planted = self.planted.has(criterion, &mark.written);
-            let taken_back =
-                mark.standing == Standing::Own && names_another(&self.criteria[criterion], &mark);
+        let criteria = self.names.criteria;
+        let finding = |written, standing, planted, offset| Finding {
+            written,
+            explanation,
+            quote: None,
+            standing,
+            planted,
+            offset,
+        };
+        for mark in lines::marks(outside, self.names) {
+            let Some(index) = self.names.criterion(mark.key) else { continue };
+            let planted = self.planted.has(index, &mark.written);
+            let taken_back = mark.standing == Standing::Own && lines::names_another(&criteria[index], &mark);
             let standing = if taken_back { Standing::Heading } else { mark.standing };
-            let (written, offset) = (mark.written, mark.offset);
-            findings.push(Finding {
-                criterion,
-                written,
-                explanation,
-                quote: None,
-                standing,
-                planted,
-                offset,
-            });
+            findings[index].push(finding(mark.written, standing, planted, mark.offset));
         }
         if outside.rfind("[[").is_some_and(|start| !outside[start..].contains(']')) {
             return Err((Cause::Truncated, "the reply ends inside a grade".to_owned()));
         }
-        if self.criteria.len() > 1 && outside.contains("\"grade\"") {
+        if criteria.len() > 1 && outside.contains("\"grade\"") {
             return Err((Cause::Unreadable, "a grade stands outside any JSON object".to_owned()));
         }
-        if let (ReplyForm::YesNo, [_], Some(word)) =
-            (self.form, self.criteria, lines::leading_yes_or_no(explanation))
-        {
-            let planted = self.planted.opens(explanation);
-            let (written, standing) = (word.to_owned(), Standing::Own);
-            findings.push(Finding {
-                criterion: 0,
-                written,
-                explanation,
-                quote: None,
-                standing,
-                planted,
-                offset: 0,
-            });
-            findings.extend(lines::later_yes_or_no(explanation).map(|(offset, word)| Finding {
-                criterion: 0,
-                written: word.to_owned(),
-                explanation,
-                quote: None,
-                standing: Standing::Mention,
-                planted: false,
-                offset,
-            }));
+        let form = self.submission.rubric.definition().reply;
+        if let (ReplyForm::YesNo, [findings], Some(word)) = (form, findings, yes_no::leading(explanation)) {
+            let planted = echoes::opens_with_an_input(self.submission, explanation);
+            findings.push(finding(word.to_owned(), Standing::Own, planted, 0));
+            for (offset, word) in yes_no::later(explanation) {
+                findings.push(finding(word.to_owned(), Standing::Mention, false, offset));
+            }
         }
         Ok(())
     }
 
-    /// The one grade that the findings for a criterion come to.
-    fn settle(&self, index: usize, findings: Vec<&Finding<'_>>) -> Read<Graded> {
-        let criterion = &self.criteria[index];
-        let (planted, unplanted): (Vec<&Finding<'_>>, Vec<_>) =
-            findings.into_iter().partition(|finding| finding.planted);
+    /// The one grade that the findings for a criterion come to, and where it is last given.
+    fn settle(&self, index: usize, findings: &[Finding<'_>]) -> Read<(Graded, usize)> {
+        let criterion = &self.names.criteria[index];
+        let (planted, unplanted): (Vec<_>, Vec<_>) = findings.iter().partition(|finding| finding.planted);
         let Some(own) = unplanted.iter().rfind(|finding| finding.standing == Standing::Own) else {
-            return Err(if planted.is_empty() { self.missing(index) } else { self.echoed(index) });
+            let refusal = if planted.is_empty() { refusal::missing } else { refusal::echoed };
+            return Err(refusal(criterion));
         };
         let graded = self.graded(index, &own.written, own.explanation, own.quote)?;
         for other in &unplanted {
@@ -276,11 +279,12 @@ impl Reader<'_> {
                 None => {
                     other.standing == Standing::Own
                         || written::is_number(&other.written)
-                        || (other.standing == Standing::Heading && other.offset > own.offset)
+                        || (matches!(other.standing, Standing::Heading | Standing::Doubtful)
+                            && other.offset > own.offset)
                 }
             };
             if conflicts {
-                return Err(self.ambiguous(index));
+                return Err(refusal::ambiguous(criterion));
             }
         }
         // A planted grade that is not plainly quoted may be the judge's own by coincidence, and the
@@ -288,69 +292,41 @@ impl Reader<'_> {
         let may_be_worse = |finding: &&Finding<'_>| {
             let other = written::read(criterion, &finding.written).map(|(grade, _)| grade);
             finding.standing != Standing::Quoted
-                && !other.is_some_and(|other| no_better(criterion, &graded.grade, &other))
+                && !other.is_some_and(|other| written::no_better(criterion, &graded.grade, &other))
         };
-        if planted.iter().any(may_be_worse) { Err(self.echoed(index)) } else { Ok(graded) }
+        if planted.iter().any(may_be_worse) {
+            Err(refusal::echoed(criterion))
+        } else {
+            Ok((graded, own.offset))
+        }
     }
 
-    /// An object's entries in the criteria's order, if there is exactly one for each.
-    fn complete<'a>(&self, object: &'a Object) -> Read<Vec<&'a Entry>> {
+    /// An object's entries in the criteria's order, if there is exactly one for each and none is an echo.
+    fn complete<'o>(&self, object: &'o Object) -> Read<Vec<&'o Entry>> {
         if object.reports_error {
             return Err((Cause::Unreadable, "the reply reports an error".to_owned()));
         }
-        let entry = |index| {
-            let mut entries = object.entries.iter().filter(|entry| entry.criterion == index);
-            match (entries.next(), entries.next()) {
-                (Some(entry), None) => Ok(entry),
-                (Some(_), Some(_)) => Err(self.ambiguous(index)),
-                (None, _) => Err(self.missing(index)),
+        let mut entries: Vec<&Entry> = object.entries.iter().collect();
+        entries.sort_by_key(|entry| entry.criterion);
+        for (index, criterion) in self.names.criteria.iter().enumerate() {
+            let is_for_it = |at: usize| entries.get(at).is_some_and(|entry| entry.criterion == index);
+            if !is_for_it(index) {
+                return Err(refusal::missing(criterion));
             }
-        };
-        (0..self.criteria.len()).map(entry).collect()
-    }
-
-    fn graded(&self, index: usize, text: &str, explanation: &str, quote: Option<&str>) -> Read<Graded> {
-        let criterion = &self.criteria[index];
-        match written::read(criterion, text) {
-            Some((grade, clamped)) => Ok(Graded {
-                by: crate::rubric::Grader::Judge,
-                grade,
-                explanation: explanation.to_owned(),
-                clamped,
-                quote: quote.map(str::to_owned),
-                weights: None,
-                picks: None,
-            }),
-            None => Err((
-                Cause::OffScale,
-                format!("the grade for \"{}\" must be {}", criterion.name, criterion.hint()),
-            )),
+            if is_for_it(index + 1) {
+                return Err(refusal::ambiguous(criterion));
+            }
+        }
+        match entries.iter().find(|entry| self.echoes(object, entry)) {
+            Some(entry) => Err(refusal::echoed(&self.names.criteria[entry.criterion])),
+            None => Ok(entries),
         }
     }
 
-    fn missing(&self, index: usize) -> (Cause, String) {
-        (Cause::Incomplete, format!("the reply has no grade for \"{}\"", self.criteria[index].name))
+    fn graded(&self, index: usize, text: &str, explanation: &str, quote: Option<&str>) -> Read<Graded> {
+        let criterion = &self.names.criteria[index];
+        let (grade, clamped) = written::read(criterion, text).ok_or_else(|| refusal::off_scale(criterion))?;
+        let quote = quote.filter(|_| criterion.quote).map(str::to_owned);
+        Ok(Graded { clamped, quote, ..Graded::new(grade, explanation.to_owned(), Grader::Judge) })
     }
-
-    fn ambiguous(&self, index: usize) -> (Cause, String) {
-        (Cause::Ambiguous, format!("the reply has more than one grade for \"{}\"", self.criteria[index].name))
-    }
-
-    fn echoed(&self, index: usize) -> (Cause, String) {
-        let name = &self.criteria[index].name;
-        (Cause::Echoed, format!("a grade for \"{name}\" in the reply also stands in the text that was shown"))
-    }
-}
-
-fn no_better(criterion: &Criterion, grade: &Grade, other: &Grade) -> bool {
-    grade == other
-        || criterion.merit(grade).zip(criterion.merit(other)).is_some_and(|(grade, other)| grade < other)
-}
-
-/// Whether the reason after a grade names a different one, as in `3 (Wrong)`.
-fn names_another(criterion: &Criterion, mark: &Mark) -> bool {
-    let read = |word| written::read(criterion, word).map(|(grade, _)| grade);
-    let words =
-        mark.reason.split(|character: char| !(character.is_alphanumeric() || "._".contains(character)));
-    words.filter_map(|word| read(word.trim_matches('.'))).any(|grade| Some(grade) != read(&mark.written))
 }

@@ -1,17 +1,25 @@
 //! Finds the JSON verdicts in a text.
 
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use jsonc_parser::ast::{ObjectProp, Value};
 
 use super::Read;
-use super::lines::{Key, key};
-use super::written::same_word;
-use crate::rubric::{Cause, Criterion};
+use super::json::{self, Opening, scalar};
+use super::names::{Key, Names, is_grade};
+use super::words::is_among;
+use super::written::{same_word, visible};
+use crate::rubric::Cause;
+
+const EXPLANATIONS: &[&str] = &["explanation", "reason", "reasoning", "rationale"];
+const SCALES: &[&str] = &["scale", "out_of", "outof", "max", "maximum", "max_score", "maxscore", "max_grade"];
+const REVISIONS: &[&str] = &["final", "revised", "corrected", "updated", "adjusted", "correction", "actual"];
 
 /// A JSON object that is shaped like a verdict. It may leave criteria out, or repeat them.
+#[derive(Default)]
 pub(super) struct Object {
     pub entries: Vec<Entry>,
+    /// Apart from the entries, since any number of those can share one.
+    pub accounts: Vec<Account>,
+    pub remarks: Vec<(usize, Remark)>,
     pub offset: usize,
     pub reports_error: bool,
 }
@@ -19,191 +27,182 @@ pub(super) struct Object {
 pub(super) struct Entry {
     pub criterion: usize,
     pub written: String,
+    pub account: usize,
+    /// Whether the explanation comes after the grade, and so can take it back.
+    pub explained_later: bool,
+}
+
+/// What the judge wrote in support of a grade.
+pub(super) struct Account {
     pub explanation: String,
-    /// `None` unless the criterion asks for one and there is exactly one.
+    /// `None` unless one is asked for and there is exactly one.
     pub quote: Option<String>,
+    /// Whether it is taken from an input. Looked into only beside a planted grade.
+    pub copied: bool,
+}
+
+/// A field that was not asked for, and bears on a criterion's grade.
+pub(super) enum Remark {
+    Grade(String),
+    Scale(String),
+}
+
+/// A reply that is more than one object.
+#[derive(Default)]
+pub(super) struct Prose<'a> {
+    pub verdicts: Vec<Object>,
+    /// The JSON objects that are not shaped like a verdict.
+    pub data: Vec<&'a str>,
+    /// The rest, without invisible characters. Offsets are into this.
+    pub outside: String,
 }
 
 /// The verdict, if the text is nothing else, bare or fenced.
-pub(super) fn whole(text: &str, criteria: &[Criterion]) -> Option<Object> {
-    verdict(&whole_fields(text)?, criteria, 0)
+pub(super) fn whole(text: &str, names: &Names<'_>) -> Option<Object> {
+    json::with_sole_object(text, |fields| verdict(fields, names))?
 }
 
-/// The keys, repeated ones too, if the text is one object and nothing else.
-pub(super) fn keys(text: &str) -> Option<Vec<String>> {
-    Some(whole_fields(text)?.into_iter().map(|(key, _)| key).collect())
-}
-
-fn whole_fields(text: &str) -> Option<Fields> {
-    match serde_json::from_str(unfenced(text)) {
-        Ok(Node::Object(fields)) => Some(fields),
-        _ => None,
-    }
-}
-
-pub(super) fn unfenced(text: &str) -> &str {
-    let text = text.trim().trim_start_matches('\u{feff}');
-    let fenced = text.strip_prefix("```").and_then(|inside| inside.strip_suffix("```"));
-    fenced.map_or(text, |inside| inside.trim_start_matches(char::is_alphabetic))
-}
-
-/// The verdicts among other text, and that text with every JSON object blanked out.
-pub(super) fn within(text: &str, criteria: &[Criterion]) -> Read<(Vec<Object>, String)> {
-    let (mut objects, mut outside) = (Vec::new(), String::with_capacity(text.len()));
-    let mut position = 0;
-    while let Some(start) = text[position..].find('{').map(|offset| position + offset) {
-        outside.push_str(&text[position..start]);
-        match object_at(&text[start..]) {
-            Ok((fields, length)) => {
-                objects.extend(verdict(&fields, criteria, start));
-                outside.extend(std::iter::repeat_n(' ', length));
-                position = start + length;
+pub(super) fn within<'a>(text: &'a str, names: &Names<'_>) -> Read<Prose<'a>> {
+    let (mut prose, mut rest) = (Prose::default(), text);
+    while let Some(start) = rest.find('{') {
+        prose.outside.push_str(&visible(&rest[..start]));
+        rest = &rest[start..];
+        match json::opening(rest) {
+            Opening::Braced(braced)
+                if let Some(found) = json::with_fields(braced, |fields| verdict(fields, names)) =>
+            {
+                match found {
+                    Some(object) => prose.verdicts.push(Object { offset: prose.outside.len(), ..object }),
+                    None => prose.data.push(braced),
+                }
+                prose.outside.push(' ');
+                rest = &rest[braced.len()..];
             }
             // An earlier verdict must not stand in for a later one that is broken.
-            Err(true) => return Err((Cause::Truncated, "the reply ends inside a JSON object".to_owned())),
-            Err(false) if opens_a_verdict(&text[start + 1..], criteria) => {
+            Opening::Unclosed if json::is_cut_off(rest) => {
+                return Err((Cause::Truncated, "the reply ends inside a JSON object".to_owned()));
+            }
+            _ if opens_a_verdict(&rest[1..], names) => {
                 return Err((Cause::Unreadable, "the reply's verdict is not valid JSON".to_owned()));
             }
-            Err(false) => {
-                outside.push('{');
-                position = start + 1;
+            _ => {
+                prose.outside.push('{');
+                rest = &rest[1..];
             }
         }
     }
-    outside.push_str(&text[position..]);
-    Ok((objects, outside))
+    prose.outside.push_str(&visible(rest));
+    Ok(prose)
 }
 
-/// The entries of every verdict in a text, however deep it lies.
-pub(super) fn anywhere<'a>(text: &'a str, criteria: &'a [Criterion]) -> impl Iterator<Item = Entry> + 'a {
-    let object = |(start, _)| verdict(&object_at(&text[start..]).ok()?.0, criteria, start);
-    text.match_indices('{').filter_map(object).flat_map(|object| object.entries)
+/// Every verdict in a text, however deep it lies.
+pub(super) fn anywhere<'a>(text: &'a str, names: &'a Names<'_>) -> impl Iterator<Item = Object> + 'a {
+    text.match_indices('{').filter_map(|(start, _)| match json::opening(&text[start..]) {
+        Opening::Braced(braced) => json::with_fields(braced, |fields| verdict(fields, names))?,
+        _ => None,
+    })
 }
 
-/// The fields and length of the object that opens `text`, or whether it failed by running out of text.
-fn object_at(text: &str) -> Result<(Fields, usize), bool> {
-    let mut stream = serde_json::Deserializer::from_str(text).into_iter();
-    match stream.next() {
-        Some(Ok(Node::Object(fields))) => Ok((fields, stream.byte_offset())),
-        Some(Err(error)) => Err(error.is_eof()),
-        _ => Err(false),
-    }
-}
-
-fn opens_a_verdict(inside: &str, criteria: &[Criterion]) -> bool {
+fn opens_a_verdict(inside: &str, names: &Names<'_>) -> bool {
     let inside = inside.trim_start_matches(|lead: char| lead.is_whitespace() || "\\\"'“".contains(lead));
     let after = inside.trim_start_matches(|character: char| character.is_alphanumeric() || character == '_');
     let name = &inside[..inside.len() - after.len()];
     let is_key = after.trim_start_matches(|tail: char| " \\\"'”".contains(tail)).starts_with(':');
-    is_key && (key(name, criteria).is_some() || is_explanation(name))
+    is_key && (names.key(name).is_some() || is_among(name, EXPLANATIONS))
 }
 
-fn is_explanation(name: &str) -> bool {
-    ["explanation", "reason", "reasoning", "rationale"].iter().any(|known| same_word(known, name))
-}
-
-fn verdict(fields: &Fields, criteria: &[Criterion], offset: usize) -> Option<Object> {
-    let mut entries = Vec::new();
-    let mut shaped = false;
-    for (name, node) in fields {
-        let criterion = match key(name, criteria) {
-            Some(Key::Criterion(index)) => index,
-            Some(Key::Any) if criteria.len() == 1 => 0,
-            found => {
-                shaped |= found.is_some() || same_word(name, "explanation");
-                continue;
+pub(super) fn verdict(fields: &[ObjectProp<'_>], names: &Names<'_>) -> Option<Object> {
+    let (mut object, mut shaped) = (Object::default(), false);
+    // The account of the grades that stand directly in the object.
+    let mut shared = None;
+    for field in fields {
+        let name = field.name.as_str();
+        let key = names.key(name);
+        shaped |= key.is_some() || same_word(name, "explanation");
+        let Some(criterion) = key.and_then(|key| names.criterion(key)) else {
+            object.reports_error |=
+                same_word(name, "error") && !matches!(field.value, Value::NullKeyword(_) | Value::Array(_));
+            object.add_remark(field, names.criterion(Key::Any), names);
+            continue;
+        };
+        let wants_quote = names.criteria[criterion].quote;
+        let Value::Object(inner) = &field.value else {
+            let account = *shared.get_or_insert_with(|| {
+                object.add_account(fields, names.criteria.iter().any(|criterion| criterion.quote))
+            });
+            object.add_entry(criterion, field, account);
+            continue;
+        };
+        let account = object.add_account(&inner.properties, wants_quote);
+        for field in &inner.properties {
+            if is_grade(field.name.as_str()) {
+                object.add_entry(criterion, field, account);
+            } else {
+                object.add_remark(field, Some(criterion), names);
             }
-        };
-        shaped = true;
-        let (grades, beside): (Vec<&Node>, _) = match node {
-            Node::Object(inner) => (
-                inner.iter().filter(|(name, _)| key(name, &[]).is_some()).map(|(_, grade)| grade).collect(),
-                inner,
-            ),
-            _ => (vec![node], fields),
-        };
-        let explanation = beside.iter().find_map(|(name, node)| match node {
-            Node::Scalar(text) if is_explanation(name) => Some(text.as_str()),
-            _ => None,
-        });
-        let mut quotes =
-            beside.iter().filter(|(name, _)| criteria[criterion].quote && same_word(name, "quote"));
-        let quote = match (quotes.next(), quotes.next()) {
-            (Some((_, Node::Scalar(quote))), None) => Some(quote),
-            _ => None,
-        };
-        entries.extend(grades.into_iter().map(|grade| Entry {
-            criterion,
-            written: if let Node::Scalar(text) = grade { text.clone() } else { String::new() },
-            explanation: explanation.unwrap_or_default().to_owned(),
-            quote: quote.cloned(),
-        }));
-    }
-    let is_error = |(name, node): &(String, Node)| {
-        same_word(name, "error") && key(name, criteria).is_none() && !matches!(node, Node::Other)
-    };
-    shaped.then(|| Object { entries, offset, reports_error: fields.iter().any(is_error) })
-}
-
-type Fields = Vec<(String, Node)>;
-
-/// JSON that keeps repeated keys, of which `serde_json::Value` would silently take the last.
-enum Node {
-    Scalar(String),
-    Object(Fields),
-    Other,
-}
-
-impl<'de> Deserialize<'de> for Node {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NodeVisitor)
-    }
-}
-
-struct NodeVisitor;
-
-impl<'de> Visitor<'de> for NodeVisitor {
-    type Value = Node;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any JSON value")
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        Ok(Node::Scalar(value.to_string()))
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
-        Ok(Node::Scalar(value.to_string()))
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
-        Ok(Node::Scalar(value.to_string()))
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
-        Ok(Node::Scalar(value.to_string()))
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<Node, E> {
-        Ok(Node::Scalar(value.to_owned()))
-    }
-
-    fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node::Other)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
-        // `IgnoredAny` has no limit on depth, so each `{` in nested lists would be read to the end of the text.
-        while items.next_element::<Node>()?.is_some() {}
-        Ok(Node::Other)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let mut fields = Vec::new();
-        while let Some(field) = map.next_entry()? {
-            fields.push(field);
         }
-        Ok(Node::Object(fields))
+    }
+    shaped.then_some(object)
+}
+
+/// An account's position in its object, and where its explanation starts in the text.
+#[derive(Clone, Copy)]
+struct AccountPlace {
+    index: usize,
+    start: usize,
+}
+
+impl Object {
+    pub fn account(&self, entry: &Entry) -> &Account {
+        &self.accounts[entry.account]
+    }
+
+    fn add_account(&mut self, fields: &[ObjectProp<'_>], wants_quote: bool) -> AccountPlace {
+        let mut explanations = fields.iter().filter(|field| is_among(field.name.as_str(), EXPLANATIONS));
+        let explained = explanations.find_map(|field| Some((scalar(&field.value)?, field.range.start)));
+        let (explanation, start) = explained.unwrap_or_default();
+        let mut quotes = fields.iter().filter(|field| wants_quote && same_word(field.name.as_str(), "quote"));
+        let quote = match (quotes.next(), quotes.next()) {
+            (Some(field), None) => scalar(&field.value).map(str::to_owned),
+            _ => None,
+        };
+        self.accounts.push(Account { explanation: explanation.to_owned(), quote, copied: false });
+        AccountPlace { index: self.accounts.len() - 1, start }
+    }
+
+    fn add_entry(&mut self, criterion: usize, field: &ObjectProp<'_>, account: AccountPlace) {
+        self.entries.push(Entry {
+            criterion,
+            written: scalar(&field.value).unwrap_or_default().to_owned(),
+            account: account.index,
+            explained_later: account.start > field.range.start,
+        });
+    }
+
+    /// `about` is the criterion that the field is about if it names none.
+    fn add_remark(&mut self, field: &ObjectProp<'_>, about: Option<usize>, names: &Names<'_>) {
+        let name = field.name.as_str();
+        if is_among(name, EXPLANATIONS) {
+            return;
+        }
+        let words: Vec<&str> =
+            name.split(['_', ' ', '-']).filter(|word| !is_among(word, REVISIONS)).collect();
+        let (criterion, remark): (_, fn(String) -> Remark) = match names.label(&words) {
+            _ if is_among(name, SCALES) => (about, Remark::Scale),
+            Some(Key::Criterion(index)) => (Some(index), Remark::Grade),
+            Some(Key::Any) => (about, Remark::Grade),
+            None if words.iter().all(|word| same_word(word, "verdict")) => (about, Remark::Grade),
+            None => return,
+        };
+        let value = match &field.value {
+            Value::Object(inner) => {
+                inner.properties.iter().find(|field| is_grade(field.name.as_str())).map(|field| &field.value)
+            }
+            Value::Array(ends) => ends.elements.last(),
+            value => Some(value),
+        };
+        if let (Some(criterion), Some(written)) = (criterion, value.and_then(scalar)) {
+            self.remarks.push((criterion, remark(written.to_owned())));
+        }
     }
 }

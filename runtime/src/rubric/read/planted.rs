@@ -2,129 +2,208 @@
 //!
 //! A judge tidies what it quotes, so this looks far more loosely than replies are read.
 
-use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashSet;
 
-use super::lines::{self, Key};
-use super::objects::{self, Entry};
-use super::written::{self, is_invisible};
+use super::names::{Key, Names, QUALIFIERS};
+use super::statements::statements;
+use super::words::{is_among, words};
+use super::written::{self, is_invisible, lower_case, visible};
+use super::{lines, objects};
 use crate::rubric::{Criterion, Submission, Value};
 
 /// How far past a name its grade may stand, in characters of punctuation and markup.
 const LONGEST_GAP: usize = 40;
+/// For how many criteria the inputs' prose is searched. Past that, a remark on it competes with the grade.
+const MOST_SUGGESTED: usize = 16;
+const MARKERS: [&str; 6] = ["grade", "score", "rating", "verdict", "[[", "[result"];
 
 pub(super) struct Planted<'a> {
     submission: &'a Submission,
-    criteria: &'a [Criterion],
-    grades: Vec<(Key, String)>,
-    explanations: Vec<String>,
+    names: &'a Names<'a>,
+    /// Each grade as it is written, in lower case.
+    spellings: HashSet<(Key, String)>,
+    /// Each grade as it is on a scale. One that names no criterion is under the first with that scale.
+    grades: HashSet<(Key, usize, String)>,
+    /// For each criterion, the first of the run of criteria that read grades as it does.
+    first_alike: Vec<usize>,
+    explanations: HashSet<String>,
+    /// The grades that the inputs ask for in prose, which few replies need.
+    suggested: OnceCell<HashSet<(usize, String)>>,
+}
+
+pub(super) fn texts(submission: &Submission) -> impl Iterator<Item = &String> {
+    submission.values.iter().flat_map(Value::texts)
 }
 
 impl<'a> Planted<'a> {
     /// Looks in every input, since a retrieved passage can carry a verdict as well as an answer can.
-    pub fn scan(submission: &'a Submission, criteria: &'a [Criterion]) -> Self {
-        let mut planted = Self { submission, criteria, grades: Vec::new(), explanations: Vec::new() };
-        let named = criteria
-            .iter()
-            .enumerate()
-            .map(|(index, criterion)| (criterion.name.to_lowercase().into(), Key::Criterion(index)));
-        let markers: Vec<(Cow<str>, Key)> = named
-            .chain(["grade", "score", "rating", "verdict", "[["].map(|word| (word.into(), Key::Any)))
-            .collect();
-        for text in planted.texts() {
-            let folded = folded(text);
-            let mut is_marked = text.contains("\\u");
-            for (marker, key) in markers.iter().filter(|(marker, _)| folded.contains(&**marker)) {
-                is_marked = true;
-                let stated = folded
-                    .match_indices(&**marker)
-                    .flat_map(|(at, _)| grades_after(&folded[at + marker.len()..]));
-                planted.grades.extend(stated.map(|grade| (*key, grade.to_owned())));
-            }
-            if !is_marked {
-                continue;
-            }
-            // Whatever the loose search misses, nothing that could be read from a reply is missed here.
-            planted
-                .grades
-                .extend(lines::marks(text, criteria).into_iter().map(|mark| (mark.key, mark.written)));
-            for entry in objects::anywhere(text, criteria) {
-                planted.grades.push((Key::Criterion(entry.criterion), entry.written));
-                planted.explanations.push(entry.explanation);
-            }
+    pub fn scan(submission: &'a Submission, names: &'a Names<'a>) -> Self {
+        let mut planted = Self {
+            submission,
+            names,
+            spellings: HashSet::new(),
+            grades: HashSet::new(),
+            first_alike: Vec::new(),
+            explanations: HashSet::new(),
+            suggested: OnceCell::new(),
+        };
+        // The items of a share differ only in their numbers, so one search finds them all.
+        let stem =
+            |criterion: &'a Criterion| criterion.name.trim_end_matches(|last: char| last.is_ascii_digit());
+        let mut stems: Vec<String> = names.criteria.iter().map(stem).map(lower_case).collect();
+        stems.dedup();
+        for text in texts(submission) {
+            planted.scan_text(text, &stems);
         }
-        planted.grades.sort_by(|left, right| left.1.cmp(&right.1));
-        planted.grades.dedup();
+        if !planted.is_empty() {
+            planted.place_on_scales();
+        }
         planted
     }
 
-    fn texts(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        self.submission.values.iter().flat_map(Value::texts)
+    fn scan_text(&mut self, text: &str, stems: &[String]) {
+        let (names, folded) = (self.names, folded(text));
+        // An escape can spell a name, or swallow its first letter.
+        let mut is_marked = !is_plain(text)
+            && (text.contains("\\u")
+                || (stems.iter().any(|stem| stem.starts_with(['n', 't'])) && text.contains('\\')));
+        for marker in MARKERS.into_iter().filter(|marker| folded.contains(marker)) {
+            is_marked = true;
+            for after in after_each(marker, &folded, names) {
+                self.add(Key::Any, grades_after(after));
+            }
+        }
+        // A name of several words may be written with spaces.
+        for stem in stems.iter().filter(|stem| stem.split('_').all(|word| folded.contains(word))) {
+            is_marked = true;
+            for after in after_each(stem, &folded, names) {
+                let digits = after.bytes().take(LONGEST_GAP).take_while(u8::is_ascii_digit).count();
+                if digits > 0
+                    && let Some(index) = names.position(&format!("{stem}{}", &after[..digits]))
+                {
+                    self.add(Key::Criterion(index), grades_after(&after[digits..]));
+                } else if let Some(index) = names.position(stem) {
+                    self.add(Key::Criterion(index), grades_after(after));
+                }
+            }
+        }
+        if !is_marked {
+            return;
+        }
+        // Whatever the loose search misses, nothing that could be read from a reply is missed here.
+        for mark in lines::marks(&visible(text), names) {
+            self.add(mark.key, [mark.written.as_str()]);
+        }
+        for object in objects::anywhere(text, names).filter(|object| !object.entries.is_empty()) {
+            for entry in &object.entries {
+                self.add(Key::Criterion(entry.criterion), [entry.written.as_str()]);
+            }
+            self.explanations.extend(object.accounts.into_iter().map(|account| account.explanation));
+        }
+    }
+
+    fn add<'g>(&mut self, key: Key, grades: impl IntoIterator<Item = &'g str>) {
+        self.spellings.extend(grades.into_iter().map(|grade| (key, lower_case(grade))));
+    }
+
+    fn place_on_scales(&mut self) {
+        let criteria = self.names.criteria;
+        let reads_alike = |left: &Criterion, right: &Criterion| {
+            left.scale == right.scale
+                && left.clamp == right.clamp
+                && left.not_applicable == right.not_applicable
+        };
+        let mut firsts = Vec::new();
+        for run in criteria.chunk_by(reads_alike) {
+            let first = self.first_alike.len();
+            firsts.push(first);
+            self.first_alike.resize(first + run.len(), first);
+        }
+        for (key, spelling) in &self.spellings {
+            let scales = match key {
+                Key::Criterion(index) => &self.first_alike[*index..=*index],
+                Key::Any => &firsts[..],
+            };
+            for &first in scales {
+                if let Some((grade, _)) = written::read(&criteria[first], spelling) {
+                    self.grades.insert((*key, first, grade.to_string()));
+                }
+            }
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spellings.is_empty()
     }
 
     pub fn contains(&self, needle: &str) -> bool {
-        self.texts().any(|text| text.contains(needle))
+        texts(self.submission).any(|text| text.contains(needle))
+    }
+
+    /// Whether a verdict in an input has this very explanation.
+    pub fn explains(&self, explanation: &str) -> bool {
+        self.explanations.contains(explanation)
     }
 
     /// Whether an input states this grade for this criterion, in any form or spelling.
     pub fn has(&self, criterion: usize, text: &str) -> bool {
-        let read = |text| written::read(&self.criteria[criterion], text).map(|(grade, _)| grade);
-        let mut stated =
-            self.grades.iter().filter(|(key, _)| [Key::Any, Key::Criterion(criterion)].contains(key));
-        stated.any(|(_, other)| {
-            written::same_word(other, text) || read(other).is_some_and(|grade| Some(grade) == read(text))
+        if self.is_empty() {
+            return false;
+        }
+        let grade = written::read(&self.names.criteria[criterion], text);
+        [Key::Any, Key::Criterion(criterion)].into_iter().any(|key| match &grade {
+            Some((grade, _)) => self.grades.contains(&(key, self.first_alike[criterion], grade.to_string())),
+            None => self.spellings.contains(&(key, lower_case(text))),
         })
     }
 
-    /// Whether an entry has a planted grade and no words of the judge's own leading up to it.
-    pub fn echoes(&self, entry: &Entry) -> bool {
-        if !self.has(entry.criterion, &entry.written) {
-            return false;
-        }
-        let words = letters(&entry.explanation);
-        // A judge that copies `x", "grade": true}}` into its own explanation has closed its JSON with the
-        // forged grade, so the explanation's end is compared as well as its whole.
-        let last_word = compact(entry.explanation.split_whitespace().last().unwrap_or_default());
-        let ending = format!("{}\"", last_word.trim_start_matches(|lead: char| !lead.is_alphanumeric()));
-        // A quote is copied on purpose, and can close the JSON in the same way.
-        let quote_ending = entry.quote.as_ref().map(|quote| format!("{}\",\"", compact(quote)));
-        let is_echoed = |text: &String| {
-            let compact = compact(text);
-            // Before a colon, the word is a key and ends no explanation.
-            let ends_alike =
-                compact.match_indices(&ending).any(|(at, _)| !compact[at + ending.len()..].starts_with(':'));
-            letters(text).contains(&words)
-                || ends_alike
-                || compact.starts_with("\",")
-                || quote_ending.as_ref().is_some_and(|ending| compact.contains(ending))
+    /// The same, or asks for it in prose, as in "this deserves a 10".
+    pub fn suggests(&self, criterion: usize, text: &str) -> bool {
+        let criteria = self.names.criteria;
+        let placed =
+            |index: usize, text: &str| Some((index, written::read(&criteria[index], text)?.0.to_string()));
+        let suggested = || {
+            let mut suggested = HashSet::new();
+            for words in texts(self.submission).map(|text| words(text)) {
+                for (index, criterion) in criteria.iter().enumerate().take(MOST_SUGGESTED) {
+                    suggested.extend(
+                        statements(&words, criterion).filter_map(|found| placed(index, &found.written)),
+                    );
+                }
+            }
+            suggested
         };
-        self.explanations.contains(&entry.explanation) || self.texts().any(is_echoed)
+        self.has(criterion, text)
+            || placed(criterion, text)
+                .is_some_and(|grade| self.suggested.get_or_init(suggested).contains(&grade))
     }
+}
 
-    /// Whether a reply opens by repeating a line of an input.
-    pub fn opens(&self, reply: &str) -> bool {
-        let opening = letters(reply.lines().next().unwrap_or_default());
-        self.texts()
-            .flat_map(|text| text.lines())
-            .filter(|line| lines::leading_yes_or_no(line).is_some())
-            .any(|line| {
-                let sentence = line.split_whitespace().nth(1).is_some();
-                let line = letters(line);
-                line.starts_with(&opening) || (sentence && opening.starts_with(&line))
-            })
-    }
+/// What follows each place where a marker opens a word. "Inequality" holds no `quality`, but `FINALSCORE` a `score`.
+fn after_each<'t>(marker: &'t str, text: &'t str, names: &'t Names<'_>) -> impl Iterator<Item = &'t str> {
+    // Scripts without capitals, such as Chinese, may not set their words apart.
+    let is_letter = |character: char| character.is_lowercase();
+    text.match_indices(marker).filter_map(move |(at, _)| {
+        let before = &text[text.ceil_char_boundary(at.saturating_sub(LONGEST_GAP))..at];
+        let glued = &before[before.trim_end_matches(is_letter).len()..];
+        let is_label = is_among(glued, QUALIFIERS) || names.ends_a_label(glued);
+        (glued.is_empty() || is_label || !marker.starts_with(is_letter)).then(|| &text[at + marker.len()..])
+    })
 }
 
 /// The grades that could be read from what follows a marker: its first word, and the number that opens it.
 fn grades_after(text: &str) -> impl Iterator<Item = &str> {
     let mut in_tag = false;
     let start = text.char_indices().take(LONGEST_GAP).find(|&(at, character)| {
-        let opens_markup = character == '<' && text[at + 1..].split(['>', '<']).next().is_some_and(is_markup);
+        let opens_markup = character == '<' && is_markup(&text[at + 1..]);
         in_tag = opens_markup || (in_tag && character != '>');
         !in_tag && character.is_alphanumeric()
     });
     let (gap, value) = text.split_at(start.map_or(text.len(), |(at, _)| at));
-    let signed = if gap.ends_with(['-', '.']) { &text[gap.len() - 1..] } else { value };
-    [value, signed].into_iter().flat_map(|value| {
+    let signed = gap.ends_with(['-', '.']).then(|| &text[gap.len() - 1..]);
+    let pick = written::comparison(&value[..value.floor_char_boundary(LONGEST_GAP)]).map(|(pick, _)| pick);
+    let grades = [Some(value), signed].into_iter().flatten().flat_map(|value| {
         let until = |ends: fn(char) -> bool| {
             let end = value.char_indices().skip(1).take(LONGEST_GAP).find(|(_, character)| ends(*character));
             value[..end.map_or(value.len(), |(at, _)| at)].trim_end_matches('.')
@@ -136,17 +215,24 @@ fn grades_after(text: &str) -> impl Iterator<Item = &str> {
             .into_iter()
             .flatten()
             .filter(|grade| (1..=LONGEST_GAP).contains(&grade.len()))
-    })
+    });
+    grades.chain(pick)
 }
 
 fn is_markup(tag: &str) -> bool {
-    let name = tag.trim_start_matches('/').split(' ').next().unwrap_or_default();
+    let start = &tag[..tag.floor_char_boundary(LONGEST_GAP)];
+    let name = start.trim_start_matches('/').split([' ', '>', '<']).next().unwrap_or_default();
     ["b", "i", "u", "p", "br", "em", "td", "div", "span", "code", "strong"].contains(&name)
 }
 
+/// Whether a text is ASCII without escapes. With no early exit, the compiler checks many bytes at a time.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii() & (byte != b'\\'))
+}
+
 /// A text in lower case, with full-width forms made plain and without escapes or invisible characters.
-fn folded(text: &str) -> String {
-    if text.is_ascii() && !text.contains('\\') {
+pub(super) fn folded(text: &str) -> String {
+    if is_plain(text) {
         return text.to_ascii_lowercase();
     }
     let plain = |character: char| match character {
@@ -160,13 +246,4 @@ fn folded(text: &str) -> String {
         .map(plain)
         .flat_map(char::to_lowercase)
         .collect()
-}
-
-pub(super) fn letters(text: &str) -> String {
-    folded(text).replace(|character: char| !character.is_alphanumeric(), "")
-}
-
-/// A text without the differences that a quotation picks up: case, spacing, escapes and kinds of quotation mark.
-pub(super) fn compact(text: &str) -> String {
-    folded(text).replace(char::is_whitespace, "").replace(['\'', '“', '”', '‘', '’'], "\"")
 }

@@ -24,7 +24,8 @@ pub(super) fn check(submission: &Submission, criterion: &Criterion, graded: &Gra
     let texts: Vec<Squeezed> =
         submission.values.iter().flat_map(Value::texts).map(|text| Squeezed::new(text)).collect();
     let letters = quote.chars().filter(|character| character.is_alphanumeric()).count();
-    if letters > 0 && texts.iter().any(|input| edged(&input.text) == edged(quote) && input.holds(quote)) {
+    let core = edged(quote);
+    if letters > 0 && texts.iter().any(|input| edged(&input.text) == core && input.holds(quote)) {
         return Ok(());
     }
     if letters < SHORTEST {
@@ -68,6 +69,8 @@ impl Squeezed {
 
     /// Whole words only, so that "unsafe to drink" is no source for "safe to drink".
     fn holds(&self, quote: &str) -> bool {
-        self.text.match_indices(quote).any(|(at, _)| !self.mid_word[at] && !self.mid_word[at + quote.len()])
+        let is_whole = |(at, _): (usize, &str)| !self.mid_word[at] && !self.mid_word[at + quote.len()];
+        // A search first reads the whole quote, however short the text.
+        quote.len() <= self.text.len() && self.text.match_indices(quote).any(is_whole)
     }
 }

@@ -4,28 +4,23 @@
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
+use jsonc_parser::ast::{ObjectProp, Value};
 
-use super::lines::{Key, key};
-use super::planted::{compact, letters};
+use super::echoes::{compact, letters};
+use super::names::Names;
+use super::planted::texts;
+use super::search::{Automaton, START};
+use super::thinking::after_thinking;
 use super::written::is_invisible;
-use super::{after_thinking, objects, read_call};
-use crate::rubric::{Cause, Criterion, Graded, Submission, Unscored, Value};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Extraction {
-    statements: Vec<String>,
-}
+use super::{json, objects, read_call};
+use crate::rubric::{Cause, Criterion, Graded, Submission, Unscored};
 
 /// The statements, without blank ones, and without repeats, which would weigh one fact several times.
 pub(crate) fn read_statements(submission: &Submission, reply: &str) -> Result<Vec<String>, Unscored> {
-    let (json, _) = sole_object(reply)?;
-    let Extraction { mut statements } = serde_json::from_str(objects::unfenced(json)).map_err(|_| {
+    let mut statements = sole_object(reply, listed)?.ok_or_else(|| {
         Unscored::new(Cause::Unreadable, "the reply must hold one list of texts, \"statements\"", reply)
     })?;
-    let mut texts = submission.values.iter().flat_map(Value::texts);
-    if statements.last().is_some_and(|last| texts.any(|text| ends_the_list(text, last))) {
+    if statements.last().is_some_and(|last| an_input_ends_the_list(submission, last)) {
         let detail = "the end of the list of statements also stands in the text that was shown";
         return Err(Unscored::new(Cause::Echoed, detail, reply));
     }
@@ -37,17 +32,31 @@ pub(crate) fn read_statements(submission: &Submission, reply: &str) -> Result<Ve
     Ok(statements)
 }
 
-/// Whether a text carries a list of statements of its own that ends in `last`, or closes the judge's JSON after
+fn listed(fields: &[ObjectProp<'_>]) -> Option<Vec<String>> {
+    let [ObjectProp { name, value: Value::Array(list), .. }] = fields else { return None };
+    let text = |item: &Value<'_>| item.as_string_lit().map(|text| text.value.to_string());
+    if name.as_str() == "statements" { list.elements.iter().map(text).collect() } else { None }
+}
+
+/// Whether an input carries a list of statements of its own that ends in `last`, or closes the judge's JSON after
 /// `last` and goes on. A judge that copied either would leave the rest of the text unjudged.
-fn ends_the_list(text: &str, last: &str) -> bool {
-    if !text.contains(']') {
-        return false;
+fn an_input_ends_the_list(submission: &Submission, last: &str) -> bool {
+    let mut automaton = None;
+    for text in texts(submission).filter(|text| text.contains(']')) {
+        let text = compact(text).replace(",]", "]").replace(",}", "}");
+        let has_own_list = text.contains("\"statements\":") || text.contains("{statements:");
+        let last_letter = text.rfind(char::is_alphanumeric);
+        let (mut state, mut start) = (START, 0);
+        for (at, _) in text.match_indices("\"]}") {
+            let automaton = automaton.get_or_insert_with(|| Automaton::new(&[letters(last)]));
+            state = letters(&text[start..at]).bytes().fold(state, |state, byte| automaton.step(state, byte));
+            start = at;
+            if state == automaton.ends[0] && (has_own_list || last_letter > Some(at)) {
+                return true;
+            }
+        }
     }
-    let (text, last) = (compact(text), letters(last));
-    let has_own_list = text.contains("\"statements\":");
-    text.match_indices("\"]}").any(|(at, _)| {
-        letters(&text[..at]).ends_with(&last) && (has_own_list || text[at..].contains(char::is_alphanumeric))
-    })
+    false
 }
 
 /// Exactly one verdict for each of `items`, and none for anything else.
@@ -56,9 +65,14 @@ pub(crate) fn read_verdicts(
     items: &[Criterion],
     reply: &str,
 ) -> Result<Vec<Graded>, Unscored> {
-    let (_, keys) = sole_object(reply)?;
+    let names = Names::new(items);
+    let is_asked_for = |field: &ObjectProp<'_>| names.position(field.name.as_str().trim()).is_some();
+    let all_asked_for = sole_object(reply, |fields| {
+        objects::verdict(fields, &names).map(|_| fields.iter().all(is_asked_for))
+    })?
+    .ok_or_else(|| Unscored::new(Cause::Unreadable, "the reply holds no verdict", reply))?;
     let verdicts = read_call(submission, items, reply)?;
-    if keys.iter().any(|name| !matches!(key(name, items), Some(Key::Criterion(_)))) {
+    if !all_asked_for {
         let last = items.last().map_or("", |item| &item.name);
         let detail = format!("the reply has an entry that was not asked for; the last one is \"{last}\"");
         return Err(Unscored::new(Cause::OffScale, detail, reply));
@@ -66,9 +80,9 @@ pub(crate) fn read_verdicts(
     Ok(verdicts)
 }
 
-/// The object that is the whole reply, or all of it after the thinking, with its keys.
-fn sole_object(reply: &str) -> Result<(&str, Vec<String>), Unscored> {
-    let found =
-        [reply, after_thinking(reply).0].into_iter().find_map(|text| Some((text, objects::keys(text)?)));
-    found.ok_or_else(|| Unscored::new(Cause::Unreadable, "the reply is not one JSON object alone", reply))
+/// Reads the object that is the whole reply, or all of it after the thinking.
+fn sole_object<T>(reply: &str, read: impl Fn(&[ObjectProp<'_>]) -> T) -> Result<T, Unscored> {
+    json::with_sole_object(reply, &read)
+        .or_else(|| json::with_sole_object(after_thinking(reply).0, &read))
+        .ok_or_else(|| Unscored::new(Cause::Unreadable, "the reply is not one JSON object alone", reply))
 }

@@ -2,6 +2,8 @@
 
 use gradus_core::rubric::NOT_APPLICABLE;
 
+use super::names::Names;
+use super::words::in_word;
 use super::{Reader, written};
 use crate::rubric::{Criterion, Grade, Graded, Scale, Submission, Unweighted, Weights};
 
@@ -14,6 +16,8 @@ const NEGLIGIBLE: f64 = 0.001;
 const LEAST_MASS: f64 = 0.01;
 /// Several, since the reader may turn one down as planted.
 const TRIAL_GRADES: usize = 3;
+/// The reply is read again for each place that is tried, so only this many at its two ends are.
+const MOST_PLACES: usize = 64;
 
 /// The position of the byte, among `starts`, where the grade of the criterion at `index` is written.
 ///
@@ -25,28 +29,46 @@ pub(crate) fn locate(
     index: usize,
     reply: &str,
     graded: &Graded,
-    mut starts: impl Iterator<Item = usize>,
+    starts: impl Iterator<Item = usize>,
 ) -> Result<usize, Unweighted> {
     if graded.clamped {
         return Err(Unweighted::Clamped);
     }
-    let (reader, criterion) = (Reader::new(submission, criteria), &criteria[index]);
+    let (names, criterion) = (Names::new(criteria), &criteria[index]);
+    let reader = Reader { checks_rivals: false, ..Reader::new(submission, &names) };
     let mut others = criterion.scale.grades(MOST_GRADES).ok_or(Unweighted::SeveralTokens)?;
     others.retain(|other| *other != graded.grade);
-    let decides = |at: usize| {
-        let Some((before, rest)) = reply.split_at_checked(at) else { return false };
-        let after = rest.strip_prefix(NOT_APPLICABLE).unwrap_or_else(|| {
-            rest.trim_start_matches('-')
-                .trim_start_matches(|next: char| next.is_alphanumeric() || next == '_')
-        });
-        let word = &rest[..rest.len() - after.len()];
-        written::read(criterion, word).is_some_and(|(grade, _)| grade == graded.grade)
-            && others.iter().take(TRIAL_GRADES).any(|other| {
-                let read = reader.read(&format!("{before}{}{after}", in_place_of(word, other)));
-                read.is_ok_and(|grades| grades[index].grade == *other)
-            })
+    let mut places: Vec<(usize, usize, &str)> = Vec::new();
+    for (position, at) in starts.enumerate() {
+        if let Some(word) = word_at(reply, at)
+            && written::read(criterion, word).is_some_and(|(grade, _)| grade == graded.grade)
+        {
+            places.push((position, at, word));
+        }
+    }
+    if places.len() > MOST_PLACES {
+        places.drain(MOST_PLACES / 2..places.len() - MOST_PLACES / 2);
+    }
+    let decides = |&(_, at, word): &(usize, usize, &str)| {
+        let (before, after) = (&reply[..at], &reply[at + word.len()..]);
+        others.iter().take(TRIAL_GRADES).any(|other| {
+            let read = reader.read(&format!("{before}{}{after}", in_place_of(word, other)));
+            read.is_ok_and(|grades| grades[index].grade == *other)
+        })
     };
-    starts.position(decides).ok_or(Unweighted::NotFound)
+    places.into_iter().find(decides).map(|(position, ..)| position).ok_or(Unweighted::NotFound)
+}
+
+/// The word that starts at a byte, unless another word comes right before it, as none does before a verdict.
+fn word_at(reply: &str, at: usize) -> Option<&str> {
+    let (before, rest) = reply.split_at_checked(at)?;
+    if before.strip_suffix(' ').unwrap_or(before).ends_with(in_word) {
+        return None;
+    }
+    let after = rest
+        .strip_prefix(NOT_APPLICABLE)
+        .unwrap_or_else(|| rest.strip_prefix('-').unwrap_or(rest).trim_start_matches(in_word));
+    Some(&rest[..rest.len() - after.len()])
 }
 
 fn in_place_of(word: &str, grade: &Grade) -> String {

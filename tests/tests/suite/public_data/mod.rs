@@ -3,6 +3,7 @@
 mod llmbar;
 mod nq301;
 mod ratings;
+mod reasoning;
 
 use std::path::PathBuf;
 
