@@ -7,10 +7,10 @@ use std::ops::RangeInclusive;
 
 use gradus_core::metric::{Metric, has_points};
 
-use self::coding::Coding;
+use self::coding::{Coding, likeness};
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Criterion, Grade};
-use crate::stats::agreement::{Pair, Statistic, Table};
+use crate::stats::agreement::{Likeness, Pair, Statistic, Table, pairs_among};
 use crate::stats::{Interval, is_confidence};
 
 /// The most grades that a confusion matrix lists whether or not they were given.
@@ -101,7 +101,7 @@ impl Agreement {
         let has_marked =
             |rater: &usize| compared().any(|answer| matches!(answer.people.get(*rater), Some(Some(_))));
         let people = (0..compared().map(|answer| answer.people.len()).max().unwrap_or(0)).filter(has_marked);
-        let raters = if people.count() > 2 { Raters::Many } else { Raters::Two };
+        let raters = if people.take(3).count() > 2 { Raters::Many } else { Raters::Two };
         Self::new(criterion, marked, raters, confidence)
     }
 
@@ -159,7 +159,7 @@ impl Agreement {
         }
         let (coding, statistic) = Coding::of(metric, &self.criterion);
         let counts_ratings = matches!(metric, Metric::Alpha | Metric::Icc);
-        let table = self.table(coding, counts_ratings)?;
+        let table = self.table(coding, likeness(metric, &self.criterion), counts_ratings)?;
         let (answers, ratings, squares) = self
             .answers()
             .map(|grades| self.ratings(grades))
@@ -192,8 +192,18 @@ impl Agreement {
         self.measured(&self.points()?, Statistic::Mean(|left, right| (left - right).powi(2)), f64::sqrt)
     }
 
-    /// Which grades are taken for which.
+    /// Which grades are taken for which. Its size is the square of the number of grades.
     pub fn confusion(&self) -> Confusion {
+        self.confusion_of(self.listed_grades())
+    }
+
+    /// The same, unless it would list more than `most` grades.
+    pub(crate) fn small_confusion(&self, most: usize) -> Option<Confusion> {
+        let grades = self.listed_grades();
+        (grades.len() <= most).then(|| self.confusion_of(grades))
+    }
+
+    fn listed_grades(&self) -> Vec<Grade> {
         let mut grades = self.criterion.scale.grades(MOST_LISTED).unwrap_or_else(|| {
             let code = |grade: &Grade| Coding::Categories.code(&self.criterion, grade).unwrap_or_default();
             let given = self.answers().flatten().flatten().filter(|grade| **grade != Grade::NotApplicable);
@@ -202,15 +212,27 @@ impl Agreement {
             given.dedup();
             given
         });
-        grades.extend(self.criterion.not_applicable.as_ref().map(|_| Grade::NotApplicable));
+        if self.criterion.not_applicable.is_some() {
+            grades.push(Grade::NotApplicable);
+        }
+        grades
+    }
+
+    fn confusion_of(&self, grades: Vec<Grade>) -> Confusion {
         let position = |grade: &Option<Grade>| grades.iter().position(|known| Some(known) == grade.as_ref());
         let (mut counts, mut unscored) = (vec![vec![0; grades.len()]; grades.len()], vec![0; grades.len()]);
         for answer in self.answers() {
-            for (left, right) in self.compared(answer.len()).filter(|(left, right)| left < right) {
-                match (position(&answer[left]), position(&answer[right])) {
-                    (Some(judge), Some(person)) => counts[judge][person] += 1,
-                    (None, Some(person)) => unscored[person] += 1,
-                    (_, None) => {}
+            // How often each grade has stood for the judge's so far.
+            let mut earlier = BTreeMap::from([(position(&answer[0]), 1)]);
+            for person in answer[1..].iter().filter_map(position) {
+                for (judge, count) in &earlier {
+                    match *judge {
+                        Some(judge) => counts[judge][person] += count,
+                        None => unscored[person] += count,
+                    }
+                }
+                if self.raters == Raters::Many {
+                    *earlier.entry(Some(person)).or_default() += 1;
                 }
             }
         }
@@ -221,34 +243,29 @@ impl Agreement {
         self.clusters.iter().flatten()
     }
 
-    /// The positions of the grades that are compared, in an answer that has so many.
-    fn compared(&self, grades: usize) -> impl Iterator<Item = (usize, usize)> {
-        let lefts = if self.raters == Raters::Many { grades } else { 1 };
-        (0..lefts).flat_map(move |left| {
-            (0..grades).filter(move |&right| right != left).map(move |right| (left, right))
-        })
-    }
-
     /// How many ratings an answer counts as. Against a judge, its marks together are one.
     fn ratings(&self, grades: &[Option<Grade>]) -> f64 {
         if self.raters == Raters::WithJudge { 2.0 } else { grades.len() as f64 }
     }
 
     fn points(&self) -> Option<Table> {
-        self.table(Coding::Order, false).filter(|_| has_points(&self.criterion))
+        self.table(Coding::Order, Likeness::SquaredDistance, false).filter(|_| has_points(&self.criterion))
     }
 
     /// The pairs of grades, as numbers. Every answer weighs the same, unless it `counts_ratings`.
-    fn table(&self, coding: Coding, counts_ratings: bool) -> Option<Table> {
+    fn table(&self, coding: Coding, likeness: Likeness, counts_ratings: bool) -> Option<Table> {
         let code = |grade: &Option<Grade>| coding.code(&self.criterion, grade.as_ref()?);
         let pairs_of = |cluster: &Vec<Vec<Option<Grade>>>| {
             let mut pairs = Vec::new();
             for grades in cluster {
                 let whole = if counts_ratings { self.ratings(grades) } else { 1.0 };
-                let weight = whole / self.compared(grades.len()).count() as f64;
-                let pair =
-                    |(left, right)| Pair { left: code(&grades[left]), right: code(&grades[right]), weight };
-                pairs.extend(self.compared(grades.len()).map(pair));
+                let codes: Vec<Option<f64>> = grades.iter().map(code).collect();
+                if self.raters == Raters::Many {
+                    pairs.extend(pairs_among(&codes, whole, likeness));
+                } else {
+                    let weight = whole / (codes.len() - 1) as f64;
+                    pairs.extend(codes[1..].iter().map(|&right| Pair { left: codes[0], right, weight }));
+                }
             }
             pairs
         };

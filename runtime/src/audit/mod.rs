@@ -23,6 +23,8 @@ pub(crate) use probing::run as probe;
 pub use probing::{Probed, ProbedPair, Shift};
 pub use stability::Stability;
 pub(crate) use stability::{flipped, measure as stability};
+#[cfg(feature = "cli")]
+pub(crate) use tournament::Scoresheet;
 pub use tournament::{Strength, Tally, Tournament, Unranked};
 
 use crate::model::Spent;

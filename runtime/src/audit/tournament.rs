@@ -128,26 +128,14 @@ impl Tournament {
 
     /// How `contestant` did against one `rival`, or against all.
     pub fn tally(&self, contestant: &str, rival: Option<&str>) -> Tally {
-        let mut tally = Tally::default();
-        for (_, preference) in self.results(contestant, rival) {
-            *match preference {
-                Some(Preference::First) => &mut tally.wins,
-                Some(Preference::Second) => &mut tally.losses,
-                Some(Preference::Tie) => &mut tally.ties,
-                Some(Preference::Inconsistent) => &mut tally.inconsistent,
-                None => &mut tally.incomplete,
-            } += 1;
-        }
-        tally
+        self.scoresheet(contestant, rival).tally()
     }
 
     /// The share of its pairs that `contestant` won in both orders, against one `rival` or against all.
     ///
     /// Each case weighs the same, and an incomplete pair could be a win or not. `None` if it has no pairs.
     pub fn win_share(&self, contestant: &str, rival: Option<&str>, confidence: f64) -> Option<Measured> {
-        let won = |preference| f64::from(preference == Preference::First);
-        let wins = self.results(contestant, rival).map(|(case, preference)| (case, preference.map(won)));
-        mean_by_case(wins, 0.0..=1.0, confidence)
+        self.scoresheet(contestant, rival).win_share(confidence)
     }
 
     /// The share of calls that picked the text shown first, less the share that picked the one shown second.
@@ -204,21 +192,63 @@ impl Tournament {
         Ok(standings)
     }
 
-    /// Each pair of `contestant` with its case, as if the contestant were the first.
-    fn results(
-        &self,
-        contestant: &str,
-        rival: Option<&str>,
-    ) -> impl Iterator<Item = (&str, Option<Preference>)> {
-        let sides = self.meetings.iter().filter_map(move |((case, names), meeting)| {
-            let side = names.iter().position(|name| name == contestant)?;
-            rival.is_none_or(|rival| names[1 - side] == rival).then_some((case.as_str(), meeting, side))
-        });
-        sides.flat_map(|(case, meeting, side)| {
-            meeting
-                .preferences()
-                .map(move |result| (case, if side == 0 { result } else { result.map(reversed) }))
-        })
+    fn scoresheet(&self, contestant: &str, rival: Option<&str>) -> Scoresheet<'_> {
+        let mut sheet = Scoresheet::default();
+        for ((case, names), meeting) in &self.meetings {
+            if let Some(side) = names.iter().position(|name| name == contestant)
+                && rival.is_none_or(|rival| names[1 - side] == rival)
+            {
+                sheet.add(case, meeting, side);
+            }
+        }
+        sheet
+    }
+
+    /// Each contestant's sheet against all, and against each rival whose name is later, in one pass.
+    #[cfg(feature = "cli")]
+    pub(crate) fn scoresheets(&self) -> BTreeMap<(&str, Option<&str>), Scoresheet<'_>> {
+        let mut sheets: BTreeMap<(&str, Option<&str>), Scoresheet> = BTreeMap::new();
+        for ((case, [first, second]), meeting) in &self.meetings {
+            sheets.entry((first, None)).or_default().add(case, meeting, 0);
+            sheets.entry((second, None)).or_default().add(case, meeting, 1);
+            sheets.entry((first, Some(second))).or_default().add(case, meeting, 0);
+        }
+        sheets
+    }
+}
+
+/// One contestant's pairs, each with its case, as if the contestant were the first.
+#[derive(Default)]
+pub(crate) struct Scoresheet<'a>(Vec<(&'a str, Option<Preference>)>);
+
+impl<'a> Scoresheet<'a> {
+    fn add(&mut self, case: &'a str, meeting: &Meeting, side: usize) {
+        for result in meeting.preferences() {
+            self.0.push((case, if side == 0 { result } else { result.map(reversed) }));
+        }
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        for (_, preference) in &self.0 {
+            match preference {
+                Some(Preference::First) => tally.wins += 1,
+                Some(Preference::Second) => tally.losses += 1,
+                Some(Preference::Tie) => tally.ties += 1,
+                Some(Preference::Inconsistent) => tally.inconsistent += 1,
+                None => tally.incomplete += 1,
+            }
+        }
+        tally
+    }
+
+    pub fn win_share(&self, confidence: f64) -> Option<Measured> {
+        let won = |preference| f64::from(preference == Preference::First);
+        mean_by_case(
+            self.0.iter().map(|&(case, preference)| (case, preference.map(won))),
+            0.0..=1.0,
+            confidence,
+        )
     }
 }
 

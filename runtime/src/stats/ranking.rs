@@ -2,11 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use ndarray::Array2;
 
 use super::{Interval, is_confidence, quantile};
 
 const MAX_STEPS: usize = 200;
 const TOLERANCE: f64 = 1e-10;
+/// Refitting everyone for each contestant takes time as the fourth power of their number. Among more than this,
+/// one contestant's games move its rivals little, and only its own strength is refitted.
+const MOST_REFITTED: usize = 40;
 
 /// One meeting of two contestants.
 #[derive(Clone, Copy, Debug)]
@@ -42,12 +48,17 @@ pub(crate) struct Strength {
 pub(crate) fn strengths(contestants: usize, games: &[Game], confidence: f64) -> Result<Vec<Strength>, Unfit> {
     check_linked(contestants, games)?;
     let fit = Fit::new(contestants, games);
-    let cases_of = |own: usize| {
-        let played =
-            games.iter().filter(|game| game.score.is_some() && (game.first == own || game.second == own));
+    let mut schedules = vec![Vec::new(); contestants];
+    for &game in games {
+        schedules[game.first].push(game);
+        let score = game.score.map(|score| 1.0 - score);
+        schedules[game.second].push(Game { first: game.second, second: game.first, score, ..game });
+    }
+    let cases_of = |schedule: &Vec<Game>| {
+        let played = schedule.iter().filter(|game| game.score.is_some());
         played.map(|game| game.case).collect::<BTreeSet<_>>().len()
     };
-    let fewest_cases = (0..contestants).map(cases_of).min().unwrap_or(0);
+    let fewest_cases = schedules.iter().map(cases_of).min().unwrap_or(0);
     let t = |confidence| {
         (fewest_cases >= 2 && is_confidence(confidence))
             .then(|| quantile::student(fewest_cases as f64 - 1.0, confidence))
@@ -61,8 +72,11 @@ pub(crate) fn strengths(contestants: usize, games: &[Game], confidence: f64) -> 
         let Some((t, t_of_ranks)) = t else {
             return Strength { estimate, standard_error: None, interval: None, rank, ranks: 1..=contestants };
         };
-        let (lost, won) =
-            (Fit::assuming(contestants, games, own, 0.0), Fit::assuming(contestants, games, own, 1.0));
+        let [lost, won] = [0.0, 1.0].map(|score| match contestants {
+            _ if schedules[own].iter().all(|game| game.score.is_some()) => None,
+            ..=MOST_REFITTED => Some(Fit::assuming(contestants, games, own, score)),
+            _ => Some(fit.moving_only(own, &schedules[own], score)),
+        });
         let (worst, best) = (lost.as_ref().unwrap_or(&fit), won.as_ref().unwrap_or(&fit));
         let beats = |fit: &Fit, one: usize, other: usize| {
             fit.strengths[one] - fit.strengths[other] > t_of_ranks * fit.error(&[(one, 1.0), (other, -1.0)])
@@ -72,7 +86,7 @@ pub(crate) fn strengths(contestants: usize, games: &[Game], confidence: f64) -> 
         let below = rivals().filter(|&rival| beats(worst, own, rival)).count();
         Strength {
             estimate,
-            standard_error: Some(fit.clustered[own][own].max(0.0).sqrt()),
+            standard_error: Some(fit.clustered[(own, own)].max(0.0).sqrt()),
             interval: Some(Interval {
                 lower: worst.strengths[own] - t * worst.error(&[(own, 1.0)]),
                 upper: best.strengths[own] + t * best.error(&[(own, 1.0)]),
@@ -86,58 +100,99 @@ pub(crate) fn strengths(contestants: usize, games: &[Game], confidence: f64) -> 
 
 /// Ford's condition: however the contestants are split, each side has taken something from the other.
 fn check_linked(contestants: usize, games: &[Game]) -> Result<(), Unfit> {
-    let mut took = vec![vec![false; contestants]; contestants];
+    // For each contestant, those whom it met, and those who took something from it.
+    let (mut met, mut takers) = (vec![Vec::new(); contestants], vec![Vec::new(); contestants]);
     for game in games {
-        took[game.first][game.second] |= game.score.is_some_and(|score| score > 0.0);
-        took[game.second][game.first] |= game.score.is_some_and(|score| score < 1.0);
-    }
-    let closed_group = |start: usize, linked: &dyn Fn(usize, usize) -> bool| {
-        let (mut group, mut waiting) = (BTreeSet::from([start]), vec![start]);
-        while let Some(member) = waiting.pop() {
-            waiting.extend((0..contestants).filter(|&other| linked(member, other) && group.insert(other)));
+        let Some(score) = game.score else { continue };
+        for (own, rival, part) in [(game.first, game.second, score), (game.second, game.first, 1.0 - score)] {
+            met[own].push(rival);
+            if part < 1.0 {
+                takers[own].push(rival);
+            }
         }
-        (group.len() < contestants).then(|| Vec::from_iter(group))
-    };
-    let smallest = |linked: &dyn Fn(usize, usize) -> bool| {
-        (0..contestants).filter_map(|start| closed_group(start, linked)).min_by_key(Vec::len)
-    };
-    if let Some(group) = smallest(&|one, other| took[one][other] || took[other][one]) {
+    }
+    if let Some(group) = smallest_closed_group(met) {
         return Err(Unfit::Disconnected(group));
     }
-    smallest(&|member, other| took[other][member]).map_or(Ok(()), |group| Err(Unfit::Separated(group)))
+    smallest_closed_group(takers).map_or(Ok(()), |group| Err(Unfit::Separated(group)))
 }
 
-type Matrix = Vec<Vec<f64>>;
+/// The fewest contestants, short of all, from whom no link leads to the rest.
+fn smallest_closed_group(mut links: Vec<Vec<usize>>) -> Option<Vec<usize>> {
+    for others in &mut links {
+        others.sort_unstable();
+        others.dedup();
+    }
+    let mut smallest: Option<Vec<usize>> = None;
+    for start in 0..links.len() {
+        let too_many = smallest.as_ref().map_or(links.len(), Vec::len);
+        let (mut group, mut is_member, mut searched) = (vec![start], vec![false; links.len()], 0);
+        is_member[start] = true;
+        while searched < group.len() && group.len() < too_many {
+            for &other in &links[group[searched]] {
+                if !is_member[other] {
+                    is_member[other] = true;
+                    group.push(other);
+                }
+            }
+            searched += 1;
+        }
+        if group.len() < too_many {
+            group.sort_unstable();
+            smallest = Some(group);
+        }
+    }
+    smallest
+}
 
 struct Fit {
     strengths: Vec<f64>,
     /// The strengths' covariance if the games were independent.
-    independent: Matrix,
+    independent: Rc<Array2<f64>>,
     /// Their sandwich covariance by case.
-    clustered: Matrix,
+    clustered: Rc<Array2<f64>>,
 }
 
 impl Fit {
-    /// The fit with `score` for `own` in each of its unknown games. `None` if it has none.
-    fn assuming(contestants: usize, games: &[Game], own: usize, score: f64) -> Option<Self> {
+    /// The fit with `score` for `own` in each of its unknown games.
+    fn assuming(contestants: usize, games: &[Game], own: usize, score: f64) -> Self {
         let assumed = |game: &Game| match game.score {
             None if game.first == own => Some(score),
             None if game.second == own => Some(1.0 - score),
-            _ => None,
+            known => known,
         };
-        games.iter().find_map(assumed)?;
+        let games: Vec<Game> = games.iter().map(|game| Game { score: assumed(game), ..*game }).collect();
+        Self::new(contestants, &games)
+    }
+
+    /// The same with every rival held still. `own` is first in each game of its `schedule`. The errors stay those
+    /// of the known games, which are fewer.
+    fn moving_only(&self, own: usize, schedule: &[Game], score: f64) -> Self {
         let games: Vec<Game> =
-            games.iter().map(|game| Game { score: game.score.or(assumed(game)), ..*game }).collect();
-        Some(Self::new(contestants, &games))
+            schedule.iter().map(|game| Game { score: game.score.or(Some(score)), ..*game }).collect();
+        let mut strengths = self.strengths.clone();
+        for _ in 0..MAX_STEPS {
+            let (mut surplus, mut information) = (0.0, 0.0);
+            for (_, score, chance) in expectations(&games, &strengths) {
+                surplus += score - chance;
+                information += chance * (1.0 - chance);
+            }
+            let step = surplus / information;
+            strengths[own] += step.clamp(-1.0, 1.0);
+            if step.abs() < TOLERANCE {
+                break;
+            }
+        }
+        Self { strengths, independent: Rc::clone(&self.independent), clustered: Rc::clone(&self.clustered) }
     }
 
     fn new(contestants: usize, games: &[Game]) -> Self {
         let mut strengths = vec![0.0; contestants];
-        let mut independent = Vec::new();
+        let mut inverse = Vec::new();
+        // The constant pins the strengths' mean, which the games leave free, and is taken out again below.
+        let pin = 1.0 / contestants as f64;
         for _ in 0..MAX_STEPS {
             let mut surplus = vec![0.0; contestants];
-            // The constant pins the strengths' mean, which the games leave free, and is taken out again below.
-            let pin = 1.0 / contestants as f64;
             let mut information = vec![vec![pin; contestants]; contestants];
             for (game, score, chance) in expectations(games, &strengths) {
                 for (own, rival, sign) in [(game.first, game.second, 1.0), (game.second, game.first, -1.0)] {
@@ -146,10 +201,11 @@ impl Fit {
                     information[own][rival] -= chance * (1.0 - chance);
                 }
             }
-            independent = inverse(information);
-            independent.iter_mut().flatten().for_each(|entry| *entry -= pin);
-            let step = product(&independent, &surplus);
-            let longest = step.iter().fold(0.0, |longest, part| part.abs().max(longest));
+            inverse = invert(information);
+            let step = product(&inverse, &surplus);
+            // Only the gaps within games are limited, or the far ends of a ladder would never be reached.
+            let gaps = expectations(games, &strengths).map(|(game, ..)| step[game.first] - step[game.second]);
+            let longest = gaps.fold(0.0, |longest, gap| gap.abs().max(longest));
             for (strength, part) in strengths.iter_mut().zip(step) {
                 *strength += part / longest.max(1.0);
             }
@@ -157,29 +213,16 @@ impl Fit {
                 break;
             }
         }
-
-        let mut surpluses: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-        for (game, score, chance) in expectations(games, &strengths) {
-            let surplus = surpluses.entry(game.case).or_insert_with(|| vec![0.0; contestants]);
-            surplus[game.first] += score - chance;
-            surplus[game.second] -= score - chance;
-        }
-        let correction = surpluses.len() as f64 / (surpluses.len() as f64 - 1.0);
-        let mut clustered = vec![vec![0.0; contestants]; contestants];
-        for surplus in surpluses.values() {
-            let influence = product(&independent, surplus);
-            for (row, one) in clustered.iter_mut().zip(&influence) {
-                row.iter_mut().zip(&influence).for_each(|(entry, other)| *entry += correction * one * other);
-            }
-        }
-        Self { strengths, independent, clustered }
+        let independent = Array2::from_shape_fn((contestants, contestants), |(i, j)| inverse[i][j] - pin);
+        let clustered = independent.dot(&scatter_by_case(games, &strengths)).dot(&independent);
+        Self { strengths, independent: Rc::new(independent), clustered: Rc::new(clustered) }
     }
 
     /// The greater standard error of a weighted sum of strengths: the sandwich is zero when all cases agree.
     fn error(&self, terms: &[(usize, f64)]) -> f64 {
-        let variance = |covariance: &Matrix| -> f64 {
+        let variance = |covariance: &Array2<f64>| -> f64 {
             let row = |&(row, one): &(usize, f64)| -> f64 {
-                terms.iter().map(|&(column, other)| one * other * covariance[row][column]).sum()
+                terms.iter().map(|&(column, other)| one * other * covariance[(row, column)]).sum()
             };
             terms.iter().map(row).sum()
         };
@@ -193,12 +236,32 @@ fn expectations<'a>(games: &'a [Game], strengths: &'a [f64]) -> impl Iterator<It
     games.iter().filter_map(move |game| Some((game, game.score?, chance(game))))
 }
 
-fn product(matrix: &Matrix, vector: &[f64]) -> Vec<f64> {
+/// The covariance of the contestants' surpluses over what `strengths` expect, measured on the cases.
+fn scatter_by_case(games: &[Game], strengths: &[f64]) -> Array2<f64> {
+    let mut surpluses: BTreeMap<(usize, usize), f64> = BTreeMap::new();
+    for (game, score, chance) in expectations(games, strengths) {
+        *surpluses.entry((game.case, game.first)).or_default() += score - chance;
+        *surpluses.entry((game.case, game.second)).or_default() -= score - chance;
+    }
+    let surpluses = Vec::from_iter(surpluses);
+    let (mut scatter, mut cases) = (Array2::zeros((strengths.len(), strengths.len())), 0.0);
+    for case in surpluses.chunk_by(|((left, _), _), ((right, _), _)| left == right) {
+        cases += 1.0;
+        for &((_, row), one) in case {
+            for &((_, column), other) in case {
+                scatter[(row, column)] += one * other;
+            }
+        }
+    }
+    scatter * (cases / (cases - 1.0))
+}
+
+fn product(matrix: &[Vec<f64>], vector: &[f64]) -> Vec<f64> {
     matrix.iter().map(|row| row.iter().zip(vector).map(|(entry, part)| entry * part).sum()).collect()
 }
 
 /// Gauss-Jordan in place. A positive definite matrix needs no pivoting.
-fn inverse(mut matrix: Matrix) -> Matrix {
+fn invert(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for pivot in 0..matrix.len() {
         let mut lead = std::mem::take(&mut matrix[pivot]);
         let scale = std::mem::replace(&mut lead[pivot], 1.0);

@@ -3,7 +3,7 @@
 use gradus_core::metric::{Metric, has_points};
 
 use crate::rubric::{Criterion, Grade, Scale};
-use crate::stats::agreement::{Chance, Distance, Statistic};
+use crate::stats::agreement::{Chance, Distance, Likeness, Statistic, within_one};
 
 /// A longer scale is described by its ends and the grades that were given.
 const MOST_GRADES: usize = 256;
@@ -21,16 +21,25 @@ pub(super) enum Coding {
     Passes,
 }
 
+/// What `metric` asks of two people's grades.
+pub(super) fn likeness(metric: Metric, criterion: &Criterion) -> Likeness {
+    match (metric, &criterion.scale) {
+        (Metric::WithinOne, _) => Likeness::WithinOne,
+        (Metric::Exact | Metric::Kappa, _) | (_, Scale::Binary | Scale::Nominal(_)) => Likeness::Equal,
+        (Metric::Spearman | Metric::Kendall | Metric::Alpha, Scale::Ordinal(_)) => Likeness::LevelRanks,
+        (Metric::Spearman | Metric::Kendall, _) => Likeness::PointRanks,
+        _ => Likeness::SquaredDistance,
+    }
+}
+
 impl Coding {
     /// How `metric` is computed on `criterion`.
     pub fn of(metric: Metric, criterion: &Criterion) -> (Self, Statistic) {
         let is_ordered = !matches!(criterion.scale, Scale::Binary | Scale::Nominal(_));
         let pooled = |distance| Statistic::BeyondChance(distance, Chance::Pooled);
         let higher = |judge: f64, person: f64| f64::from(judge > person) - f64::from(judge < person);
-        // The margin forgives a difference such as 2.2 - 1.2, which rounds to just over one.
-        let near = |left: f64, right: f64| f64::from(left == right || (left - right).abs() <= 1.0 + 1e-9);
         match metric {
-            Metric::WithinOne => (Self::Categories, Statistic::Mean(near)),
+            Metric::WithinOne => (Self::Categories, Statistic::Mean(within_one)),
             Metric::Kappa => (Self::Categories, Statistic::BeyondChance(Distance::Nominal, Chance::Apart)),
             Metric::WeightedKappa => (Self::Order, Statistic::BeyondChance(Distance::Squared, Chance::Apart)),
             Metric::Alpha | Metric::Icc if has_points(criterion) => (Self::Order, pooled(Distance::Squared)),

@@ -13,6 +13,8 @@ use crate::run::Run;
 use crate::stats::Interval;
 
 const MOST_CONFUSION_COLUMNS: usize = 11;
+/// On a fine scale every mark can be a grade of its own, and the matrix would be their square.
+const MOST_SAVED_GRADES: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::report) struct AuditSummary {
@@ -179,12 +181,13 @@ impl AgreementSummary {
             let (with_judge, among_people) = (measure(judge), people.and_then(measure));
             MetricRow { metric: metric.name().to_owned(), with_judge, among_people }
         };
-        let confusion = judge.confusion();
+        let confusion = judge.small_confusion(MOST_SAVED_GRADES);
+        let (grades, confusion) = confusion.map(|it| (it.grades, it.counts)).unwrap_or_default();
         Self {
             criterion: criterion.name.clone(),
             metrics: Metric::ALL.iter().filter(is_telling).map(row).collect(),
-            grades: confusion.grades.iter().map(|grade| criterion.scale.name(grade)).collect(),
-            confusion: confusion.counts,
+            grades: grades.iter().map(|grade| criterion.scale.name(grade)).collect(),
+            confusion,
         }
     }
 

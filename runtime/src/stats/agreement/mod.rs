@@ -4,10 +4,12 @@
 //! range and a confidence bound are both found by moving that weight as far as the data allow.
 
 mod correlation;
+mod crowd;
 mod search;
 mod statistic;
 mod table;
 mod tilt;
 
+pub(crate) use crowd::{Likeness, pairs_among, within_one};
 pub(crate) use statistic::{Chance, Distance, Statistic};
 pub(crate) use table::{Pair, Table};

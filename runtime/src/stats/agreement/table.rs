@@ -50,6 +50,12 @@ impl Table {
             let describe = |pair: &Pair| ((position(pair.left), position(pair.right)), pair.weight.to_bits());
             let mut pairs: Vec<_> = cluster.iter().map(describe).collect();
             pairs.sort_unstable();
+            pairs.dedup_by(|(kind, weight), (kept, total)| {
+                if kind == kept {
+                    *total = (f64::from_bits(*total) + f64::from_bits(*weight)).to_bits();
+                }
+                kind == kept
+            });
             *alike.entry(pairs).or_default() += 1.0;
             let size: f64 = cluster.iter().map(|pair| pair.weight).sum();
             sizes += size;

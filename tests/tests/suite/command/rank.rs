@@ -113,3 +113,15 @@ fn public_data_llmbar_counts_as_published() {
     let count = |key: &str| json["pairs"][0][key].as_u64().unwrap();
     assert_eq!((count("wins") + count("losses"), count("inconsistent")), (95, 5));
 }
+
+#[test]
+fn three_hundred_contestants_are_ranked_and_the_limit_is_named() {
+    let ring = |count: usize| {
+        let rows = |own: usize| format!("q1,m{own},m{0},first\nq2,m{own},m{0},second\n", (own + 1) % count);
+        project(&(0..count).map(rows).collect::<String>())
+    };
+    let ranked = answer(ring(300).root(), RANK);
+    let contestants = ranked["contestants"].as_array().unwrap();
+    assert!(contestants.len() == 300 && contestants.iter().all(|it| it["rank"] == 1 && it["wins"] == 2));
+    gradus(ring(1001).root(), RANK).says(2, &["1001 contestants", "at most 1000"]);
+}

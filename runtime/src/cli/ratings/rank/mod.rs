@@ -2,7 +2,7 @@
 
 mod ranked;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -18,8 +18,8 @@ use crate::report::text::{brief, counted};
 use crate::rubric::{Pick, Preference};
 use ranked::Ranked;
 
-/// The fit takes time as the fourth power of this.
-const MOST_CONTESTANTS: usize = 300;
+/// The strengths' covariance takes time as the cube of this.
+const MOST_CONTESTANTS: usize = 1000;
 
 /// Rank contestants from a table of pairwise judgments
 ///
@@ -110,24 +110,23 @@ impl Command {
         columns[3].drop_codes();
         let calls = (0..columns[0].cells.len()).map(|row| self.call(&columns, row, &picks));
         let calls: Vec<Call> = calls.collect::<Result<_, _>>()?;
+        let count = calls.iter().flat_map(|call| [call.first, call.second]).collect::<BTreeSet<_>>().len();
+        if count > MOST_CONTESTANTS {
+            return Err(self.source.error(format!(
+                "there are {count} contestants, and at most {MOST_CONTESTANTS} can be ranked; check that `--first` and \
+                 `--second` hold names, or narrow the table with `--where`"
+            )));
+        }
 
         let mut notes = Vec::from_iter(columns[3].gaps().map(|gaps| {
             format!("There is {gaps}. Those rows are unscored, and the figures allow for any winner.")
         }));
         let pairing = self.pairing(&calls, &mut notes);
-        let (mut all, mut meetings) = (Tournament::new(), BTreeMap::<[&str; 2], Tournament>::new());
+        let mut tournament = Tournament::new();
         for call in &calls {
-            call.enter(&mut all, pairing)?;
-            call.enter(
-                meetings.entry([call.first.min(call.second), call.first.max(call.second)]).or_default(),
-                pairing,
-            )?;
+            call.enter(&mut tournament, pairing)?;
         }
-        if let count @ MOST_CONTESTANTS.. = all.contestants().len() {
-            let fix = "check that `--first` and `--second` hold names, or narrow the table with `--where`";
-            return Err(self.source.error(format!("{count} contestants are too many to rank; {fix}")));
-        }
-        Ok(Ranked::new(&calls, &all, &meetings, pairing, self.confidence, notes))
+        Ok(Ranked::new(&calls, &tournament, pairing, self.confidence, notes))
     }
 
     fn call<'a>(&self, columns: &'a [Column], row: usize, picks: &[String]) -> Result<Call<'a>, Error> {

@@ -1,12 +1,12 @@
 //! What `gradus rank` answers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
 use super::{Call, Pairing};
-use crate::audit::{Strength, Tally, Tournament};
+use crate::audit::{Scoresheet, Strength, Tally, Tournament};
 use crate::cli::output::{Answer, write_notes};
 use crate::cli::ratings::figure::{Confidence, Figure, decimal, ends, span};
 use crate::report::text::{brief, counted, table};
@@ -56,9 +56,9 @@ struct Record {
 }
 
 impl Record {
-    fn of(name: &str, tournament: &Tournament, confidence: Confidence) -> Self {
-        let Tally { wins, losses, ties, inconsistent, incomplete } = tournament.tally(name, None);
-        let win_share = tournament.win_share(name, None, confidence.one_sided()).map(Figure::from);
+    fn of(sheet: &Scoresheet, confidence: Confidence) -> Self {
+        let Tally { wins, losses, ties, inconsistent, incomplete } = sheet.tally();
+        let win_share = sheet.win_share(confidence.one_sided()).map(Figure::from);
         Self { wins, losses, ties, inconsistent, incomplete, win_share }
     }
 }
@@ -67,11 +67,11 @@ impl Ranked {
     pub fn new(
         calls: &[Call],
         all: &Tournament,
-        meetings: &BTreeMap<[&str; 2], Tournament>,
         pairing: Pairing,
         confidence: Confidence,
         mut notes: Vec<String>,
     ) -> Self {
+        let sheets = all.scoresheets();
         let contestant = |name: &str, standing: Option<&Strength>| Contestant {
             name: name.to_owned(),
             rank: standing.map(|it| it.rank),
@@ -79,7 +79,7 @@ impl Ranked {
             strength: standing.map(|it| it.strength),
             standard_error: standing.and_then(|it| it.standard_error),
             interval: standing.and_then(|it| ends(it.interval)),
-            record: Record::of(name, all, confidence),
+            record: Record::of(&sheets[&(name, None)], confidence),
         };
         let contestants = match all.ranking(confidence.one_sided()) {
             Ok(standings) => standings.iter().map(|it| contestant(&it.contestant, Some(it))).collect(),
@@ -88,17 +88,19 @@ impl Ranked {
                 all.contestants().into_iter().map(|name| contestant(name, None)).collect()
             }
         };
-        let pair = |([name, rival], meeting): (&[&str; 2], _)| Pair {
-            contestant: (*name).to_owned(),
-            rival: (*rival).to_owned(),
-            record: Record::of(name, meeting, confidence),
-        };
+        let mut pairs = Vec::new();
+        for (&(name, rival), sheet) in &sheets {
+            if let Some(rival) = rival {
+                let record = Record::of(sheet, confidence);
+                pairs.push(Pair { contestant: name.to_owned(), rival: rival.to_owned(), record });
+            }
+        }
         Self {
             cases: calls.iter().map(|call| call.case).collect::<BTreeSet<_>>().len(),
             judgments: calls.len(),
             unscored: calls.iter().filter(|call| call.pick.is_none()).count(),
             position_bias: all.position_bias(confidence.one_sided()).map(Figure::from),
-            pairs: meetings.iter().map(pair).collect(),
+            pairs,
             pairing,
             confidence,
             contestants,
