@@ -1,4 +1,7 @@
 //! Dense factorisations of symmetric matrices: pure Rust, or LAPACK under the `lapack` feature.
+//!
+//! The pure ones are written here because ndarray-linalg's need a system LAPACK, and the crates that do not would
+//! add to every user's build for two short routines on small matrices.
 
 use ndarray::{Array1, Array2, Slice};
 use ndarray_linalg::krylov::{AppendResult, MGS, Orthogonalizer};

@@ -1,4 +1,7 @@
 //! Quasi-Newton minimisation that checks its answer against the measured curvature.
+//!
+//! It is written here because a general optimiser stops where the gradient is zero, and a variance of zero is always
+//! such a point, though often a saddle. The curvature that tells the two apart is also the estimates' covariance.
 
 use ndarray::{Array1, Array2, Axis};
 

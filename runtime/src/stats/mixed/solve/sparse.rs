@@ -1,6 +1,9 @@
 //! Sparse LDLᵀ factorisation, and the entries of the inverse that lie on its pattern.
 //!
 //! A matrix is a slice of values beside a [`Pattern`]: its lower triangle by columns, each diagonal first.
+//!
+//! It is written here because the likelihood's gradient needs those entries of the inverse, which a sparse solver's
+//! interface does not give, and finding them one solve at a time would take time as the square of the cases.
 
 use super::dense::dot;
 
