@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::claimed::ClaimedChange;
 use super::grades::Grades;
 use super::{Estimate, Fit};
 use crate::model::Spent;
@@ -18,7 +19,7 @@ const TIE: f64 = 1e-5;
 pub struct Standing {
     /// The configuration.
     pub configuration: Configuration,
-    /// Its predicted share or mean.
+    /// Its share or mean.
     pub quality: Estimate,
     /// Whether it cannot be told from the best.
     pub could_be_best: bool,
@@ -93,6 +94,38 @@ pub(super) fn standings(grades: &Grades, fit: &Fit) -> Vec<Standing> {
         ..standing.clone()
     };
     all.iter().map(placed).collect()
+}
+
+/// Where a claim compares two configurations on the fit's measure, its bounds say whether they can be told apart.
+pub(super) fn defer_to_claims(
+    standings: &mut [Standing],
+    grades: &Grades,
+    fit: &Fit,
+    claimed: &[&ClaimedChange],
+) {
+    let top = standings.iter().map(|standing| standing.quality.value).fold(f64::NEG_INFINITY, f64::max);
+    let mut beaten = Vec::new();
+    for change in claimed.iter().filter(|change| change.takes_every_case()) {
+        let position = |configuration: usize| {
+            standings
+                .iter()
+                .position(|standing| standing.configuration == grades.run.configurations[configuration])
+        };
+        let (Some(earlier), Some(later)) = (position(change.earlier), position(change.later)) else {
+            continue;
+        };
+        let Some(direction) = change.direction_of(&fit.measure, grades) else { continue };
+        let rise = gain(standings[later].quality.value, standings[earlier].quality.value);
+        let (lower, higher) = if rise > 0.0 { (earlier, later) } else { (later, earlier) };
+        if direction * rise > 0.0 {
+            beaten.push(lower);
+        } else if standings[higher].quality.value == top {
+            standings[lower].could_be_best = true;
+        }
+    }
+    for position in beaten {
+        standings[position].could_be_best = false;
+    }
 }
 
 #[cfg(test)]

@@ -4,17 +4,20 @@ use std::collections::HashMap;
 
 use gradus_core::suggestion;
 
-use super::{Columns, Family, FitOptions, Ratings};
+use super::{Columns, Family, FitOptions, Measure, Ratings};
 use crate::rubric::{Criterion, Grade, Scale};
 use crate::run::{PlainScore, Run};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Grades<'a> {
     pub run: &'a Run,
-    criterion: &'a Criterion,
+    pub index: usize,
+    pub criterion: &'a Criterion,
     pub family: Family,
     /// For each trial: a number, an ordinal level's position, or 1 for a binary pass.
     pub values: Vec<Option<f64>>,
+    /// The grades of a binary or an ordinal scale that some trial has, each with its value.
+    pub given: Vec<(Grade, f64)>,
     /// Each case's unit of evidence: the position of the first case of its cluster, or its own.
     pub units: Vec<usize>,
     pub unscored: usize,
@@ -55,20 +58,41 @@ impl<'a> Grades<'a> {
             })
             .collect();
         let unscored = values.iter().filter(|value| value.is_none()).count() - not_applicable;
+        let mut given = Vec::new();
+        if family != Family::Numeric {
+            for grade in criterion.scale.grades(usize::MAX).unwrap_or_default() {
+                if let Some(value) = value(&grade).filter(|value| values.contains(&Some(*value))) {
+                    given.push((grade, value));
+                }
+            }
+        }
         let mut firsts = HashMap::new();
         let cases = run.cases.iter().enumerate();
         let units = cases
             .map(|(at, case)| case.cluster.as_ref().map_or(at, |name| *firsts.entry(name).or_insert(at)));
         Some(Self {
             run,
+            index,
             criterion,
             family,
             values,
+            given,
             units: units.collect(),
             unscored,
             not_applicable,
             system_failures,
         })
+    }
+
+    /// Each grade that was given, and whether it counts towards this share.
+    pub fn counted_by(&self, share: &Measure) -> impl Iterator<Item = (&Grade, bool)> {
+        let least = match (share, &self.criterion.scale) {
+            (Measure::ShareAtLeast(name), Scale::Ordinal(levels)) => {
+                levels.iter().take_while(|level| level.name != *name).count() as f64
+            }
+            _ => 1.0,
+        };
+        self.given.iter().map(move |(grade, value)| (grade, *value >= least))
     }
 
     pub fn table(&self) -> Result<(Ratings, Columns, FitOptions), Error> {
@@ -81,7 +105,7 @@ impl<'a> Grades<'a> {
             name
         };
         let [grade, case, cluster] = ["grade", "case", "cluster"].map(unclaimed);
-        let mut options = FitOptions::new(self.family);
+        let mut options = FitOptions::new(self.family).beside_table();
         let mut table = if let Scale::Ordinal(levels) = &self.criterion.scale {
             if let Some(pass) = self.criterion.pass.first() {
                 options = options.at_least(self.criterion.scale.name(pass));
@@ -116,7 +140,8 @@ impl Ratings {
     /// One criterion's grades, for a model of your own, with a row for each trial.
     ///
     /// The columns are `grade`, `case`, each factor, and `cluster` if cases have one. Where a factor has one of
-    /// those names, the other column's ends in `_`. A failed system takes the worst grade.
+    /// those names, the other column's ends in `_`. A failed system takes the worst grade, and a trial that met an
+    /// outage has none.
     pub fn of_run(run: &Run, criterion: &str) -> Result<Self, Error> {
         let refuse = |message: String| Error::new(ErrorKind::Definition, message);
         let index = run.criterion(criterion).ok_or_else(|| {

@@ -3,6 +3,8 @@
 //! A study with factors gets an [`Analysis`] of each criterion. For a table of your own, start from [`Ratings`].
 
 mod advice;
+mod claimed;
+mod conclusion;
 mod file;
 mod frontier;
 mod grades;
@@ -12,6 +14,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::Serialize;
 
 pub use advice::Advice;
+pub(crate) use claimed::ClaimIntervals;
+pub use conclusion::{Conclusion, Dissent, FactorEffect};
 pub use frontier::Standing;
 
 use crate::error::panic_message;
@@ -21,6 +25,7 @@ pub use crate::stats::mixed::{
     Basis, Coefficient, Columns, Component, Contrast, DefaultFit, Deviation, Diagnosis, Estimate, Family,
     Fit, FitOptions, Measure, Method, Prediction, Ratings, TermTest, Variation,
 };
+use claimed::ClaimedChange;
 use grades::Grades;
 
 /// What all of a study's models may take together: about twenty seconds of an unoptimised build.
@@ -34,7 +39,7 @@ const MOST_CONFIGURATIONS: usize = 512;
 pub struct Analysis {
     /// The criterion's name.
     pub criterion: String,
-    /// The trials that the judge gave no grade. They are left out.
+    /// The trials that the judge gave no grade, or that met an outage. They are left out.
     pub unscored: usize,
     /// The trials to which the criterion did not apply. They are left out.
     pub not_applicable: usize,
@@ -42,6 +47,8 @@ pub struct Analysis {
     pub system_failures: usize,
     /// The default model's fit, or why there is none. A binary grade is true where it passes.
     pub fit: Result<Fit, String>,
+    /// What is said of each factor. One that changes the shape of ordinal grades has an entry for each cut.
+    pub factors: Vec<FactorEffect>,
     /// Where the variation comes from, if the model can say.
     pub components: Vec<Component>,
     /// What more data would gain, if anything can be compared.
@@ -51,14 +58,18 @@ pub struct Analysis {
 }
 
 /// An analysis of each criterion that is not nominal, if the run has configurations to compare.
-pub(crate) fn analyse(run: &Run) -> Vec<Analysis> {
-    let criteria = (0..run.criteria.len()).filter(|_| run.configurations.len() > 1);
-    criteria
-        .filter_map(|criterion| of_criterion(run, criterion, MOST_OPERATIONS / run.criteria.len()))
-        .collect()
+///
+/// It is read beside `claims`, and says nothing that their intervals contradict.
+pub(crate) fn analyse(run: &Run, claims: &[ClaimIntervals]) -> Vec<Analysis> {
+    let claimed = match run.configurations.len() {
+        ..=1 => return Vec::new(),
+        2..=MOST_CONFIGURATIONS => ClaimedChange::all(run, claims),
+        _ => Vec::new(),
+    };
+    (0..run.criteria.len()).filter_map(|criterion| of_criterion(run, criterion, &claimed)).collect()
 }
 
-fn of_criterion(run: &Run, criterion: usize, most_operations: usize) -> Option<Analysis> {
+fn of_criterion(run: &Run, criterion: usize, claimed: &[ClaimedChange]) -> Option<Analysis> {
     let grades = Grades::new(run, criterion)?;
     let unfitted = |reason: String| Analysis {
         criterion: run.criteria[criterion].name.clone(),
@@ -66,6 +77,7 @@ fn of_criterion(run: &Run, criterion: usize, most_operations: usize) -> Option<A
         not_applicable: grades.not_applicable,
         system_failures: grades.system_failures,
         fit: Err(reason),
+        factors: Vec::new(),
         components: Vec::new(),
         advice: None,
         standings: Vec::new(),
@@ -79,12 +91,16 @@ fn of_criterion(run: &Run, criterion: usize, most_operations: usize) -> Option<A
         }
         let DefaultFit { fit, components } = (grades.table())
             .and_then(|(table, columns, options)| {
-                table.fit_default(&columns, options.within(most_operations))
+                table.fit_default(&columns, options.within(MOST_OPERATIONS / run.criteria.len()))
             })
             .map_err(|error| error.to_string())?;
         let advice = (fit.basis != Basis::Nothing).then(|| advice::of(&grades));
-        let standings = frontier::standings(&grades, &fit);
-        Ok(Analysis { fit: Ok(fit), components, advice, standings, ..unfitted(String::new()) })
+        let claimed: Vec<&ClaimedChange> = claimed.iter().filter(|change| change.reads(&grades)).collect();
+        let mut standings = frontier::standings(&grades, &fit);
+        frontier::defer_to_claims(&mut standings, &grades, &fit, &claimed);
+        let mut factors = conclusion::factor_effects(&grades, &fit, &claimed);
+        conclusion::allow_for_best(&mut factors, &fit.measure, &standings);
+        Ok(Analysis { fit: Ok(fit), factors, components, advice, standings, ..unfitted(String::new()) })
     });
     Some(fitted.unwrap_or_else(unfitted))
 }

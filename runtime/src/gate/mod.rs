@@ -25,6 +25,7 @@ pub use comparison::{Comparison, Earlier, Move};
 pub use hold::{Hold, HoldReason};
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
+use crate::analysis::ClaimIntervals;
 use crate::rubric::Criterion;
 use crate::run::{Case, Configuration};
 
@@ -119,6 +120,18 @@ impl Gate {
     /// Whether any claim is on the judge's agreement with people.
     pub fn claims_agreement(&self) -> bool {
         self.claims.iter().any(claims::is_on_agreement)
+    }
+
+    /// The intervals that the claims found, which the effects must not contradict.
+    pub fn intervals<'a>(&'a self, results: &'a [ClaimResult]) -> Vec<ClaimIntervals<'a>> {
+        let of = |result: &'a ClaimResult| {
+            let claim = self.claims.iter().find(|claim| claim.text == result.claim)?;
+            let findings = result.findings.iter();
+            let intervals =
+                findings.filter_map(|it| Some((it.configuration.as_str(), it.interval?))).collect();
+            Some(ClaimIntervals { claim, intervals })
+        };
+        results.iter().filter_map(of).collect()
     }
 
     /// The claims that this many cases cannot show, to be said before any call is paid for.

@@ -5,8 +5,8 @@ use std::fmt;
 use super::saved::Effects;
 use super::text::{counted, safe};
 use crate::analysis::{
-    ALPHA, Advice, Analysis, Basis, Component, Contrast, Diagnosis, Estimate, Fit, Measure, Standing,
-    TermTest, Variation,
+    ALPHA, Advice, Analysis, Basis, Component, Conclusion, Contrast, Diagnosis, Dissent, Estimate,
+    FactorEffect, Fit, Measure, Standing, TermTest, Variation,
 };
 
 const MOST_LISTED: usize = 4;
@@ -47,16 +47,33 @@ pub(super) fn measure(fit: &Fit) -> Option<String> {
 
 fn findings(analysis: &Analysis, fit: &Fit) -> Vec<String> {
     let units = Units::of(fit);
-    let (interactions, factors): (Vec<_>, Vec<_>) =
-        fit.tests.iter().partition(|test| test.term.contains(':'));
-    let mut lines: Vec<String> = factors.into_iter().map(|test| factor(test, fit, units)).collect();
+    let mut lines = Vec::new();
+    for effects in analysis.factors.chunk_by(|left, right| left.test.term == right.test.term) {
+        let shape = fit.shape_change(&effects[0].test.term);
+        if let Some(test) = shape {
+            lines.push(format!(
+                "{} changes the shape of the grades ({}): the odds are not proportional, so each cut has its own model.",
+                test.term,
+                p(test)
+            ));
+        }
+        for effect in effects {
+            let cut = if shape.is_some() { at_cut(&effect.measure) } else { String::new() };
+            lines.push(cut + &factor(effect, units));
+        }
+    }
+    let own_cut = fit.cuts.iter().find(|cut| cut.measure == fit.measure);
+    let interactions: Vec<&TermTest> =
+        own_cut.unwrap_or(fit).tests.iter().filter(|test| test.term.contains(':')).collect();
     // Many factors make many interactions, and some would stand out by chance.
     let clear = interactions.iter().filter(|test| test.p_value * (interactions.len() as f64) < ALPHA);
     lines.extend(clear.take(MOST_LISTED).map(|test| {
         let (factors, rest) = (test.term.replace(':', " and "), aliases(test));
         format!("The effects of {factors} depend on each other ({}), so choose them together.{rest}", p(test))
     }));
-    lines.extend(best(&analysis.standings, units));
+    if let Some(best) = best(analysis, fit, units) {
+        lines.push(if own_cut.is_some() { at_cut(&fit.measure) + &best } else { best });
+    }
     lines.extend(frontier(&analysis.standings, units));
     let spread = [variation(&analysis.components), analysis.advice.map(advice)];
     lines.extend(spread.into_iter().flatten().reduce(|first, second| format!("{first} {second}")));
@@ -68,6 +85,7 @@ fn findings(analysis: &Analysis, fit: &Fit) -> Vec<String> {
 fn note(diagnosis: &Diagnosis, fit: &Fit) -> Option<String> {
     match diagnosis {
         Diagnosis::Missing { .. } | Diagnosis::ZeroVariance { .. } | Diagnosis::RedundantGroup { .. } => None,
+        Diagnosis::ShapeChanged { .. } => None,
         Diagnosis::UnusedLevel { column, .. } if fit.formula.starts_with(&format!("{column} ~")) => None,
         Diagnosis::Aliased { .. }
             if fit.tests.iter().any(|it| !it.term.contains(':') && !it.aliased_with.is_empty()) =>
@@ -107,17 +125,30 @@ impl Units {
         }
     }
 
-    fn change(self, change: Estimate) -> String {
+    /// A change, with its interval if that is to be stated.
+    fn change(self, contrast: &Contrast, with_interval: bool) -> String {
         let (scale, decimals, noun) = match self {
             Self::Percent => (100.0, 1, " points"),
             Self::Decimals(decimals) => (1.0, decimals, ""),
         };
-        let signed = |value: f64| {
-            let rounded =
-                (value * scale * 10_f64.powi(decimals as i32)).round() / 10_f64.powi(decimals as i32);
-            format!("{:+.decimals$}", rounded + 0.0)
-        };
-        format!("{}{noun} ({} to {})", signed(change.value), signed(change.lower), signed(change.upper))
+        let Estimate { value, lower, upper } = contrast.difference;
+        let [change, lower, upper] =
+            [value, lower, upper].map(|it| format!("{:+.decimals$}", it * scale + 0.0));
+        let (before, after) = (self.level(contrast.from_value), self.level(contrast.to_value));
+        match (value == 0.0, with_interval) {
+            (true, true) => format!("stays at {before} ({lower} to {upper}{noun})"),
+            (true, false) => format!("stays at {before}"),
+            (false, true) => format!("goes from {before} to {after}, {change}{noun} ({lower} to {upper})"),
+            (false, false) => format!("goes from {before} to {after}, {change}{noun}"),
+        }
+    }
+}
+
+/// What starts a sentence that holds for one cut of the scale only.
+fn at_cut(measure: &Measure) -> String {
+    match measure {
+        Measure::ShareAtLeast(grade) => format!("{grade} or better: "),
+        _ => String::new(),
     }
 }
 
@@ -132,26 +163,41 @@ fn aliases(test: &TermTest) -> String {
     }
 }
 
-fn factor(test: &TermTest, fit: &Fit, units: Units) -> String {
-    let matters = test.p_value < ALPHA;
-    let verdict = if matters { "matters" } else { "makes no clear difference" };
-    let contrasts: Vec<&Contrast> =
-        fit.contrasts.iter().filter(|contrast| contrast.factor == test.term).collect();
-    let mut line = format!("{} {verdict} ({})", test.term, p(test));
-    if let Some(clearest) = contrasts.iter().min_by(|left, right| left.p_value.total_cmp(&right.p_value)) {
-        let Contrast { from, to, from_value, to_value, difference, odds_ratio, .. } = clearest;
-        let differing = contrasts.iter().filter(|contrast| contrast.adjusted_p_value < ALPHA).count();
-        line += &match contrasts.len() {
+fn factor(effect: &FactorEffect, units: Units) -> String {
+    let FactorEffect { test, conclusion, pairs, pairs_told_apart, clearest, dissent, .. } = effect;
+    let (name, p) = (&test.term, p(test));
+    let is_overruled = dissent.as_ref().is_some_and(|dissent| dissent.same_question);
+    let mut line = match conclusion {
+        Conclusion::Matters if is_overruled => format!("{name} matters"),
+        Conclusion::Matters => format!("{name} matters ({p})"),
+        Conclusion::ShiftsGrades => format!("{name} shifts the grades ({p}), but not clearly this share"),
+        Conclusion::MayMatter => format!("{name} may matter ({p})"),
+        Conclusion::Unclear => format!("{name} makes no clear difference ({p})"),
+    };
+    if let Some(contrast) = clearest {
+        line += &match pairs {
             1 => ":".to_owned(),
-            pairs => format!(", with {differing} of {pairs} pairs told apart. The clearest:"),
+            _ => format!(", with {pairs_told_apart} of {pairs} pairs told apart. The clearest:"),
         };
-        let (before, after) = (units.level(*from_value), units.level(*to_value));
-        line += &format!(" {from} -> {to} goes from {before} to {after}, {}", units.change(*difference));
-        if let Some(Estimate { value, lower, upper }) = odds_ratio.filter(|_| matters) {
+        line += &format!(" {} -> {} {}", contrast.from, contrast.to, units.change(contrast, !is_overruled));
+        if let Some(Estimate { value, lower, upper }) = contrast.odds_ratio {
             line += &format!(", odds ratio {} ({} to {})", short(value), short(lower), short(upper));
         }
     }
-    format!("{line}.{}", aliases(test))
+    line += ".";
+    if let Some(Dissent { claim, shows_change, same_question }) = dissent {
+        line += &match (shows_change, same_question) {
+            (true, true) => format!(" The bounds of `{claim}` show it; a two-sided 95% test would not."),
+            (false, true) => format!(" The bounds of `{claim}` are more cautious, and do not rule out zero."),
+            (true, false) => {
+                format!(" `{claim}` measures or selects the trials differently, and shows a change.")
+            }
+            (false, false) => {
+                format!(" `{claim}` measures or selects the trials differently, and does not rule out zero.")
+            }
+        };
+    }
+    line + &aliases(test)
 }
 
 /// A positive number to two significant figures, or whole.
@@ -174,7 +220,13 @@ fn best_first(standings: &[Standing], keep: fn(&Standing) -> bool) -> Vec<&Stand
     kept
 }
 
-fn best(standings: &[Standing], units: Units) -> Option<String> {
+fn best(analysis: &Analysis, fit: &Fit, units: Units) -> Option<String> {
+    let standings = &analysis.standings;
+    // A factor can stand out over all configurations together when no two of them do.
+    let is_change_stated = analysis.factors.iter().any(|effect| {
+        let is_claimed = effect.dissent.as_ref().is_some_and(|dissent| dissent.shows_change);
+        effect.measure == fit.measure && (effect.conclusion == Conclusion::Matters || is_claimed)
+    });
     let named = |it: &&Standing| format!("{} at {}", it.configuration, units.level(it.quality.value));
     Some(match &best_first(standings, |standing| standing.could_be_best)[..] {
         _ if standings.len() < 2 => return None,
@@ -182,6 +234,7 @@ fn best(standings: &[Standing], units: Units) -> Option<String> {
             let (lower, upper) = (units.level(only.quality.lower), units.level(only.quality.upper));
             format!("The best is {} ({lower} to {upper}).", named(only))
         }
+        all if all.len() == standings.len() && is_change_stated => return None,
         all if all.len() == standings.len() => "No configuration can be told from the best.".to_owned(),
         some => {
             format!("Any of these could be the best: {}.", brief_list(some.iter().map(named).collect(), "; "))

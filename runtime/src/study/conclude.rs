@@ -64,7 +64,7 @@ impl Assessor {
         if let Some(saved) = &self.saved {
             results.comparisons.insert(0, saved.compare(&results.run));
         }
-        results.effects = analyse(&results.run);
+        results.effects = analyse(&results.run, &self.gate.intervals(&results.claims));
         results
             .warnings
             .extend(self.warnings.into_iter().chain(self.baseline.warning).chain(self.auditor.warnings));

@@ -7,26 +7,31 @@ use super::chart::{Axis, Chart, Row};
 use crate::analysis::ALPHA;
 use crate::report::Summary;
 use crate::report::effects::short;
-use crate::report::saved::{Effects, Placed, Span};
+use crate::report::saved::{Contrasted, Effects, Placed, Span};
 
 pub(super) const MOST_ROWS: usize = 24;
 
 pub(super) fn chart(effects: &Effects) -> Chart {
     let rows = effects.contrasts.iter().take(MOST_ROWS).map(|contrast| Row {
         label: format!("{}: {} → {}", contrast.factor, contrast.from, contrast.to),
-        caption: change(contrast.difference, contrast.interval, effects.shares),
+        caption: change(contrast, effects.shares),
         tone: if contrast.adjusted_p_value < ALPHA { Tone::Plain } else { Tone::Faint },
         estimate: Some(Span::new(contrast.difference, contrast.difference)),
-        interval: Some(contrast.interval),
+        interval: (!contrast.overruled).then_some(contrast.interval),
     });
     Chart { rows: rows.collect(), line: Some(0.0), wanted_above: None, shares: effects.shares }
 }
 
-fn change(value: f64, interval: Span, shares: bool) -> String {
+fn change(contrast: &Contrasted, shares: bool) -> String {
     let (scale, decimals, noun) = if shares { (100.0, 1, " points") } else { (1.0, 2, "") };
-    let (low, high) = interval.ends().into_inner();
-    let [value, low, high] = [value, low, high].map(|figure| format!("{:+.decimals$}", figure * scale + 0.0));
-    format!("{value}{noun} ({low} to {high})")
+    let (low, high) = contrast.interval.ends().into_inner();
+    let [value, low, high] =
+        [contrast.difference, low, high].map(|figure| format!("{:+.decimals$}", figure * scale + 0.0));
+    if contrast.overruled {
+        format!("{value}{noun} (see the claim)")
+    } else {
+        format!("{value}{noun} ({low} to {high})")
+    }
 }
 
 /// One criterion's quality against the cost of a trial, or else against its time.

@@ -34,6 +34,9 @@ pub(in crate::report) struct Contrasted {
     pub difference: f64,
     pub interval: Span,
     pub adjusted_p_value: f64,
+    /// Whether a claim on the same change has bounds that point another way, and are the ones to read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overruled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +62,7 @@ impl Effects {
             difference: contrast.difference.value,
             interval: interval(contrast.difference),
             adjusted_p_value: contrast.adjusted_p_value,
+            overruled: analysis.factors.iter().any(|effect| effect.overruled.contains(contrast)),
         };
         let placed = |standing: &Standing| Placed {
             configuration: standing.configuration.to_string(),

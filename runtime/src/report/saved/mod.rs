@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use audit::{AgreementSummary, AuditSummary, MarkingSummary, ProbeSummary};
 pub(super) use claims::{ClaimSummary, FindingSummary, HoldSummary, Unit, outcome_word};
 pub(super) use comparison::{ComparisonSummary, MoveSummary};
-pub(super) use effects::{Effects, Placed};
+pub(super) use effects::{Contrasted, Effects, Placed};
 pub(super) use tallies::{Distribution, GradeCounts, listed_grades};
 pub(crate) use tallies::{StudySpending, TrialCounts};
 

@@ -156,7 +156,7 @@ impl Ratings {
         let mut order = 2;
         while order < columns.factors.len()
             && frame.cells.count <= MOST_SATURATED
-            && Matrix::new(&frame).is_some_and(|matrix| matrix.width() < frame.cells.count)
+            && Matrix::new(&frame).is_ok_and(|matrix| matrix.width() < frame.cells.count)
             && let Ok(wider) = Formula::parse(&columns.fixed(order + 1))
         {
             (order, frame.terms) = (order + 1, wider.terms);

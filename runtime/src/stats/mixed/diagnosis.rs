@@ -66,6 +66,11 @@ pub enum Diagnosis {
     NotConverged,
     /// The model would take too long to fit.
     TooLarge,
+    /// A factor does not move every cut of an ordinal scale alike: the odds are not proportional.
+    ShapeChanged {
+        /// The factor.
+        factor: String,
+    },
 }
 
 impl fmt::Display for Diagnosis {
@@ -118,6 +123,11 @@ impl fmt::Display for Diagnosis {
             }
             Self::NotConverged => write!(f, "The model did not converge, {INSTEAD}."),
             Self::TooLarge => write!(f, "The model would take too long to fit, {INSTEAD}."),
+            Self::ShapeChanged { factor } => write!(
+                f,
+                "`{factor}` changes the shape of the grades: the odds are not proportional, so each cut has its own \
+                 binary model."
+            ),
         }
     }
 }

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::averages::{Averages, change};
 use super::estimates::{Estimates, Wald, upper_tail};
 use super::frame::Frame;
+use super::link::over_cases;
 use super::matrix::Matrix;
 use super::solve::dense::dot;
 use super::{ALPHA, Contrast, Estimate, Prediction, TermTest};
 
 /// A factor with more levels than this has each compared with the first only.
 const MOST_LEVELS_IN_PAIRS: usize = 50;
+/// Figures closer than this, in standard errors, are the same but for the fit's tolerance.
+const NEGLIGIBLE: f64 = 1e-3;
 
 /// How the measure that people read follows from the estimates.
 pub(super) enum Outcome {
@@ -26,6 +30,8 @@ pub(super) struct Effects<'a> {
     pub matrix: &'a Matrix,
     pub estimates: Estimates,
     pub outcome: Outcome,
+    /// The table's own averages, if they are stated in place of the model's.
+    pub table: Option<&'a Averages>,
 }
 
 /// An average over some cells.
@@ -35,6 +41,8 @@ struct Average {
     measure: f64,
     /// The measure's slope with each coefficient.
     slopes: Vec<f64>,
+    /// The cells of the table that show it, if any do.
+    cells: Option<Vec<usize>>,
 }
 
 fn minus(left: &[f64], right: &[f64]) -> Vec<f64> {
@@ -82,7 +90,11 @@ impl Effects<'_> {
             let side =
                 |level| self.average(&used().map(|(cell, _)| with(cell, factor, level)).collect::<Vec<_>>());
             (matched || !confounded).then_some(())?;
-            self.contrast(factor, [(from, side(from)), (to, side(to))], ALPHA / pairs.len() as f64)
+            let (mut before, mut after) = (side(from), side(to));
+            if !matched {
+                (before.cells, after.cells) = self.evenly_run(factor, from, to).unzip();
+            }
+            self.contrast(factor, [(from, before), (to, after)], ALPHA / pairs.len() as f64)
         };
         let mut contrasts: Vec<Contrast> = pairs.iter().filter_map(contrast).collect();
         let mut order: Vec<&mut Contrast> = contrasts.iter_mut().collect();
@@ -95,24 +107,78 @@ impl Effects<'_> {
         contrasts
     }
 
+    /// The cells at each of two levels, if they meet each level of the other factors equally often.
+    fn evenly_run(&self, factor: usize, from: usize, to: usize) -> Option<(Vec<usize>, Vec<usize>)> {
+        let all = &self.frame.cell_levels;
+        let [before, after] = [from, to]
+            .map(|level| (0..all.len()).filter(|&cell| all[cell][factor] == level).collect::<Vec<_>>());
+        let met = |cells: &[usize], other: usize| {
+            let mut levels: Vec<usize> = cells.iter().map(|&cell| all[cell][other]).collect();
+            levels.sort_unstable();
+            levels
+        };
+        let mut others = (0..self.frame.factors.len()).filter(|&other| other != factor);
+        others.all(|other| met(&before, other) == met(&after, other)).then_some((before, after))
+    }
+
     fn contrast(&self, factor: usize, sides: [(usize, Average); 2], alpha: f64) -> Option<Contrast> {
         let (factor, [(from_level, from), (to_level, to)]) = (&self.frame.factors[factor], sides);
-        let tested = self.estimates.along(&minus(&to.row, &from.row))?;
-        let difference =
-            self.measured(to.measure - from.measure, &minus(&to.slopes, &from.slopes))?.interval(alpha);
+        let (from_value, to_value) = self.values(&from, &to);
+        let (difference, p_value) = self.difference(&from, &to)?;
         let is_share = !matches!(self.outcome, Outcome::Mean);
+        // Odds speak of every cut, and of the typical case. They are not given where this share went another way.
+        let odds = self.estimates.along(&minus(&to.row, &from.row)).filter(|odds| {
+            let agrees = odds.value * difference.value > 0.0 || odds.value.abs() < NEGLIGIBLE * odds.error;
+            agrees && matches!(self.outcome, Outcome::LogOdds)
+        });
         Some(Contrast {
             factor: factor.name.clone(),
             from: factor.levels[from_level].clone(),
             to: factor.levels[to_level].clone(),
-            from_value: from.measure,
-            to_value: to.measure,
-            difference: difference.map(|end| if is_share { end.clamp(-1.0, 1.0) } else { end }),
-            odds_ratio: matches!(self.outcome, Outcome::LogOdds)
-                .then(|| tested.interval(alpha).map(|end| end.exp().min(f64::MAX))),
-            p_value: tested.p_value(),
+            from_value,
+            to_value: if difference.value == 0.0 { from_value } else { to_value },
+            difference: difference
+                .interval(alpha)
+                .map(|end| if is_share { end.clamp(-1.0, 1.0) } else { end }),
+            odds_ratio: odds.map(|odds| odds.interval(alpha).map(|end| end.exp().min(f64::MAX))),
+            p_value,
             adjusted_p_value: 1.0,
         })
+    }
+
+    /// The stated measure of two averages: both from the table, or both from the model.
+    fn values(&self, from: &Average, to: &Average) -> (f64, f64) {
+        match (self.table, &from.cells, &to.cells) {
+            (Some(table), Some(from), Some(to)) => (table.mean(from), table.mean(to)),
+            _ => (from.measure, to.measure),
+        }
+    }
+
+    /// The stated change from one average to another, and its p-value.
+    fn difference(&self, from: &Average, to: &Average) -> Option<(Wald, f64)> {
+        let modelled = self.measured(change(from.measure, to.measure), &minus(&to.slopes, &from.slopes))?;
+        if let (Some(table), Some(from), Some(to)) = (self.table, &from.cells, &to.cells) {
+            let (value, error) = (change(table.mean(from), table.mean(to)), table.error_of_change(from, to));
+            let stated = self.restated(modelled, Wald { value, error, freedom: table.freedom });
+            return Some((stated, stated.p_value()));
+        }
+        let tested = match self.outcome {
+            Outcome::LogOdds => self.estimates.along(&minus(&to.row, &from.row))?,
+            Outcome::Mean | Outcome::Share(_) => modelled,
+        };
+        Some((modelled, tested.p_value()))
+    }
+
+    /// The table's figure, with the greater of the two errors: the model's allows for raters that cross the units,
+    /// and the table's for a model that is wrong. A linear model that gives the very same figure keeps its own.
+    fn restated(&self, modelled: Wald, tabled: Wald) -> Wald {
+        let is_same = !matches!(self.outcome, Outcome::LogOdds)
+            && (modelled.value - tabled.value).abs() < NEGLIGIBLE * modelled.error;
+        if is_same || modelled.error > tabled.error {
+            Wald { value: tabled.value, ..modelled }
+        } else {
+            tabled
+        }
     }
 
     /// Each configuration that occurs, averaged over the levels of `block`.
@@ -128,26 +194,49 @@ impl Effects<'_> {
             }
         };
         let averages: Vec<Average> = cells.iter().map(average).collect();
-        let height = |average: &Average| dot(&average.row, &self.estimates.values);
-        let Some(top) = averages.iter().max_by(|left, right| height(left).total_cmp(&height(right))) else {
+        let levels: Vec<Option<Wald>> = averages.iter().map(|average| self.level(average)).collect();
+        let height = |position: usize| levels[position].map_or(f64::NEG_INFINITY, |level| level.value);
+        let Some(top) = (0..levels.len()).max_by(|&left, &right| height(left).total_cmp(&height(right)))
+        else {
             return Vec::new();
         };
-        let prediction = |(cell, average): (&Vec<usize>, &Average)| {
-            let mut levels = self.frame.labelled(cell);
-            block.map(|block| levels.remove(block));
-            let measured = self.measured(average.measure, &average.slopes)?;
-            let behind = self.estimates.along(&minus(&top.row, &average.row));
+        let prediction = |(position, cell): (usize, &Vec<usize>)| {
+            let level = levels[position]?;
+            let mut labels = self.frame.labelled(cell);
+            if let Some(block) = block {
+                labels.remove(block);
+            }
+            let behind = self.p_value_of_lead(&averages[position], &averages[top]);
             Some(Prediction {
-                levels,
+                levels: labels,
                 estimate: match self.outcome {
-                    Outcome::Mean => measured.interval(ALPHA),
-                    _ => wilson(measured, self.frame.units.count as f64),
+                    Outcome::Mean => level.interval(ALPHA),
+                    _ => wilson(level, self.frame.units.count as f64),
                 },
-                could_be_best: behind
-                    .is_none_or(|behind| behind.p_value() * (cells.len() - 1) as f64 >= ALPHA),
+                could_be_best: behind.is_none_or(|p_value| p_value * (cells.len() - 1) as f64 >= ALPHA),
             })
         };
-        cells.iter().zip(&averages).filter_map(prediction).collect()
+        cells.iter().enumerate().filter_map(prediction).collect()
+    }
+
+    /// An ordinal scale's other cuts can confirm a lead in the stated share, but cannot make one.
+    fn p_value_of_lead(&self, behind: &Average, top: &Average) -> Option<f64> {
+        let (lead, p_value) = self.difference(behind, top)?;
+        let has_other_cuts = !matches!(self.outcome, Outcome::Mean) && self.frame.grades.count > 2;
+        match self.estimates.along(&minus(&top.row, &behind.row)) {
+            Some(shift) if has_other_cuts && shift.value > 0.0 && lead.value > 0.0 => {
+                Some(p_value.min(shift.p_value()))
+            }
+            _ => Some(p_value),
+        }
+    }
+
+    /// The stated measure of an average.
+    fn level(&self, average: &Average) -> Option<Wald> {
+        let modelled = self.measured(average.measure, &average.slopes)?;
+        let (Some(table), Some(cells)) = (self.table, &average.cells) else { return Some(modelled) };
+        let tabled = Wald { value: table.mean(cells), error: table.error(cells), freedom: table.freedom };
+        Some(self.restated(modelled, tabled))
     }
 
     fn measured(&self, value: f64, slopes: &[f64]) -> Option<Wald> {
@@ -157,8 +246,12 @@ impl Effects<'_> {
 
     fn average(&self, cells: &[Vec<usize>]) -> Average {
         let (values, weight) = (&self.estimates.values, 1.0 / cells.len() as f64);
-        let mut average =
-            Average { row: vec![0.0; self.matrix.width()], measure: 0.0, slopes: vec![0.0; values.len()] };
+        let mut average = Average {
+            row: vec![0.0; self.matrix.width()],
+            measure: 0.0,
+            slopes: vec![0.0; values.len()],
+            cells: cells.iter().map(|cell| self.frame.cell_levels.binary_search(cell).ok()).collect(),
+        };
         for row in cells.iter().map(|cell| self.matrix.row(cell)) {
             let (measure, slope) = match &self.outcome {
                 Outcome::Mean => (dot(&row, values), 1.0),
@@ -183,20 +276,6 @@ fn with(cell: &[usize], factor: usize, level: usize) -> Vec<usize> {
     let mut cell = cell.to_vec();
     cell[factor] = level;
     cell
-}
-
-/// The mean chance when the log-odds are normal, and its slopes with their mean and their standard deviation.
-fn over_cases(mean: f64, spread: f64) -> [f64; 3] {
-    // The trapezoid rule converges geometrically once its step resolves the logistic curve.
-    let step = 0.7 / spread.max(1.0);
-    let (reach, mut sums, mut total) = ((6.5 / step) as i32, [0.0; 3], 0.0);
-    for node in (-reach..=reach).map(|node| f64::from(node) * step) {
-        let (weight, chance) = ((-0.5 * node * node).exp(), 1.0 / (1.0 + (-mean - spread * node).exp()));
-        let slope = weight * chance * (1.0 - chance);
-        sums = [sums[0] + weight * chance, sums[1] + slope, sums[2] + slope * node];
-        total += weight;
-    }
-    sums.map(|sum| sum / total)
 }
 
 /// Wilson's interval on the sample size that the standard error implies. At 0 and 1 it implies none.

@@ -7,6 +7,9 @@ use super::Estimate;
 use super::solve::dense;
 use crate::stats::quantile;
 
+/// More sums than this take long to make exactly independent. A term's are nearly so already.
+const MOST_ROTATED: usize = 100;
+
 pub(super) struct Estimates {
     pub values: Vec<f64>,
     pub covariance: Array2<f64>,
@@ -97,7 +100,10 @@ impl Estimates {
             }
             // Fai and Cornelius (1996): match the mean of a sum of independent squared t statistics.
             Freedom::Satterthwaite { .. } => {
-                let independent = dense::eigen(&covariance)?.1.t().dot(&sums);
+                let independent = match sums.nrows() {
+                    ..=MOST_ROTATED => dense::eigen(&covariance)?.1.t().dot(&sums),
+                    _ => sums,
+                };
                 let each = independent.rows().into_iter().map(|sum| Some(self.along(&sum.to_vec())?.freedom));
                 let each: Vec<f64> = each.collect::<Option<_>>()?;
                 let mean: f64 = each.iter().map(|freedom| freedom / (freedom - 2.0)).sum();

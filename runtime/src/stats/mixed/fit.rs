@@ -1,27 +1,18 @@
-//! Fits a formula to a table, and decides how far the model can be trusted.
+//! Fits a formula to a table.
 
 use gradus_core::suggestion;
 use serde::Serialize;
 
-use super::effects::{Effects, Outcome};
-use super::estimates::{Estimates, Wald};
-use super::fitters::{Layout, linear, logit, means};
+use super::fitters::means;
+use super::fitting::Fitting;
 use super::formula::Formula;
 use super::frame::Frame;
 use super::matrix::Matrix;
-use super::partition::Partition;
-use super::solve::minimise::Failure;
-use super::{ALPHA, Basis, Coefficient, Deviation, Diagnosis, Fit, Measure, Method, Ratings};
+use super::{Basis, Diagnosis, Fit, Measure, Method, Ratings};
 use crate::{Error, ErrorKind};
 
 const VERSION: u32 = 1;
 const MOST_NODES: usize = 100;
-/// With fewer units than this, variances are too poorly known for Wald tests.
-const FEW_UNITS: usize = 10;
-/// With fewer than this, even units that all agree could do so by chance more than 5% of the time.
-const FEWEST_UNITS: usize = 6;
-/// With more spread than this, in log-odds, the likelihood's approximations fail.
-const LARGEST_TRUSTED_SPREAD: f64 = 6.0;
 
 /// The kind of grade, which picks the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,7 +38,9 @@ pub struct FitOptions {
     pub(super) cautious: bool,
     /// A factor to adjust for, which is no part of a configuration.
     pub(super) block: Option<String>,
-    most_operations: usize,
+    /// Whether the table's own averages are stated even if the design is not balanced.
+    pub(super) always_tabled: bool,
+    pub(super) most_operations: usize,
 }
 
 impl From<Family> for FitOptions {
@@ -65,6 +58,7 @@ impl FitOptions {
             at_least: None,
             cautious: false,
             block: None,
+            always_tabled: false,
             most_operations: usize::MAX,
         }
     }
@@ -78,6 +72,11 @@ impl FitOptions {
     /// the grade that divides the ratings most evenly is used.
     pub fn at_least(self, grade: impl ToString) -> Self {
         Self { at_least: Some(grade.to_string()), ..self }
+    }
+
+    /// For results that are read beside a table of the grades, and must not contradict it even where it has gaps.
+    pub(crate) fn beside_table(self) -> Self {
+        Self { always_tabled: true, ..self }
     }
 
     /// Gives up on a model that would take about this many operations.
@@ -110,11 +109,11 @@ impl Ratings {
         let (options, parsed) = (options.into(), Formula::parse(formula)?);
         let method = options.method(&parsed)?;
         let frame = Frame::new(self, &parsed, options.family)?;
-        let matrix = Matrix::new(&frame).ok_or_else(|| {
-            self.refuse(
-                "the factors have too many levels; every factor is read as categories, so make one with \
-                 many levels a random term, as in `(1|case)`",
-            )
+        let matrix = Matrix::new(&frame).map_err(|excess| {
+            self.refuse(&format!(
+                "the factors have too many levels: {excess}; every factor is read as categories, so make one \
+                 with many levels a random term, as in `(1|case)`"
+            ))
         })?;
         let cut = self.cut(&parsed, &frame, &options)?;
         let mut fit = Fit {
@@ -138,6 +137,8 @@ impl Ratings {
             tests: Vec::new(),
             contrasts: Vec::new(),
             predictions: Vec::new(),
+            shape_tests: Vec::new(),
+            cuts: Vec::new(),
         };
         if let [grade] = &frame.labels[..] {
             fit.diagnoses.push(Diagnosis::ConstantGrade { grade: grade.clone() });
@@ -180,164 +181,6 @@ impl Ratings {
         let evenest = || cuts.clone().min_by(|left, right| unevenness(left).total_cmp(&unevenness(right)));
         Ok(asked.filter(|cut| cuts.contains(cut)).or_else(evenest).unwrap_or(0))
     }
-}
-
-struct Fitting<'a> {
-    frame: &'a Frame,
-    matrix: &'a Matrix,
-    options: &'a FitOptions,
-    cut: usize,
-    freedom: usize,
-}
-
-impl Fitting<'_> {
-    fn complete(&self, fit: &mut Fit) {
-        let Self { frame, matrix, options, .. } = *self;
-        let mut doubts = Vec::new();
-        if self.freedom + 1 < FEW_UNITS {
-            let few = Diagnosis::TooFewCases { units: frame.units.count };
-            // Satterthwaite's degrees of freedom allow for few units, if the grades are near normal.
-            let is_allowed_for = options.family == Family::Numeric && !options.cautious && self.freedom > 0;
-            if is_allowed_for { fit.diagnoses.push(few) } else { doubts.push(few) }
-        }
-        if repeats_are_near_identical(frame) {
-            doubts.push(Diagnosis::NearIdenticalRepeats);
-        }
-        let mut model = None;
-        if doubts.is_empty() || !options.cautious {
-            match self.model(fit) {
-                Ok(found) => model = Some(found),
-                Err(Diagnosis::ExtremeVariance) if doubts.contains(&Diagnosis::NearIdenticalRepeats) => {}
-                Err(doubt) => doubts.push(doubt),
-            }
-        }
-        let chosen = match model.filter(|_| doubts.is_empty()) {
-            Some(model) => Some((Basis::Model, model)),
-            None => {
-                fit.coefficients.iter_mut().for_each(|it| (it.p_value, it.interval) = (None, None));
-                self.case_means().map(|means| (Basis::CaseMeans, means))
-            }
-        };
-        fit.diagnoses.extend(doubts);
-        let Some((basis, (estimates, outcome))) = chosen else { return };
-        let effects = Effects { frame, matrix, estimates, outcome };
-        let block = frame.factors.iter().position(|factor| Some(&factor.name) == options.block.as_ref());
-        fit.basis = basis;
-        fit.tests = effects.tests();
-        fit.contrasts = (0..frame.factors.len()).flat_map(|factor| effects.contrasts(factor)).collect();
-        fit.predictions = effects.predictions(block);
-    }
-
-    /// Fits the model into `fit`. An error says why it cannot be trusted, whether or not it was fitted.
-    fn model(&self, fit: &mut Fit) -> Result<(Estimates, Outcome), Diagnosis> {
-        let Self { frame, matrix, options, .. } = *self;
-        let failed = |failure| match failure {
-            Failure::RanAway => Diagnosis::ExtremeVariance,
-            Failure::NotConverged => Diagnosis::NotConverged,
-        };
-        let layout = self.affordable_layout().ok_or(Diagnosis::TooLarge)?;
-        if options.family == Family::Numeric {
-            let fitted = linear::fit(frame, matrix, &layout).map_err(failed)?;
-            self.record(fit, &fitted.estimates, fitted.log_likelihood, &fitted.deviations)?;
-            fit.deviations.push(Deviation {
-                group: "Residual".into(),
-                levels: fit.ratings,
-                sd: fitted.residual,
-            });
-            return Ok((fitted.estimates, Outcome::Mean));
-        }
-        let start = logit::start(frame, matrix).ok_or(Diagnosis::Separation)?;
-        let fitted =
-            logit::fit(frame, matrix, &layout, &start, options.nodes.unwrap_or(1)).map_err(failed)?;
-        let freedom = self.freedom.max(1) as f64;
-        let estimates = fitted.estimates(self.cut, freedom);
-        self.record(fit, &estimates, fitted.log_likelihood(), &fitted.deviations)?;
-        if options.family == Family::Ordinal {
-            let named = frame.labels.windows(2).zip(fitted.thresholds());
-            let thresholds = named
-                .map(|(pair, (value, error))| coefficient(pair.join("|"), Wald { value, error, freedom }));
-            fit.coefficients.splice(..1, thresholds);
-        }
-        if fitted.spread() > LARGEST_TRUSTED_SPREAD {
-            return Err(Diagnosis::ExtremeVariance);
-        }
-        Ok((estimates, Outcome::LogOdds))
-    }
-
-    fn affordable_layout(&self) -> Option<Layout> {
-        let Self { frame, matrix, options, .. } = *self;
-        let thresholds = if options.family == Family::Numeric { 0 } else { frame.grades.count };
-        let passes = 15 + thresholds + matrix.width() + frame.groups.len();
-        let nodes = options.nodes.unwrap_or(1).div_ceil(4);
-        // Laying out the ratings costs about as much as a few passes over them.
-        (frame.ratings().saturating_mul(100) <= options.most_operations).then_some(())?;
-        Layout::new(frame)
-            .filter(|it| it.operations().saturating_mul(passes * nodes) <= options.most_operations)
-    }
-
-    fn record(
-        &self,
-        fit: &mut Fit,
-        estimates: &Estimates,
-        log_likelihood: f64,
-        sds: &[f64],
-    ) -> Result<(), Diagnosis> {
-        let coefficients = self.matrix.columns.iter().enumerate().map(|(position, column)| {
-            let alone: Vec<f64> = (0..=position).map(|other| f64::from(other == position)).collect();
-            Some(coefficient(column.name(self.frame), estimates.along(&alone)?))
-        });
-        fit.coefficients = coefficients.collect::<Option<_>>().ok_or(Diagnosis::NotConverged)?;
-        fit.log_likelihood = Some(log_likelihood);
-        for (group, &sd) in self.frame.groups.iter().zip(sds) {
-            fit.deviations.push(Deviation { group: group.name.clone(), levels: group.members.count, sd });
-            fit.diagnoses.extend((sd == 0.0).then(|| Diagnosis::ZeroVariance { group: group.name.clone() }));
-        }
-        Ok(())
-    }
-
-    fn case_means(&self) -> Option<(Estimates, Outcome)> {
-        let frame = self.frame;
-        (self.freedom + 1 >= FEWEST_UNITS).then_some(())?;
-        let of = |scores: &[f64]| means::fit(frame, self.matrix, scores, self.freedom as f64);
-        if self.options.family == Family::Numeric {
-            return Some((of(&frame.values)?, Outcome::Mean));
-        }
-        let counted: Vec<f64> = (0..frame.grades.count).map(|grade| f64::from(grade >= self.cut)).collect();
-        Some((of(&means::mid_ranks(frame))?, Outcome::Share(Box::new(of(&counted)?))))
-    }
-}
-
-fn coefficient(name: String, wald: Wald) -> Coefficient {
-    let interval = wald.interval(ALPHA);
-    Coefficient {
-        name,
-        estimate: wald.value,
-        standard_error: wald.error,
-        df: wald.freedom,
-        p_value: Some(wald.p_value()),
-        interval: Some(crate::stats::Interval { lower: interval.lower, upper: interval.upper }),
-    }
-}
-
-/// Whether most ratings are repeated, and repeats differ under a tenth as often as others of their cell do.
-fn repeats_are_near_identical(frame: &Frame) -> bool {
-    let (repeated, within) = disagreement(&frame.sites, &frame.grades);
-    let (_, expected) = disagreement(&frame.cells, &frame.grades);
-    2.0 * repeated >= frame.ratings() as f64 && repeated * expected >= 5.0 && within < 0.1 * expected
-}
-
-/// How many ratings share their class, and the chance that another of the class has a different grade.
-fn disagreement(classes: &Partition, grades: &Partition) -> (f64, f64) {
-    let (alike, sizes) = (classes.cross(grades), classes.sizes());
-    let (mut shared, mut differing) = (0.0, 0.0);
-    for (rating, count) in alike.examples().into_iter().zip(alike.sizes()) {
-        let size = sizes[classes.codes[rating] as usize];
-        if size > 1.0 {
-            shared += count;
-            differing += count * (size - count) / (size - 1.0);
-        }
-    }
-    (shared, differing / f64::max(shared, 1.0))
 }
 
 #[cfg(test)]

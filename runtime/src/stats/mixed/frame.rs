@@ -12,6 +12,7 @@ const MOST_ORDINAL_GRADES: usize = 101;
 /// Squares of grades, and sums of those, must stay finite.
 const LARGEST_GRADE: f64 = 1e100;
 
+#[derive(Clone)]
 pub(super) struct Frame {
     /// Each rating's grade, from the lowest that occurs.
     pub grades: Partition,
@@ -22,7 +23,7 @@ pub(super) struct Frame {
     pub terms: Vec<Vec<usize>>,
     /// The combinations of the factors' levels that occur.
     pub cells: Partition,
-    /// The level of each factor in each cell.
+    /// The level of each factor in each cell. The cells are in ascending order of these.
     pub cell_levels: Vec<Vec<usize>>,
     /// The random terms that can be estimated.
     pub groups: Vec<Group>,
@@ -34,12 +35,14 @@ pub(super) struct Frame {
     pub diagnoses: Vec<Diagnosis>,
 }
 
+#[derive(Clone)]
 pub(super) struct Factor {
     pub name: String,
     pub levels: Vec<String>,
     pub members: Partition,
 }
 
+#[derive(Clone)]
 pub(super) struct Group {
     pub name: String,
     pub members: Partition,
@@ -119,6 +122,13 @@ impl Frame {
 
     pub fn ratings(&self) -> usize {
         self.grades.codes.len()
+    }
+
+    /// The same ratings, graded only by whether they are at the grade in position `cut` or above it.
+    pub fn split_at(&self, cut: usize) -> Self {
+        let codes = self.grades.codes.iter().map(|&grade| u32::from(grade as usize >= cut)).collect();
+        let labels = vec!["false".to_owned(), "true".to_owned()];
+        Self { grades: Partition { codes, count: 2 }, values: vec![0.0, 1.0], labels, ..self.clone() }
     }
 
     fn add(&mut self, group: Group) {

@@ -1,14 +1,26 @@
 //! The fixed effects' model matrix, in R's treatment coding, with one row for each cell.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array2, ArrayView1};
 
 use super::Diagnosis;
 use super::frame::Frame;
 use super::partition::Partition;
 use super::solve::dense::Span;
 
+/// The covariance of the coefficients is dense, so a fit takes time as the cube of their number.
+const MOST_COEFFICIENTS: usize = 512;
+/// A fraction has many columns that are dropped, and cost little.
 const MOST_COLUMNS: usize = 2048;
 const MOST_ENTRIES: usize = 20_000_000;
+
+/// The limit that a matrix would pass.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Excess {
+    #[error("a model has at most {MOST_COEFFICIENTS} fixed coefficients, about one for each level")]
+    Coefficients,
+    #[error("the fixed coefficients times the combinations of levels can be at most {MOST_ENTRIES}")]
+    Entries,
+}
 
 /// An indicator of one level of each factor of a term.
 pub(super) struct Column {
@@ -43,20 +55,24 @@ pub(super) struct Matrix {
     /// The intercept, then each column that the earlier ones do not span.
     pub columns: Vec<Column>,
     pub values: Array2<f64>,
+    /// For each cell, the columns that are one there. The rest are zero.
+    pub ones: Vec<Vec<usize>>,
     pub dropped: Vec<Column>,
     /// Pairs of a term that lost columns and an earlier term that takes its effect.
     pub aliases: Vec<(usize, usize)>,
 }
 
 impl Matrix {
-    /// `None` if it would be too large.
-    pub fn new(frame: &Frame) -> Option<Self> {
+    pub fn new(frame: &Frame) -> Result<Self, Excess> {
         let cells = &frame.cell_levels;
         let mut all = vec![Column { term: None, levels: Vec::new() }];
         for term in 0..frame.terms.len() {
-            all.extend(columns_of(frame, term)?);
-            if all.len() > MOST_COLUMNS || all.len() * cells.len() > MOST_ENTRIES {
-                return None;
+            all.extend(columns_of(frame, term).ok_or(Excess::Coefficients)?);
+            if all.len() > MOST_COLUMNS || all.len().min(cells.len()) > MOST_COEFFICIENTS {
+                return Err(Excess::Coefficients);
+            }
+            if all.len() * cells.len() > MOST_ENTRIES {
+                return Err(Excess::Entries);
             }
         }
         let mut span = Span::new(cells.len());
@@ -66,7 +82,9 @@ impl Matrix {
         let values =
             Array2::from_shape_fn((cells.len(), columns.len()), |(i, j)| columns[j].value(&cells[i]));
         let aliases = aliases(cells, &columns, &dropped);
-        Some(Self { columns, values, dropped, aliases })
+        let ones_of = |row: ArrayView1<f64>| (0..row.len()).filter(|&column| row[column] != 0.0).collect();
+        let ones = values.rows().into_iter().map(ones_of).collect();
+        Ok(Self { columns, values, ones, dropped, aliases })
     }
 
     pub fn width(&self) -> usize {
@@ -79,14 +97,22 @@ impl Matrix {
 
     /// XᵀWX, for a weight on each cell.
     pub fn gram(&self, weights: Vec<f64>) -> Array2<f64> {
-        self.values.t().dot(&(&self.values * &Array1::from(weights).insert_axis(Axis(1))))
+        let mut gram = Array2::zeros((self.width(), self.width()));
+        for (ones, weight) in self.ones.iter().zip(weights) {
+            for &row in ones {
+                for &column in ones {
+                    gram[(row, column)] += weight;
+                }
+            }
+        }
+        gram
     }
 
     /// The units, less one for each column that is constant within every unit.
     pub fn freedom(&self, frame: &Frame) -> usize {
         let Partition { codes: units, count } = &frame.units;
         let (examples, cells) = (frame.units.examples(), &frame.cells.codes);
-        let is_between = |column: &ndarray::ArrayView1<f64>| {
+        let is_between = |column: &ArrayView1<f64>| {
             let value = |rating: usize| column[cells[rating] as usize];
             (0..units.len()).all(|rating| value(rating) == value(examples[units[rating] as usize]))
         };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Diagnosis, Family};
+use super::{ALPHA, Diagnosis, Family};
 use crate::stats::Interval;
 
 /// A fitted model, and what follows from it. Read [`diagnoses`](Self::diagnoses) first.
@@ -41,9 +41,22 @@ pub struct Fit {
     pub contrasts: Vec<Contrast>,
     /// Each combination of levels that occurs.
     pub predictions: Vec<Prediction>,
+    /// For ordinal grades, a test of proportional odds for each factor that can have one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shape_tests: Vec<TermTest>,
+    /// If the odds are not proportional, a binary fit for each cut of the scale, from the lowest. The contrasts and
+    /// predictions above are then those of the measure's cut.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cuts: Vec<Fit>,
 }
 
 impl Fit {
+    /// The test of proportional odds for this factor, if it found that they are not.
+    pub(crate) fn shape_change(&self, factor: &str) -> Option<&TermTest> {
+        let tests = &self.shape_tests;
+        tests.iter().find(|test| test.term == factor && test.p_value * (tests.len() as f64) < ALPHA)
+    }
+
     /// The coefficient with this name, such as `promptNew` or `1|2`.
     pub fn coefficient(&self, name: &str) -> Option<&Coefficient> {
         self.coefficients.iter().find(|coefficient| coefficient.name == name)
@@ -147,7 +160,7 @@ pub struct Deviation {
     pub sd: f64,
 }
 
-/// A type II Wald test of whether a factor or an interaction has any effect.
+/// An F test: of whether a factor or an interaction has any effect (Wald's, type II), or of proportional odds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct TermTest {
@@ -167,6 +180,7 @@ pub struct TermTest {
 
 /// The effect of changing a factor from one level to another, averaged over the other factors.
 ///
+/// In a study, and in any balanced table, the values are the plain averages of the grades.
 /// The intervals of one factor's contrasts hold together, by Bonferroni's method.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -183,7 +197,8 @@ pub struct Contrast {
     pub to_value: f64,
     /// The change in the measure.
     pub difference: Estimate,
-    /// What the odds of a higher grade on the same case are multiplied by. Only a logit model gives one.
+    /// What the odds of a higher grade on the same case are multiplied by. Only a logit model gives one, and only
+    /// if the measure went the same way.
     pub odds_ratio: Option<Estimate>,
     /// For this pair alone.
     pub p_value: f64,

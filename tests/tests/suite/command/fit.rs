@@ -125,3 +125,23 @@ fn a_marker_for_gaps_hides_no_ambiguous_number_and_pooled_criteria_are_pointed_o
     project.write("t.csv", format!("case;system;criterion;score\n{rows}0;0;c0;-\n0;1;c0;1.234\n"));
     super::gradus(project.root(), line).says(2, &["line 43", "could be a decimal or 1234"]);
 }
+
+#[test]
+fn a_change_of_shape_gives_each_cut_its_own_shares() {
+    let project = Project::default();
+    let mut rows = "case,system,grade\n".to_owned();
+    for (system, counts) in [("old", [14, 99, 183]), ("new", [3, 208, 86])] {
+        let grades = (1..).zip(counts).flat_map(|(grade, count)| std::iter::repeat_n(grade, count));
+        for (place, grade) in grades.enumerate() {
+            let case = if system == "old" { place } else { place * 31 % 297 };
+            rows += &format!("{case},{system},{grade}\n");
+        }
+    }
+    project.write("t.csv", rows);
+    let line = "fit t.csv 'grade ~ system + (1|case)' --scale ordinal --order system=old,new --at-least 2";
+    let fit = answer(project.root(), line);
+    assert_near(&fit["contrasts"][0]["difference"]["value"], 294.0 / 297.0 - 282.0 / 296.0, 0.005);
+    assert_near(&fit["cuts"][1]["contrasts"][0]["difference"]["value"], 86.0 / 297.0 - 183.0 / 296.0, 0.005);
+    gradus(project.root(), line)
+        .says(0, &["`system` changes the shape", "share at 3 or better, from its own model"]);
+}

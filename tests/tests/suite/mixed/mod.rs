@@ -4,6 +4,7 @@ mod defaults;
 mod diagnoses;
 mod mistakes;
 mod reference;
+mod shapes;
 
 use fastrand::Rng;
 use gradus::analysis::{Family, Fit, Ratings};

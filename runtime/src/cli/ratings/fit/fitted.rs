@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::analysis::{Basis, Diagnosis, Estimate, Family, Fit, Measure, Method};
+use crate::analysis::{Basis, Diagnosis, Estimate, Family, Fit, Measure, Method, TermTest};
 use crate::cli::output::{Answer, write_notes};
 use crate::cli::ratings::figure::{decimal, span};
 use crate::report::text::{counted, safe, table};
@@ -30,30 +30,25 @@ impl fmt::Display for Fitted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { fit, notes } = self;
         heading(f, fit)?;
-        let measure = match &fit.measure {
-            Measure::Mean => "mean grade".to_owned(),
-            Measure::ShareTrue => "share that pass".to_owned(),
-            Measure::ShareAtLeast(grade) => format!("share at {} or better", safe(grade)),
+        let tests = |tests: &[TermTest]| -> Vec<[String; 4]> {
+            let row = |it: &TermTest| {
+                let freedom = format!("{}, {:.1}", it.numerator_df, it.denominator_df);
+                [safe(&it.term), decimal(it.f), freedom, p(it.p_value)]
+            };
+            tests.iter().map(row).collect()
         };
-        let bounds = |it: Estimate| span(Some([it.lower, it.upper]));
-        let tests = fit.tests.iter().map(|it| {
-            let freedom = format!("{}, {:.1}", it.numerator_df, it.denominator_df);
-            [safe(&it.term), decimal(it.f), freedom, p(it.p_value)]
-        });
-        section(f, ["test", "F", "df", "p"], tests)?;
-        let predictions = fit.predictions.iter().map(|it| {
-            let levels: Vec<String> =
-                it.levels.iter().map(|(factor, level)| format!("{factor}={level}")).collect();
-            let name = if levels.is_empty() { "all".to_owned() } else { safe(&levels.join(", ")) };
-            let best = if it.could_be_best { "yes" } else { "no" };
-            [name, decimal(it.estimate.value), bounds(it.estimate), best.to_owned()]
-        });
-        section(f, [&measure, "estimate", "95% interval", "could be best"], predictions)?;
-        let contrasts = fit.contrasts.iter().map(|it| {
-            let name = safe(&format!("{}: {} -> {}", it.factor, it.from, it.to));
-            [name, decimal(it.difference.value), bounds(it.difference), p(it.adjusted_p_value)]
-        });
-        section(f, ["contrast", "difference", "joint 95% interval", "adjusted p"], contrasts)?;
+        section(f, ["test of proportional odds", "F", "df", "p"], tests(&fit.shape_tests).into_iter())?;
+        for own in if fit.cuts.is_empty() { std::slice::from_ref(fit) } else { &fit.cuts } {
+            if !fit.cuts.is_empty() {
+                writeln!(f, "\nThe {}, from its own model", measure(own))?;
+                caveats(f, own)?;
+            }
+            section(f, ["test", "F", "df", "p"], tests(&own.tests).into_iter())?;
+            comparisons(f, own)?;
+        }
+        if !fit.cuts.is_empty() && !fit.coefficients.is_empty() {
+            writeln!(f, "\nThe cumulative logit model, which averages over the cuts")?;
+        }
         let coefficients = fit.coefficients.iter().map(|it| {
             [
                 safe(&it.name),
@@ -68,6 +63,31 @@ impl fmt::Display for Fitted {
         section(f, ["random term", "levels", "std. deviation"], deviations)?;
         write_notes(f, notes)
     }
+}
+
+fn measure(fit: &Fit) -> String {
+    match &fit.measure {
+        Measure::Mean => "mean grade".to_owned(),
+        Measure::ShareTrue => "share that pass".to_owned(),
+        Measure::ShareAtLeast(grade) => format!("share at {} or better", safe(grade)),
+    }
+}
+
+fn comparisons(f: &mut fmt::Formatter<'_>, fit: &Fit) -> fmt::Result {
+    let bounds = |it: Estimate| span(Some([it.lower, it.upper]));
+    let predictions = fit.predictions.iter().map(|it| {
+        let levels: Vec<String> =
+            it.levels.iter().map(|(factor, level)| format!("{factor}={level}")).collect();
+        let name = if levels.is_empty() { "all".to_owned() } else { safe(&levels.join(", ")) };
+        let best = if it.could_be_best { "yes" } else { "no" };
+        [name, decimal(it.estimate.value), bounds(it.estimate), best.to_owned()]
+    });
+    section(f, [&measure(fit), "estimate", "95% interval", "could be best"], predictions)?;
+    let contrasts = fit.contrasts.iter().map(|it| {
+        let name = safe(&format!("{}: {} -> {}", it.factor, it.from, it.to));
+        [name, decimal(it.difference.value), bounds(it.difference), p(it.adjusted_p_value)]
+    });
+    section(f, ["contrast", "difference", "joint 95% interval", "adjusted p"], contrasts)
 }
 
 fn heading(f: &mut fmt::Formatter<'_>, fit: &Fit) -> fmt::Result {
@@ -93,6 +113,10 @@ fn heading(f: &mut fmt::Formatter<'_>, fit: &Fit) -> fmt::Result {
     if let Some(likelihood) = fit.log_likelihood {
         writeln!(f, "  a {model} model by {method}, with log-likelihood {likelihood:.2}")?;
     }
+    caveats(f, fit)
+}
+
+fn caveats(f: &mut fmt::Formatter<'_>, fit: &Fit) -> fmt::Result {
     match fit.basis {
         Basis::Model => {}
         Basis::CaseMeans => {

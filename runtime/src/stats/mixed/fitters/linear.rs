@@ -46,9 +46,6 @@ impl<'a> Likelihood<'a> {
         let (mut links, mut totals) = (vec![0.0; layout.pattern.entries()], Array2::zeros((width + 1, size)));
         let (mut sums, mut square) = (Array1::zeros(frame.cells.count), 0.0);
         let pairs = terms * (terms + 1) / 2;
-        let columns_of =
-            |row: ndarray::ArrayView1<f64>| (0..width).filter(|&column| row[column] != 0.0).collect();
-        let columns: Vec<Vec<usize>> = matrix.values.rows().into_iter().map(columns_of).collect();
         for (position, row) in layout.rows.iter().enumerate() {
             let grade = grades[row.grade];
             sums[row.cell] += row.copies * row.weight * grade;
@@ -57,7 +54,7 @@ impl<'a> Likelihood<'a> {
                 .iter()
                 .for_each(|&slot| links[slot as usize] += row.weight);
             for &effect in &layout.effects[position * terms..][..terms] {
-                columns[row.cell].iter().for_each(|&column| totals[(column, effect)] += row.weight);
+                matrix.ones[row.cell].iter().for_each(|&column| totals[(column, effect)] += row.weight);
                 totals[(width, effect)] += row.weight * grade;
             }
         }

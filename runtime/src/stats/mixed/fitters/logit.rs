@@ -2,7 +2,7 @@
 //!
 //! The parameters are the thresholds, the coefficients but for the intercept, and the standard deviations.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1};
 
 use super::mode::{Mode, Parameters};
 use super::quadrature::Rule;
@@ -22,33 +22,35 @@ const FLATTENING: f64 = 0.346;
 struct Likelihood<'a> {
     mode: Mode<'a>,
     rule: Option<Rule>,
-    matrix: ArrayView2<'a, f64>,
+    matrix: &'a Matrix,
     /// How many ratings have each grade.
     counts: Vec<f64>,
 }
 
 impl<'a> Likelihood<'a> {
     fn new(frame: &Frame, matrix: &'a Matrix, layout: &'a Layout, rule: Option<Rule>) -> Self {
-        Self {
-            mode: Mode::new(layout),
-            rule,
-            matrix: matrix.values.view().split_at(Axis(1), 1).1,
-            counts: frame.grades.sizes(),
-        }
+        Self { mode: Mode::new(layout), rule, matrix, counts: frame.grades.sizes() }
     }
 
     fn unpack(&self, packed: &[f64], end: f64) -> Parameters {
         let (thresholds, rest) = packed.split_at(self.counts.len() - 1);
-        let (coefficients, deviations) = rest.split_at(self.matrix.ncols());
+        let (coefficients, deviations) = rest.split_at(self.matrix.width() - 1);
+        // The thresholds take the place of the first column, which is the intercept.
+        let predictor = |ones: &Vec<usize>| ones[1..].iter().map(|column| coefficients[column - 1]).sum();
         Parameters {
             thresholds: [&[-end], thresholds, &[end]].concat(),
-            cells: self.matrix.dot(&ArrayView1::from(coefficients)).to_vec(),
+            cells: self.matrix.ones.iter().map(predictor).collect(),
             deviations: deviations.to_vec(),
         }
     }
 
     fn pack(&self, slopes: &Parameters) -> Vec<f64> {
-        let coefficients = self.matrix.t().dot(&ArrayView1::from(&slopes.cells)).to_vec();
+        let mut coefficients = vec![0.0; self.matrix.width() - 1];
+        for (ones, slope) in self.matrix.ones.iter().zip(&slopes.cells) {
+            for column in &ones[1..] {
+                coefficients[column - 1] += slope;
+            }
+        }
         [&slopes.thresholds[1..self.counts.len()], &coefficients, &slopes.deviations].concat()
     }
 

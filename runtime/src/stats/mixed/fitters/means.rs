@@ -2,6 +2,7 @@
 
 use ndarray::{Array1, Array2};
 
+use crate::stats::mixed::averages;
 use crate::stats::mixed::estimates::{Estimates, Freedom};
 use crate::stats::mixed::frame::Frame;
 use crate::stats::mixed::matrix::Matrix;
@@ -40,8 +41,7 @@ pub fn fit(frame: &Frame, matrix: &Matrix, scores: &[f64], freedom: f64) -> Opti
         influence.row_mut(unit).scaled_add(mean - fitted[cell], &matrix.values.row(cell));
     }
     // One more unit in each cell, one step of the scale away, keeps units that all agree from giving certainty.
-    let steps = scores.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step > 0.0);
-    let step = steps.reduce(f64::min)?.max((scores.last()? - scores.first()?) / 100.0);
+    let step = averages::step(scores)?;
     let meat = influence.t().dot(&influence) * (frame.units.count as f64 / freedom)
         + matrix.gram(vec![step * step; frame.cells.count]);
     Some(Estimates {
