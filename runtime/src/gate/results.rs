@@ -36,6 +36,8 @@ pub struct Results {
     pub report: Option<PathBuf>,
     /// Every trial.
     pub run: Run,
+    /// The terminal's report as it was made for publishing, so that the test harness need not make it again.
+    pub(crate) published_text: Option<String>,
 }
 
 impl Results {

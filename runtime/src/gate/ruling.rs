@@ -83,6 +83,7 @@ impl Ruling<'_> {
             warnings,
             confidence: gate.confidence,
             report: None,
+            published_text: None,
             run,
         }
     }

@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Format, Summary, export};
+use super::{Format, Summary, export, terminal};
 use crate::error::{Error, ErrorKind};
 use crate::files;
 use crate::gate::Results;
@@ -19,7 +19,9 @@ pub(crate) fn publish(
     saved_run: &Path,
     step_summary: Option<&Path>,
 ) -> Result<(), Error> {
-    let (mut summary, run) = (Summary::of(results), &results.run);
+    let (mut summary, run) = (Summary::without_text(results), &results.run);
+    let report = terminal::Report::of(&summary, run);
+    summary.text = report.text(None);
     for comparison in summary.comparisons.iter_mut().filter(|comparison| comparison.lacks_baseline_texts()) {
         if let Some(accepted) = accepted_run(saved_run) {
             comparison.add_baseline_texts(&accepted);
@@ -31,7 +33,10 @@ pub(crate) fn publish(
     files::replace_derived(&page, |out| export(Format::Html, &summary, run, out))
         .map_err(unwritten(&page))?;
     results.report = Some(page);
-    saved.and(appended.unwrap_or(Ok(())))
+    saved?;
+    appended.transpose()?;
+    results.published_text = Some(report.text(results.report.as_deref()));
+    Ok(())
 }
 
 /// Without this, a job's summary would list only the studies that ran.

@@ -23,8 +23,8 @@ pub fn test<C: Send + Sync + 'static, O: Output>(
     // Built inside the runtime, since the user's expressions may need one.
     let conducted = block_on(async { study().conduct(settings?, &attempt).await });
     match conducted.flatten().inspect_err(|error| attempt.fail(error)) {
-        Ok(results) => {
-            print(&format!("\n{results}"));
+        Ok(mut results) => {
+            print(&format!("\n{}", results.published_text.take().unwrap_or_else(|| results.to_string())));
             // A shard has done its part, and the merge passes or fails the study.
             if results.outcome != Outcome::Shard {
                 results.assert_passed();
