@@ -6,6 +6,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::printable::for_log;
+
 /// A fault that stops the work. Its message names the place, the cause and the fix.
 ///
 /// A judgment that gave no grade is not one of these: it is `Unscored`, and the run goes on.
@@ -91,14 +93,14 @@ impl Eq for Error {}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&for_log(&self.message))
     }
 }
 
 // `main` and `unwrap` show errors through `Debug`, and the message is written to be read.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        fmt::Display::fmt(self, f)
     }
 }
 

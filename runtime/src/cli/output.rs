@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::error::{Error, ErrorKind};
-use crate::printable::{is_unsafe, printable, safe};
+use crate::printable::{defused, for_log, is_unsafe, json_escape, safe};
 
 /// The version of every JSON shape in `docs/command.md`.
 const VERSION: u32 = 1;
@@ -56,7 +56,7 @@ impl Output {
         let text = if self.json {
             escaped(&answer.json().map_err(|cause| unwritten(cause.into()))?)
         } else {
-            printable(&answer.to_string())
+            for_log(&answer.to_string())
         };
         to_stdout(|out| writeln!(out, "{}", text.trim_end()))?;
         Ok(answer.exit())
@@ -69,7 +69,7 @@ impl Output {
     pub fn refusal(self, kind: &str, message: &str) -> Exit {
         let message = message.trim_end();
         let label = if has_colour() { "\x1b[1;31merror:\x1b[0m" } else { "error:" };
-        _ = writeln!(io::stderr(), "{label} {}", printable(message));
+        _ = writeln!(io::stderr(), "{label} {}", for_log(message));
         let fault = serde_json::json!({ "error": { "kind": kind, "message": message } });
         if let (true, Ok(json)) = (self.json, versioned(&fault)) {
             _ = to_stdout(|out| writeln!(out, "{}", escaped(&json)));
@@ -114,17 +114,17 @@ fn kind(kind: ErrorKind) -> &'static str {
     }
 }
 
-/// The same JSON value, with escapes for the controls that JSON allows in a string.
+/// The same JSON value, with escapes for the controls that JSON allows in a string, and for commands to a CI runner.
 fn escaped(json: &str) -> String {
     let mut text = String::with_capacity(json.len());
     for character in json.chars() {
         if is_unsafe(character) {
-            text += &format!("\\u{:04x}", u32::from(character));
+            text += &json_escape(character);
         } else {
             text.push(character);
         }
     }
-    text
+    defused(&text, json_escape)
 }
 
 pub(super) fn write_notes(f: &mut fmt::Formatter<'_>, notes: &[String]) -> fmt::Result {

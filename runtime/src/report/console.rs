@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use super::text::safe;
+use crate::printable::{for_log, safe};
 use crate::run::Progress;
 
 /// Studies run as parallel tests, and share the one terminal.
@@ -34,7 +34,7 @@ impl Console {
     }
 
     pub fn warn(&self, warning: &str) {
-        print(&format!("warning: {}: {}", self.study, safe(warning)));
+        print(&for_log(&format!("warning: {}: {}", self.study, safe(warning))));
     }
 
     pub fn progress(&mut self, progress: Progress) {

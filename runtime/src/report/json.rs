@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use crate::printable::is_unsafe;
+use crate::printable::{defused, is_unsafe, json_escape};
 
 /// Writes the value and a line break.
 pub(super) fn write_line(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
@@ -17,6 +17,8 @@ struct Escaper;
 
 impl Formatter for Escaper {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        // No line of JSON starts inside a string, so only a command with a `#` could be obeyed.
+        let text = if text.contains('#') { &defused(text, json_escape) } else { text };
         // These scans are fast even in an unoptimised build, where a loop over the text is not.
         if text.is_ascii() && !text.contains('<') && !text.contains('\x7f') {
             return out.write_all(text.as_bytes());

@@ -14,6 +14,7 @@ use super::{FailureKind, SystemFailure, early_exit};
 use crate::agent::{AgentError, Unanswered};
 use crate::error::{Error, ErrorKind, panic_message};
 use crate::model::{holds_credential, mask};
+use crate::printable::{defused, spaced};
 
 /// Whatever a system fails with. `?` converts any error, and a string, into it.
 pub type SystemError = Box<dyn std::error::Error + Send + Sync>;
@@ -45,17 +46,19 @@ fn runtime() -> Result<&'static Runtime, Error> {
     })
 }
 
-/// A panic's message is printed before anything can catch it, so one that holds a credential is printed here.
+/// A panic's message is printed before anything can catch it, so one that holds a credential or a command to a CI
+/// runner is printed here.
 fn mask_panics() {
     static HOOKED: Once = Once::new();
     HOOKED.call_once(|| {
         let previous = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             let message = panic.payload_as_str().unwrap_or_default();
-            if mask(message) == message {
+            let shown = |text: &str| defused(&mask(text), spaced);
+            if shown(message) == message {
                 previous(panic);
             } else {
-                _ = writeln!(io::stderr(), "{}", mask(&panic.to_string()));
+                _ = writeln!(io::stderr(), "{}", shown(&panic.to_string()));
             }
         }));
     });

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -12,6 +13,7 @@ use super::find::Which;
 use crate::cli::output::{Answer, Exit, Output, to_stdout};
 use crate::error::{Error, ErrorKind};
 use crate::files;
+use crate::printable::for_log;
 use crate::report::{Format, Summary, export};
 use crate::run::Run;
 
@@ -56,8 +58,35 @@ impl Command {
             write_file(file, format, &summary, &run)?;
             return output.answer(&ExportFile { path: file.display().to_string() });
         }
-        to_stdout(|out| export(format, &summary, &run, out))?;
+        to_stdout(|out| match format {
+            // Standard output may be a CI log. Every other format has escapes, and is safe there as it is.
+            Format::Csv => export(format, &summary, &run, &mut LogWriter { out, line: Vec::new() }),
+            _ => export(format, &summary, &run, out),
+        })?;
         Ok(Exit::Fine)
+    }
+}
+
+/// Passes on whole lines, each as [`for_log`] makes it.
+struct LogWriter<'a> {
+    out: &'a mut dyn Write,
+    line: Vec<u8>,
+}
+
+impl Write for LogWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            self.line.extend(piece);
+            if piece.ends_with(b"\n") {
+                self.out.write_all(for_log(&String::from_utf8_lossy(&self.line)).as_bytes())?;
+                self.line.clear();
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use askama::Template;
 
 use crate::gate::{ClaimOutcome, Outcome};
+use crate::printable::for_log;
 use crate::report::Summary;
-use crate::report::page::markup;
 use crate::report::saved::{ClaimSummary, outcome_word};
 use crate::report::text::{counted, safe, timestamp};
 
@@ -48,7 +48,7 @@ pub(super) fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     let count = |result| tests.iter().filter(|test| test.result == result).count();
     let (failures, skipped) = (count(TestResult::Failed), count(TestResult::Skipped));
     let suite = Suite { summary, started: timestamp(summary.started), failures, skipped, tests };
-    writeln!(out, "{}", markup(&suite)?)
+    writeln!(out, "{}", for_log(&suite.render().map_err(io::Error::other)?))
 }
 
 /// Whether the run covers the study, with today's system and a judge that can be relied on.

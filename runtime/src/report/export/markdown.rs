@@ -1,6 +1,6 @@
 //! A summary for a pull request. Any text that could be markup stands in a code span, where nothing is a link or a mention.
 
-use crate::printable::{printable, safe};
+use crate::printable::{for_log, safe};
 use crate::report::Summary;
 use crate::report::saved::outcome_word;
 use crate::report::trial::TrialView;
@@ -44,8 +44,8 @@ pub(super) fn text(summary: &Summary, run: &Run) -> String {
         let warnings = summary.warnings.iter().map(|warning| inert(warning));
         head += &format!("\n**Warnings**\n\n{}", list("", warnings, summary.warnings.len()));
     }
-    let head = fitted(&head, MOST_BYTES / 2);
-    let report = fitted(&printable(&summary.text), MOST_BYTES - head.len());
+    let head = fitted(&for_log(&head), MOST_BYTES / 2);
+    let report = fitted(&for_log(&summary.text), MOST_BYTES - head.len());
     let fence = "`".repeat(longest_ticks(&report).max(2) + 1);
     format!(
         "{head}\n<details><summary>The whole report</summary>\n\n{fence}text\n{report}{fence}\n\n</details>\n\n"

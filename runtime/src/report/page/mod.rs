@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use crate::printable::printable;
+use crate::printable::{defused, for_log, printable};
 
 pub(super) struct Page<'a> {
     pub title: &'a str,
@@ -27,10 +27,12 @@ struct Frame<'a> {
 impl Page<'_> {
     /// `data` is what the script reads: lines from [`json::write_line`](super::json::write_line).
     pub fn write(&self, body: &impl Template, data: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        let body = markup(body)?;
+        // A template escapes markup, but leaves control characters and what a CI log would obey.
+        let body = printable(&body.render().map_err(io::Error::other)?);
+        let body = defused(&body, |mark| format!("&#{};", u32::from(mark)));
         let hash = blake3::Hasher::new().update(body.as_bytes()).update(data).finalize().to_hex();
         let frame = Frame {
-            title: printable(self.title),
+            title: for_log(self.title),
             nonce: &hash[..32],
             styles: [include_str!("page.css"), self.style],
             scripts: [include_str!("page.js"), self.script],
@@ -39,9 +41,4 @@ impl Page<'_> {
         };
         frame.write_into(out)
     }
-}
-
-/// HTML or XML. The template escapes what could be markup, and leaves control characters to this.
-pub(super) fn markup(template: &impl Template) -> io::Result<String> {
-    Ok(printable(&template.render().map_err(askama::Error::into_io_error)?))
 }

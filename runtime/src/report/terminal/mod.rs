@@ -7,10 +7,11 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use super::saved::{ClaimSummary, ComparisonSummary, Distribution, HoldSummary, TrialCounts, outcome_word};
-use super::text::{printable, safe, table};
+use super::text::{safe, table};
 use super::{Summary, advice, facts, headline};
 use crate::gate::{ClaimOutcome, Results};
 use crate::model::Role;
+use crate::printable::for_log;
 use crate::run::Run;
 
 const HOLDS_IN_A_FAILURE: usize = 3;
@@ -33,7 +34,7 @@ impl Report {
     /// A text that is saved leaves out the path of the page, which means nothing on another machine.
     pub fn text(&self, page: Option<&Path>) -> String {
         let page = page.map(|page| format!("\nReport: {}\n", page.display())).unwrap_or_default();
-        printable(&format!("{}{page}\n{}\n", self.body, self.sentence))
+        for_log(&format!("{}{page}\n{}\n", self.body, self.sentence))
     }
 }
 
@@ -160,5 +161,5 @@ pub(super) fn failure(results: &Results) -> String {
     }
     lines.push(format!("  trials: {}", TrialCounts::of(results)));
     lines.extend(advice::steps(results));
-    printable(&lines.join("\n"))
+    for_log(&lines.join("\n"))
 }

@@ -5,6 +5,7 @@ mod doctor;
 mod files;
 mod fit;
 mod init;
+mod logs;
 mod manners;
 mod rank;
 mod saved;
