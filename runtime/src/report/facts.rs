@@ -61,6 +61,7 @@ pub(super) fn calls(sources: &Sources) -> String {
         (sources.called, "live"),
         (sources.local, "answered by a script or a closure"),
         (sources.failed, "failed"),
+        (sources.abandoned, "abandoned"),
     ];
     let parts: Vec<String> =
         parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();

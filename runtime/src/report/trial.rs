@@ -10,6 +10,10 @@ use crate::judge::Judgment;
 use crate::rubric::{Cause, Criterion, Grade, Graded, Grader, Unscored};
 use crate::run::{Case, Run, SystemFailure, TrialRecord};
 
+/// Why a trial is unknown.
+pub(crate) const OUTAGE: &str =
+    "a call of the system's failed or was abandoned, so this does not show what it does";
+
 pub(crate) struct TrialView<'a> {
     run: &'a Run,
     pub record: Cow<'a, TrialRecord>,
@@ -37,7 +41,16 @@ pub(crate) struct GradeView<'a> {
 impl<'a> TrialView<'a> {
     /// It may be read from the disk.
     pub fn at(run: &'a Run, position: usize) -> Self {
-        Self { run, record: run.record(position) }
+        let mut record = run.record(position);
+        if record.outage {
+            record.to_mut().judgments.iter_mut().flatten().for_each(withdraw_grades);
+        }
+        Self { run, record }
+    }
+
+    /// Whether it met an outage, and so neither passed nor failed.
+    pub fn is_unknown(&self) -> bool {
+        self.record.outage
     }
 
     pub fn case(&self) -> &'a Case {
@@ -61,7 +74,7 @@ impl<'a> TrialView<'a> {
     }
 
     pub fn passed(&self) -> Option<bool> {
-        self.run.passed(&self.record)
+        if self.is_unknown() { None } else { self.run.passed(&self.record) }
     }
 
     pub fn failure(&self) -> Option<&SystemFailure> {
@@ -91,6 +104,16 @@ impl<'a> TrialView<'a> {
     pub fn answer(&self, separator: &str) -> String {
         let texts: Vec<&str> = self.run.graded_texts(&self.record).collect();
         if texts.is_empty() { self.output().unwrap_or_default() } else { texts.join(separator) }
+    }
+}
+
+/// The first release graded a trial that met an outage, and its runs hold those grades.
+fn withdraw_grades(judgment: &mut Judgment) {
+    for grade in judgment.grades.iter_mut().filter(|grade| grade.is_ok()) {
+        *grade = Err(Unscored::new(Cause::Outage, OUTAGE, ""));
+    }
+    for (_, own) in judgment.panel.iter_mut().flat_map(|votes| &mut votes.members) {
+        withdraw_grades(own);
     }
 }
 

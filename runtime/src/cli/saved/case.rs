@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::cli::output::Answer;
 use crate::error::{Error, ErrorKind};
 use crate::printable::safe;
-use crate::report::trial::{GradeView, TrialView};
+use crate::report::trial::{GradeView, OUTAGE, TrialView};
 use crate::rubric::Value;
 use crate::run::{Run, SystemFailure};
 
@@ -37,6 +37,7 @@ struct TrialJson<'a> {
     levels: BTreeMap<&'a str, &'a str>,
     repeat: u32,
     passed: Option<bool>,
+    outage: bool,
     output: Option<&'a RawValue>,
     failure: Option<&'a SystemFailure>,
     inputs: Vec<NamedInput<'a>>,
@@ -80,6 +81,7 @@ impl Serialize for CaseTrials<'_> {
                 levels: trial.levels(),
                 repeat: trial.repeat(),
                 passed: trial.passed(),
+                outage: trial.is_unknown(),
                 output: trial.output_json(),
                 failure: trial.failure(),
                 inputs: inputs(self.run, &trial),
@@ -120,6 +122,7 @@ fn write_trial(f: &mut fmt::Formatter<'_>, run: &Run, trial: &TrialView<'_>) -> 
     let result = match trial.passed() {
         Some(true) => "passed",
         Some(false) => "failed",
+        None if trial.is_unknown() => &format!("unknown, since {OUTAGE}"),
         None => "unscored",
     };
     writeln!(f, "\n{}: {result}", safe(&trial.label()))?;

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::report::text::printable;
-use crate::rubric::{Criterion, Grade, Grader, Scale};
+use crate::report::trial::TrialView;
+use crate::rubric::{Cause, Criterion, Grade, Grader, Scale, Unscored};
 use crate::run::{Run, Score};
 use crate::table::{CsvWriter, guarded};
 
@@ -24,7 +25,11 @@ pub(super) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
     let header = BEFORE_FACTORS.map(unclaimed).into_iter().chain(factors).chain(AFTER_FACTORS.map(unclaimed));
     let mut writer = CsvWriter::new(out, ',')?;
     writer.row(header.map(|name| inert(&name)))?;
-    for trial in run.records() {
+    for position in 0..run.trial_count() {
+        let trial = TrialView::at(run, position).record;
+        // The failure may be the outage's doing, so it takes no grade.
+        let outage = trial.judgments.as_ref().err().filter(|_| trial.outage);
+        let outage = outage.map(|failure| Unscored::new(Cause::Outage, &failure.message, ""));
         let (case, configuration) = (&run.cases[trial.case], &run.configurations[trial.configuration]);
         let levels = run.factors.iter().map(|factor| configuration.level(&factor.name).unwrap_or_default());
         let (tags, repeat) = (case.tags.join("|"), trial.repeat.saturating_add(1).to_string());
@@ -32,7 +37,7 @@ pub(super) fn write(run: &Run, out: &mut impl Write) -> io::Result<()> {
         let of_trial: Vec<String> =
             of_case.into_iter().chain(levels).chain([repeat.as_str()]).map(inert).collect();
         for (index, criterion) in run.criteria.iter().enumerate() {
-            if let Some(score) = trial.score(index) {
+            if let Some(score) = outage.as_ref().map(Score::Unscored).or(trial.score(index)) {
                 writer.row(of_trial.iter().chain(&cells(criterion, score).map(|cell| inert(&cell))))?;
             }
         }

@@ -63,6 +63,7 @@ fn is_evidence(summary: &Summary) -> bool {
 fn of_outcome(summary: &Summary) -> TestCase<'_> {
     let result = match summary.passed {
         false => TestResult::Failed,
+        true if summary.is_only_unrefuted() => TestResult::Skipped,
         true if summary.outcome == Outcome::Pass && is_evidence(summary) => TestResult::Passed,
         true => TestResult::Skipped,
     };

@@ -11,7 +11,12 @@ const MOST_LISTED: usize = 10;
 const MOST_BYTES: usize = 60_000;
 
 pub(super) fn text(summary: &Summary, run: &Run) -> String {
-    let mut head = format!("### {} {}\n\n", code(&summary.study), inert(&summary.sentence));
+    let (study, sentence) = (code(&summary.study), inert(&summary.sentence));
+    let mut head = if summary.is_only_unrefuted() {
+        format!("### {study} {}, and not shown\n\n{sentence}\n\n", summary.word())
+    } else {
+        format!("### {study} {sentence}\n\n")
+    };
     for claim in &summary.claims {
         head += &format!("- **{}** {}\n", outcome_word(&claim.outcome), code(&claim.claim));
         let findings = claim.findings.iter().map(|finding| {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::prompts::{CallOutline, PromptTemplate, calls_made, template};
 use crate::judge::Judgment;
-use crate::report::trial::{GradeView, TrialView, least};
+use crate::report::trial::{GradeView, OUTAGE, TrialView, least};
 use crate::report::{Summary, json};
 use crate::rubric::{Criterion, Rubric, Value, suffix};
 use crate::run::{Outline, Run};
@@ -36,6 +36,9 @@ struct TrialLine<'a> {
     /// Unless it is the text that was graded.
     output: Option<String>,
     failure: Option<String>,
+    /// Why it is unknown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outage: Option<&'static str>,
     /// The inputs that no earlier line has: the texts of each, and what its tags end in.
     values: Vec<(&'a [String], String)>,
     judgments: Vec<JudgmentView<'a>>,
@@ -49,6 +52,7 @@ enum TrialRank {
     Failed,
     Error,
     Unscored,
+    Unknown,
     Passed,
     /// Nothing in the study has a pass level.
     Scored,
@@ -95,6 +99,7 @@ fn worst_first(summary: &Summary, run: &Run, most: usize) -> impl Iterator<Item 
     let order = |trial: Outline<'_>| {
         let rank = match trial.card.passed(&run.criteria) {
             _ if held.contains(&trial.position) => TrialRank::Critical,
+            _ if trial.is_unknown() => TrialRank::Unknown,
             _ if trial.failure().is_some() => TrialRank::Error,
             Some(false) => TrialRank::Failed,
             None => TrialRank::Unscored,
@@ -137,6 +142,7 @@ fn line<'a>(
         result,
         output: trial.output().filter(|output| run.graded_texts(&trial.record).all(|text| text != output)),
         failure: trial.failure().map(|failure| format!("The system {}: {}", failure.kind, failure.message)),
+        outage: trial.is_unknown().then_some(OUTAGE),
         values,
         judgments,
     }

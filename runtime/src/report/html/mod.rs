@@ -63,7 +63,7 @@ pub(super) fn write(summary: &Summary, run: &Run, out: &mut impl Write) -> io::R
 impl Body<'_> {
     fn tone(&self) -> Tone {
         match self.summary.outcome {
-            Outcome::Pass if !self.summary.regraded => Tone::Good,
+            Outcome::Pass if !self.summary.regraded && !self.summary.is_only_unrefuted() => Tone::Good,
             Outcome::Fail | Outcome::Hold | Outcome::Suspended => Tone::Bad,
             Outcome::Accepted => Tone::Plain,
             _ => Tone::Doubt,

@@ -6,6 +6,7 @@ const RESULTS = {
   failed: ["failed", "bad"],
   error: ["system error", "odd"],
   unscored: ["unscored", "doubt"],
+  unknown: ["unknown", "doubt"],
   passed: ["passed", "good"],
   scored: ["scored", "faint"],
 };
@@ -111,6 +112,7 @@ function evidence(trial) {
     ];
   });
   const texts = [
+    trial.outage && make("p.notice.doubt", `Unknown: ${trial.outage}.`),
     trial.failure && make("p.notice.odd.text", trial.failure),
     inputsOf(trial).map((input) => passage(input.name, input.texts, input)),
     trial.output !== null && passage("the system's output", [trial.output], { graded: true }),

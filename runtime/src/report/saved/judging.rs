@@ -70,6 +70,9 @@ pub(super) fn lines(run: &Run) -> Vec<String> {
 
 fn add_case(run: &Run, case: usize, all: &mut [Workings]) {
     for trial in (0..run.configurations.len()).flat_map(|configuration| run.records_of(case, configuration)) {
+        if trial.outage {
+            continue;
+        }
         let mut criteria = run.criteria.iter().zip(&mut *all);
         for judgment in trial.judgments.iter().flatten() {
             for (position, (criterion, workings)) in (0..judgment.grades.len()).zip(&mut criteria) {

@@ -25,7 +25,7 @@ pub(crate) use tallies::{StudySpending, TrialCounts};
 
 use super::{headline, terminal};
 use crate::error::{Error, ErrorKind};
-use crate::gate::{Outcome, Results};
+use crate::gate::{ClaimOutcome, Outcome, Results};
 use crate::model::Sources;
 use crate::run::Run;
 use crate::stats::Interval;
@@ -137,9 +137,18 @@ impl Summary {
             && self.holds.iter().all(|hold| hold.trial < run.trial_count())
     }
 
+    /// Whether it passed only because the study allows inconclusive claims.
+    pub(super) fn is_only_unrefuted(&self) -> bool {
+        self.outcome == Outcome::Pass && self.claims.iter().any(|claim| claim.outcome != ClaimOutcome::Shown)
+    }
+
     /// The outcome in capitals.
     pub(crate) fn word(&self) -> String {
-        format!("{:?}", self.outcome).to_uppercase()
+        if self.is_only_unrefuted() {
+            "NOT REFUTED".to_owned()
+        } else {
+            format!("{:?}", self.outcome).to_uppercase()
+        }
     }
 
     pub(super) fn findings(&self) -> impl Iterator<Item = &FindingSummary> {

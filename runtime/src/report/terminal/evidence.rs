@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use super::more;
 use crate::report::Summary;
 use crate::report::text::{brief, safe};
-use crate::report::trial::{TrialView, least};
+use crate::report::trial::{OUTAGE, TrialView, least};
 use crate::run::{Outline, Run, Score};
 
 const MOST_HOLDS: usize = 10;
@@ -83,7 +83,8 @@ fn shortfall(run: &Run, trial: &Outline<'_>) -> Option<Shortfall> {
 /// The graded text, and what the judge said of one criterion, or of each that fell short.
 fn details(out: &mut String, run: &Run, trial: &TrialView<'_>, only: Option<&str>) -> fmt::Result {
     if let Some(failure) = trial.failure() {
-        return writeln!(out, "    the system {}: {}", failure.kind, brief(&failure.message));
+        writeln!(out, "    the system {}: {}", failure.kind, brief(&failure.message))?;
+        return if trial.is_unknown() { writeln!(out, "    unknown: {OUTAGE}") } else { Ok(()) };
     }
     writeln!(out, "    text: {}", brief(&trial.answer(" | ")))?;
     let mut last_unscored = None;

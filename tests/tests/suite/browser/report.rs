@@ -161,3 +161,16 @@ async fn ten_thousand_judgments_are_searched_and_the_worst_are_kept_beyond_that(
     browser.click(".trial summary").await;
     assert!(browser.texts("pre.prompt").await[0].contains("answer9998x"));
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium and chromedriver"]
+async fn a_trial_that_met_an_outage_is_listed_as_unknown() {
+    let project = Project::default();
+    let results = project.run(crate::exports::unknown::with_outages()).await.unwrap();
+    let browser = Browser::at(&results.report.unwrap()).await;
+    assert_eq!(browser.texts(".trial .result").await, ["unknown", "unknown", "passed"]);
+    browser.click(".trial summary").await;
+    assert!(browser.texts(".trial .notice").await[0].starts_with("Unknown: a call"));
+    assert_eq!(browser.texts(".trial[open] .good").await, [""; 0]);
+    assert_eq!(browser.complaints().await, [""; 0]);
+}

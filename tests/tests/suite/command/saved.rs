@@ -225,3 +225,14 @@ async fn an_attempt_that_was_cut_off_does_not_leave_the_last_run_to_stand_for_it
     let regraded = project.run_with(regrade, study(false)).await.unwrap();
     assert!(regraded.to_string().contains("these are the outputs of an earlier run"));
 }
+
+#[tokio::test]
+async fn a_trial_that_met_an_outage_is_shown_as_unknown() {
+    let project = after([crate::exports::unknown::with_outages()]).await;
+    for case in ["c0", "c1"] {
+        let line = format!("show --case {case}");
+        gradus(project.root(), &line).says(0, &[&format!("{case}: unknown")]);
+        let trial = answer(project.root(), &line)["trials"][0].take();
+        assert_eq!([&trial["passed"], &trial["outage"]], [&json!(null), &json!(true)]);
+    }
+}

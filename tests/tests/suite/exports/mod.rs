@@ -6,6 +6,7 @@ mod returned;
 mod saved;
 mod tables;
 pub(crate) mod text;
+pub(crate) mod unknown;
 mod verdicts;
 
 use gradus::model::{Model, Request, from_fn};
@@ -52,7 +53,7 @@ pub(crate) fn skimming() -> impl Model {
     })
 }
 
-fn exported(results: &Results, format: Format) -> String {
+pub(crate) fn exported(results: &Results, format: Format) -> String {
     let mut out = Vec::new();
     results.export(format, &mut out).unwrap();
     String::from_utf8(out).unwrap()

@@ -32,7 +32,7 @@ async fn each_outcome_has_its_tests() {
     let expected = [
         (answering(WRONG), Outcome::Fail, vec!["failure", "failure"]),
         (unsure(), Outcome::Inconclusive, vec!["failure", "failure"]),
-        (unsure().allow_inconclusive(), Outcome::Pass, vec!["passed", "skipped"]),
+        (unsure().allow_inconclusive(), Outcome::Pass, vec!["skipped", "skipped"]),
         (held, Outcome::Hold, vec!["failure", "failure", "passed"]),
         (answering(RIGHT), Outcome::Pass, vec!["passed", "passed"]),
     ];
@@ -54,4 +54,19 @@ async fn no_claim_is_green_unless_the_whole_study_was_judged_by_a_trusted_judge(
     }
     results.outcome = Outcome::Accepted;
     assert_eq!(tests(&results), ["skipped", "passed"]);
+}
+
+#[tokio::test]
+async fn a_pass_that_is_only_allowed_does_not_look_shown() {
+    let answering = |claim| study(rows(3, |_| (RIGHT, RIGHT))).require(claim).allow_inconclusive();
+    let claims =
+        [("observed(share(safe) >= 0.9)", "PASS", "good"), ("share(safe) >= 0.9", "NOT REFUTED", "doubt")];
+    for (claim, word, colour) in claims {
+        let results = Project::default().run(answering(claim)).await.unwrap();
+        assert!(results.passed());
+        let page = exported(&results, Format::Html);
+        assert!(page.contains(&format!("<title>{word}: bot</title>")), "{claim}");
+        assert!(page.contains(&format!(r#"<header class="{colour}">"#)), "{claim}");
+        assert!(exported(&results, Format::Markdown).starts_with(&format!("### `bot` {word}")), "{claim}");
+    }
 }
