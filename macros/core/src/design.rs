@@ -71,6 +71,14 @@ pub fn check_factors(factors: &[Factor]) -> Result<(), FactorMistake> {
     Ok(())
 }
 
+/// Only a system has fallbacks.
+pub fn check_fallbacks(counted: bool, system: bool) -> Result<(), String> {
+    if counted && !system {
+        return Err("`fallbacks` are what a system gives when its calls fail, and this study has none; add a `system`, or remove this".to_owned());
+    }
+    Ok(())
+}
+
 /// Refuses a number of repeats that would run nothing.
 pub fn check_repeats(repeats: u32) -> Result<(), String> {
     match repeats {

@@ -41,6 +41,7 @@ pub fn body(
         quote!(.probe(#label, #probe))
     });
     let allow_inconclusive = rest.allow_inconclusive.then(|| quote!(.allow_inconclusive()));
+    let count_fallbacks = rest.count_fallbacks.then(|| quote!(.count_fallbacks()));
     let system = rest.system.as_ref().map(|system| with_system(gradus, &study, &rest.factors, system));
     let answers = rest.answers.iter().map(|(kind, file)| quote!(.answers::<#kind>(#file)));
     let outputs = rest.outputs.iter().map(|(_, written)| outputs(written));
@@ -49,7 +50,7 @@ pub fn body(
     quote! {{
         let #study = #gradus::Study::<#case>::new(#gradus::__private::qualified(::core::module_path!(), #name), #cases)
             .root(::core::env!("CARGO_MANIFEST_DIR"))
-            #(#factors)* #(.exclude(#excluded))* #judge #(#passed_on)* #per_case #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive;
+            #(#factors)* #(.exclude(#excluded))* #judge #(#passed_on)* #per_case #(#probes)* #(.require(#claims))* #(.ship(#ship))* #allow_inconclusive #count_fallbacks;
         #system
         #study #(#answers)* #(#outputs)* #(#graders)* #(#checks)*
     }}

@@ -24,6 +24,7 @@ keys! {
     Require = "require",
     Ship = "ship",
     Inconclusive = "inconclusive",
+    Fallbacks = "fallbacks",
     Probes = "probes",
     Judge = "judge",
     Cap = "cap",

@@ -65,6 +65,7 @@ pub struct Optional {
     pub ship: Option<ClaimText>,
     pub probes: Vec<WrittenProbe>,
     pub allow_inconclusive: bool,
+    pub count_fallbacks: bool,
     pub judge: Option<Expr>,
     pub tags: Option<ExprClosure>,
     pub cluster: Option<ExprClosure>,
@@ -125,7 +126,8 @@ impl WrittenStudy {
                 Key::Require => rest.claims = parse_claims(input, &key)?,
                 Key::Probes => rest.probes = probes::parse(input)?,
                 Key::Ship => rest.ship = Some(ClaimText::parse(input)?),
-                Key::Inconclusive => rest.allow_inconclusive = parse_inconclusive(input)?,
+                Key::Inconclusive => rest.allow_inconclusive = parse_choice(input, "allow", "fail")?,
+                Key::Fallbacks => rest.count_fallbacks = parse_choice(input, "count", "unknown")?,
                 Key::Judge => rest.judge = Some(input.parse()?),
                 Key::Tags => rest.tags = Some(parse_per_case(input, "tags: |case| &case.tags")?),
                 Key::Cluster => rest.cluster = Some(parse_per_case(input, "cluster: |case| &case.cluster")?),
@@ -255,16 +257,15 @@ fn parse_excluded(input: ParseStream<'_>) -> Result<Vec<ClaimText>> {
     separated(&inside, "configurations", ClaimText::parse)
 }
 
-fn parse_inconclusive(input: ParseStream<'_>) -> Result<bool> {
-    let choice = name(input, "`allow` or `fail`")?;
-    match plain(&choice).as_str() {
-        "allow" => Ok(true),
-        "fail" => Ok(false),
-        other => Err(Error::new_spanned(
-            &choice,
-            format!("unknown choice `{other}`; {}", suggestion(other, ["allow", "fail"])),
-        )),
+/// Whether the study chose `other` and not the default.
+fn parse_choice(input: ParseStream<'_>, other: &str, default: &str) -> Result<bool> {
+    let choice = name(input, &format!("`{other}` or `{default}`"))?;
+    let word = plain(&choice);
+    if word != other && word != default {
+        let message = format!("unknown choice `{word}`; {}", suggestion(&word, [other, default]));
+        return Err(Error::new_spanned(&choice, message));
     }
+    Ok(word == other)
 }
 
 fn parse_per_case(input: ParseStream<'_>, shape: &str) -> Result<ExprClosure> {

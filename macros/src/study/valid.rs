@@ -27,6 +27,7 @@ pub fn check(WrittenStudy { grade, rest, .. }: &WrittenStudy, rubrics: &[Written
         )
     })?;
     on(rest.factors.first().map(|factor| &factor.name), design::check_varied(&factors, system))?;
+    on(rest.written(Key::Fallbacks), design::check_fallbacks(rest.count_fallbacks, system))?;
     check_literals(rest, &factors)?;
     if let Some((_, file)) = rest.answers.as_ref().filter(|_| system) {
         on(file, Err("the answers come from a `system` or from this file; remove one".to_owned()))?;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::marks::{Answer, Drawn, Marks};
-use super::{Agreement, Condemnation, Marked};
+use super::{Agreement, Condemnations, Marked, MarkingStep};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::rubric::{Criterion, Grade, Graded, Unscored};
@@ -32,7 +32,8 @@ pub struct Marking {
     pub(crate) refusal: Option<String>,
     /// For each criterion, how many answers were passed over in a sample that was otherwise marked.
     pub(crate) gaps: Vec<usize>,
-    pub(crate) condemnations: Vec<Condemnation>,
+    pub(crate) condemnations: Condemnations,
+    pub(crate) next_step: MarkingStep,
 }
 
 /// One mark that the judge's grade differs from.
@@ -137,7 +138,8 @@ impl Marking {
             sample,
             refusal: None,
             gaps: Vec::new(),
-            condemnations: Vec::new(),
+            condemnations: Condemnations::default(),
+            next_step: MarkingStep::first_draw(),
         })
     }
 }

@@ -3,15 +3,16 @@
 use gradus_core::claim::{Claim, Measure, Statistic};
 
 use super::decide::Test;
-use super::values::{self, Evidence, Span, Worth, selects};
+use super::evidence::{Evidence, Unit};
+use super::values::{self, Span, Worth, selects};
 use super::{ClaimOutcome, Finding, Remedy};
-use crate::audit::{Audit, Marking, Metric, Probed, flipped};
+use crate::audit::{Audit, Marking, MarkingStep, Metric, Probed, flipped};
 use crate::run::Run;
 
 /// `None` if the claim is about the system.
 pub(super) fn finding(claim: &Claim, run: &Run, audit: &Audit, confidence: f64) -> Option<Finding> {
     let test = Test { claim, range: super::claims::unit_range(claim, &run.criteria), confidence };
-    Some(match &claim.measure {
+    let mut finding = match &claim.measure {
         Measure::Agreement { metric, criterion, among_people } => {
             agreement(&test, audit.marking.as_ref()?, *metric, *criterion, *among_people)
         }
@@ -26,16 +27,29 @@ pub(super) fn finding(claim: &Claim, run: &Run, audit: &Audit, confidence: f64) 
                 let worth = |(_, grades): &(usize, Vec<_>)| {
                     flipped(grades).map_or(Worth::Unscored, |flipped| Worth::Known(u8::from(flipped).into()))
                 };
-                let case = &run.cases[run.outline(answers[0].0).case];
-                if selects(&claim.filters, case) {
-                    evidence.add_level(case, &answers.iter().map(worth).collect::<Vec<_>>());
+                let case = run.outline(answers[0].0).case;
+                if selects(&claim.filters, &run.cases[case]) {
+                    evidence.add_level(
+                        Unit::of(&run.cases, case),
+                        &answers.iter().map(worth).collect::<Vec<_>>(),
+                    );
                 }
             }
             test.weigh(String::new(), &evidence)
         }
         Measure::Shift(statistic, probe) => shift(&test, statistic, audit.probes.get(*probe)?, run),
         Measure::Level(_) | Measure::Change(..) => return None,
-    })
+    };
+    // These are measured on the run's own answers, and those that an outage kept away may be the hard ones.
+    let is_on_marks = matches!(claim.measure, Measure::Agreement { .. });
+    if !is_on_marks
+        && finding.outcome != ClaimOutcome::Refuted
+        && run.outlines().any(|trial| trial.is_unknown())
+    {
+        finding.outcome = ClaimOutcome::Inconclusive;
+        (finding.remedy, finding.excusable) = (Some(Remedy::FewerOutages), false);
+    }
+    Some(finding)
 }
 
 fn agreement(
@@ -45,47 +59,35 @@ fn agreement(
     criterion: usize,
     among_people: bool,
 ) -> Finding {
-    if let (None, Some(gaps @ 1..)) = (&marking.refusal, marking.gaps.get(criterion)) {
+    let refuse = |reason: &str, step| Finding::refused(String::new(), reason.to_owned(), step);
+    if let Some(refusal) = &marking.refusal {
+        return refuse(refusal, MarkingStep::Restore);
+    }
+    if let Some(&gaps @ 1..) = marking.gaps.get(criterion) {
         let reason =
             format!("{gaps} drawn answers have no blind mark, and the rest of their sample is not random");
-        return Finding::refused(String::new(), reason);
+        return refuse(&reason, MarkingStep::Mark(gaps));
     }
-    let agreement =
-        if among_people { &marking.among_people[criterion] } else { &marking.with_judge[criterion] };
-    let (agreement, measured) = match (
-        &marking.refusal,
-        agreement.as_ref().map(|agreement| (agreement, agreement.measure(metric))),
-    ) {
-        (None, Some((agreement, Some(measured)))) => (agreement, measured),
-        (Some(refusal), _) => return Finding::refused(String::new(), refusal.clone()),
-        (None, Some(_)) => {
-            return Finding::refused(
-                String::new(),
-                "these marks do not define it, since they hardly vary".to_owned(),
-            );
+    let agreement = match (among_people, &marking.among_people[criterion], &marking.with_judge[criterion]) {
+        (true, Some(agreement), _) | (false, _, Some(agreement)) => agreement,
+        (true, None, Some(_)) => {
+            return refuse("no answer has blind marks from two raters", MarkingStep::AddRater);
         }
-        (None, None) if among_people => {
-            return Finding::refused(String::new(), "no answer has blind marks from two raters".to_owned());
-        }
-        (None, None) => {
-            return Finding::refused(String::new(), "there are no blind marks on this criterion".to_owned());
-        }
+        (_, _, None) => return refuse("there are no blind marks on this criterion", marking.next_step),
     };
-    let as_observed = test.outcome(Span::over(&measured.estimate));
+    let Some(measured) = agreement.measure(metric) else {
+        return refuse("these marks do not define it, since they hardly vary", marking.next_step);
+    };
     let interval = measured.interval.filter(|_| !test.claim.observed);
-    let outcome = if test.claim.observed { as_observed } else { test.at(interval) };
-    let remedy =
-        if as_observed == ClaimOutcome::Inconclusive { Remedy::FewerUnscored } else { Remedy::MoreMarks };
-    Finding {
-        configuration: String::new(),
-        outcome,
-        estimate: Some(measured.estimate.clone()),
-        interval,
-        units: agreement.units(),
-        unknown: agreement.unscored(),
-        remedy: (outcome == ClaimOutcome::Inconclusive).then_some(remedy),
-        notes: Vec::new(),
+    let mut finding = test.finding(String::new(), Some(Span::over(&measured.estimate)), interval);
+    (finding.units, finding.unknown) = (agreement.units(), agreement.unscored());
+    if finding.outcome == ClaimOutcome::Inconclusive {
+        finding.excusable = finding.unknown == 0 && (interval.is_some() || !finding.outlook.falls_short);
+        let unknowns_decide = finding.unknown > 0 && finding.outlook.falls_short;
+        finding.remedy = Some(if unknowns_decide { Remedy::FewerUnscored } else { Remedy::MoreMarks });
+        finding.outlook.marking = Some(marking.next_step);
     }
+    finding
 }
 
 fn shift(test: &Test<'_>, statistic: &Statistic, probed: &Probed, run: &Run) -> Finding {
@@ -99,20 +101,20 @@ fn shift(test: &Test<'_>, statistic: &Statistic, probed: &Probed, run: &Run) -> 
             values::worth(statistic, &run.criteria, Some(only_this.collect()))
         });
         if selects(&test.claim.filters, &run.cases[pair.case]) {
-            evidence.add_change(&run.cases[pair.case], &[plain], &[changed]);
+            evidence.add_change(Unit::of(&run.cases, pair.case), &[plain], &[changed]);
             if plain != stuck {
-                movable.add_change(&run.cases[pair.case], &[plain], &[changed]);
+                movable.add_change(Unit::of(&run.cases, pair.case), &[plain], &[changed]);
             }
         }
     }
     let mut finding = test.weigh(String::new(), &evidence);
     // "It does not rise" is empty of answers that were at the top already, however many they are.
-    let among_movable = Span::mean(&movable.units()).map(|estimate| test.outcome(estimate));
+    let among_movable = Span::mean(&movable.judged_values()).map(|estimate| test.outcome(estimate));
     if test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown
         && finding.outcome != ClaimOutcome::Refuted
         && among_movable != Some(ClaimOutcome::Shown)
     {
-        (finding.outcome, finding.remedy) = (ClaimOutcome::Inconclusive, None);
+        (finding.outcome, finding.remedy, finding.excusable) = (ClaimOutcome::Inconclusive, None, false);
         let count = movable.cases().len();
         finding.notes.push(format!(
             "{count} of the answers had room to move, and those do not bear it out; probe more such cases"

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::Outcome;
 use crate::error::Error;
 use crate::judge::Fingerprint;
-use crate::rubric::{Criterion, Grade};
+use crate::rubric::{Cause, Criterion, Grade};
 use crate::run::{Case, Outline, PlainScore, Run};
 use crate::store::Format;
 
@@ -17,6 +18,8 @@ const FORMAT: Format = Format {
     noun: "baseline",
     repair: "restore the baseline from version control, or delete it and run with GRADUS_ACCEPT=1",
 };
+
+const TRIALS_FOR_EACH_ERROR: usize = 10;
 
 /// The grades that later runs are compared with.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +50,7 @@ pub(super) struct Line {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    cluster: Option<String>,
+    pub cluster: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +114,36 @@ impl Line {
 }
 
 impl Baseline {
+    /// Why a run that ended so must not become the standard to beat, and what to do.
+    pub fn objection(run: &Run, outcome: Outcome) -> Option<String> {
+        if let Some(reason) = &run.partial {
+            return Some(format!("{reason}; run the whole study"));
+        }
+        let failed = run
+            .outlines()
+            .filter(|trial| trial.is_unknown() || trial.causes().any(Cause::is_a_failed_call))
+            .count();
+        if failed > 0 {
+            return Some(format!(
+                "in {failed} trials calls failed; run it again, and only those are made anew"
+            ));
+        }
+        let mut errors = vec![0; run.configurations.len()];
+        for trial in run.outlines() {
+            errors[trial.configuration] += usize::from(trial.failure().is_some());
+        }
+        let (errors, trials) =
+            (errors.into_iter().max().unwrap_or(0), run.cases.len() * run.repeats as usize);
+        let report = "run it without accepting, and read the report";
+        if errors * TRIALS_FOR_EACH_ERROR > trials {
+            Some(format!("the system failed in {errors} of {trials} trials, which is over a tenth; {report}"))
+        } else if run.counts().scored == 0 {
+            Some(format!("no trial was scored; {report}"))
+        } else {
+            (outcome == Outcome::Hold).then(|| format!("it is on HOLD for a critical failure; {report}"))
+        }
+    }
+
     pub fn of(run: &Run) -> Self {
         let mut lines = Vec::new();
         let mut texts = blake3::Hasher::new();

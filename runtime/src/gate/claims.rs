@@ -6,11 +6,12 @@ use gradus_core::claim::{Against, Aggregate, Claim, Measure, Resource, Statistic
 
 use super::baseline::Baseline;
 use super::decide::Test;
-use super::values::{self, Evidence, Span, Worth, selects};
+use super::evidence::{Evidence, Unit};
+use super::values::{self, Span, Worth, selects};
 use super::{ClaimOutcome, ClaimResult, Finding, Remedy, audited, spending};
 use crate::audit::Audit;
 use crate::rubric::Criterion;
-use crate::run::{Case, Configuration, Run, pairs};
+use crate::run::{Configuration, Run, pairs};
 
 /// Where a claim is judged: a configuration, and for a change between levels, the one that it is compared with.
 #[derive(Clone, Copy)]
@@ -67,7 +68,14 @@ pub(super) fn judge(
     };
     let outcome = findings.iter().map(|finding| finding.outcome).max().unwrap_or(ClaimOutcome::Inconclusive);
     let floor = claim.comparison.wants_high();
-    ClaimResult { claim: claim.text.clone(), outcome, threshold: claim.threshold, floor, findings }
+    ClaimResult {
+        claim: claim.text.clone(),
+        outcome,
+        threshold: claim.threshold,
+        floor,
+        findings,
+        is_against_baseline: is_against_baseline(claim),
+    }
 }
 
 /// The values that a unit of evidence can have.
@@ -88,31 +96,15 @@ pub(super) struct Assessment<'a> {
     baseline: Option<&'a Baseline>,
 }
 
-impl Assessment<'_> {
-    fn selected(&self) -> impl Iterator<Item = (usize, &Case)> {
-        self.run.cases.iter().enumerate().filter(|(_, case)| selects(&self.test.claim.filters, case))
+impl<'a> Assessment<'a> {
+    /// The positions of the cases that the claim covers.
+    fn selected(&self) -> impl Iterator<Item = usize> {
+        (0..self.run.cases.len()).filter(|case| selects(&self.test.claim.filters, &self.run.cases[*case]))
     }
 
     fn worths(&self, case: usize, configuration: usize) -> Vec<Worth> {
         let trials = self.run.outlines_of(case, configuration);
-        trials
-            .map(|trial| values::worth(self.statistic, &self.run.criteria, trial.card.plain_grades()))
-            .collect()
-    }
-
-    /// The old side of a change. A trial that met an outage says nothing of the old system, and taking its poor
-    /// grade would hide a regression. Nor does an old system that never ran.
-    fn old_worths(&self, case: usize, configuration: usize, never_ran: bool) -> Vec<Worth> {
-        let trials = self.run.outlines_of(case, configuration).zip(self.worths(case, configuration));
-        trials
-            .map(|(trial, worth)| if trial.is_unknown() || never_ran { Worth::Unavailable } else { worth })
-            .collect()
-    }
-
-    pub fn never_ran(&self, configuration: usize) -> bool {
-        self.selected()
-            .flat_map(|(case, _)| self.run.outlines_of(case, configuration))
-            .all(|trial| trial.failure().is_some())
+        trials.map(|trial| Worth::of(&trial, self.statistic, &self.run.criteria)).collect()
     }
 
     fn finding(&self, site: Site, audit: &Audit) -> Option<Finding> {
@@ -125,39 +117,31 @@ impl Assessment<'_> {
             return Some(self.spending(label, site, *aggregate, *resource));
         }
         let mut evidence = Evidence::new(self.test.claim, values::range(self.statistic, &self.run.criteria));
-        let mut lost = 0;
-        match (self.baseline, site.old) {
-            (Some(baseline), _) => lost = self.add_baseline(&mut evidence, baseline, site.configuration),
-            (None, Some(old)) => {
-                let never_ran = self.never_ran(old);
-                for (index, case) in self.selected() {
-                    evidence.add_change(
-                        case,
-                        &self.old_worths(index, old, never_ran),
-                        &self.worths(index, site.configuration),
-                    );
+        if let Some(baseline) = self.baseline {
+            self.add_baseline(&mut evidence, baseline, site.configuration);
+        } else {
+            for case in self.selected() {
+                let (unit, new) = (Unit::of(&self.run.cases, case), self.worths(case, site.configuration));
+                match site.old {
+                    Some(old) => evidence.add_change(unit, &self.worths(case, old), &new),
+                    None => evidence.add_level(unit, &new),
                 }
             }
-            (None, None) => self
-                .selected()
-                .for_each(|(index, case)| evidence.add_level(case, &self.worths(index, site.configuration))),
         }
         if self.test.claim.corrected {
             return Some(self.corrected(label, site, &evidence, audit.marking.as_ref()?));
         }
         let mut finding = self.test.weigh(label, &evidence);
-        let note = "of the baseline's cases were removed or edited, and count as unknown until a new baseline is accepted";
-        finding.notes.extend((lost > 0).then(|| format!("{lost} {note}")));
         finding.notes.extend(self.unseen_failures(&evidence));
         Some(finding)
     }
 
-    /// Pairs on the baseline's cases, and gives how many of them are gone. Those stay in the denominator,
-    /// or removing a case that got worse would hide it.
-    fn add_baseline(&self, evidence: &mut Evidence<'_>, baseline: &Baseline, configuration: usize) -> usize {
+    /// Pairs on the baseline's cases. Those that are gone stay in the denominator, or removing a case that got worse
+    /// would hide it.
+    fn add_baseline(&self, evidence: &mut Evidence<'a>, baseline: &'a Baseline, configuration: usize) {
         let Self { run, statistic, test, .. } = self;
-        let mut lost = 0;
-        for (line, index) in baseline.matched(&run.configurations[configuration].to_string(), &run.cases) {
+        let lines = baseline.matched(&run.configurations[configuration].to_string(), &run.cases);
+        for (number, (line, index)) in lines.into_iter().enumerate() {
             let (was, is) = (line.as_case(), index.map(|index| &run.cases[index]));
             if !std::iter::once(&was).chain(is).any(|case| selects(&test.claim.filters, case)) {
                 continue;
@@ -167,16 +151,18 @@ impl Assessment<'_> {
                 .map(|grades| values::worth(statistic, &run.criteria, grades))
                 .collect();
             let unchanged = index.filter(|&index| run.cases[index].digest == line.digest);
-            lost += usize::from(unchanged.is_none());
-            let new = unchanged.map_or(vec![Worth::Unscored], |index| self.worths(index, configuration));
-            evidence.add_change(is.unwrap_or(&was), &old, &new);
+            let new = unchanged.map_or(vec![Worth::Lost], |index| self.worths(index, configuration));
+            let unit = match index {
+                Some(index) => Unit::of(&run.cases, index),
+                None => line.cluster.as_deref().map_or(Unit::Case(run.cases.len() + number), Unit::Cluster),
+            };
+            evidence.add_change(unit, &old, &new);
         }
-        lost
     }
 
     fn spending(&self, label: String, site: Site, aggregate: Aggregate, resource: Resource) -> Finding {
         let figure = |configuration| {
-            let trials = self.selected().flat_map(|(case, _)| self.run.records_of(case, configuration));
+            let trials = self.selected().flat_map(|case| self.run.records_of(case, configuration));
             spending::figure(aggregate, resource, trials)
         };
         let (new, unknown) = figure(site.configuration);
@@ -184,19 +170,23 @@ impl Assessment<'_> {
             Some((old, also)) => (new.zip(old).map(|(new, old)| new.minus(old)), unknown + also),
             None => (new, unknown),
         };
-        let mut finding =
-            Finding { units: self.selected().count(), ..self.test.finding(label, &[], estimate, unknown) };
-        finding.remedy = finding.remedy.map(|_| Remedy::KnownSpending);
-        finding.notes.extend((unknown > 0).then(|| spending::unknown_because(resource).to_owned()));
+        let mut finding = self.test.finding(label, estimate, None);
+        (finding.units, finding.unknown) = (self.selected().count(), unknown);
+        if finding.outcome == ClaimOutcome::Inconclusive {
+            finding.remedy = Some(Remedy::KnownSpending);
+        }
+        if unknown > 0 {
+            finding.notes.push(spending::unknown_because(resource).to_owned());
+        }
         finding
     }
 
     /// A clean sheet is not a rate of zero, so it is reported with the rate that it still allows.
     fn unseen_failures(&self, evidence: &Evidence<'_>) -> Option<String> {
-        let (claim, units) = (self.test.claim, evidence.keyed_units());
+        let (claim, units) = (self.test.claim, evidence.unit_values());
         let clean = Span::exactly(if claim.comparison.wants_high() { 1.0 } else { 0.0 });
         if !matches!(claim.measure, Measure::Level(Statistic::Share(_)))
-            || units.values().any(|unit| *unit != clean)
+            || units.iter().any(|unit| *unit != clean)
         {
             return None;
         }

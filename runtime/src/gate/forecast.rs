@@ -5,7 +5,8 @@ use gradus_core::claim::{Claim, Measure};
 use super::ClaimOutcome;
 use super::claims::unit_range;
 use super::decide::Test;
-use super::values::{Evidence, Span, Worth, selects};
+use super::evidence::{Evidence, Unit};
+use super::values::{Span, Worth, selects};
 use crate::rubric::Criterion;
 use crate::run::Case;
 
@@ -29,10 +30,10 @@ pub(super) fn forecast(
         ),
     };
     let mut evidence = Evidence::new(claim, test.range.clone());
-    for case in cases.iter().filter(|case| selects(&claim.filters, case)) {
-        evidence.add_level(case, &[Worth::Known(best)]);
+    for case in (0..cases.len()).filter(|case| selects(&claim.filters, &cases[*case])) {
+        evidence.add_level(Unit::of(cases, case), &[Worth::Known(best)]);
     }
-    let units = evidence.units();
+    let units = evidence.unit_values();
     // A claim of improvement is not meant to be shown by identical results.
     let meant = !claim.measure.is_paired() || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;
     if !meant || test.inferred(&units) == ClaimOutcome::Shown {

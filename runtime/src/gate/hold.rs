@@ -1,8 +1,10 @@
 //! Critical criteria and critical cases, which no average makes up for.
 
+use std::collections::HashSet;
+
 use gradus_core::claim::{Claim, Comparison, Event, Filter, Measure, Statistic, covers};
 
-use crate::audit::{Audit, Condemnation};
+use crate::audit::Audit;
 use crate::rubric::Grade;
 use crate::run::{Outline, PlainScore, Run};
 
@@ -31,7 +33,7 @@ pub enum HoldReason {
     Marked,
     /// The system gave no output.
     SystemFailed,
-    /// The judge gave no grade.
+    /// There is no grade: the judge gave none, or the trial met an outage.
     Unscored,
     /// The judge said "not applicable", and no claim that was shown limits how often it may.
     NotApplicable,
@@ -82,31 +84,23 @@ pub(super) fn find(run: &Run, audit: &Audit, ship: &[Filter], claims: &[&Claim])
             }));
         }
     }
-    let condemnations =
-        audit.marking.as_ref().map(|marking| marking.condemnations.as_slice()).unwrap_or_default();
-    for hold in marked(run, ship, condemnations) {
-        if !holds.iter().any(|old| (old.trial, old.criterion) == (hold.trial, hold.criterion)) {
-            holds.push(hold);
+    if let Some(marking) = audit.marking.as_ref().filter(|marking| !marking.condemnations.is_empty()) {
+        let known: HashSet<_> = holds.iter().map(|hold| (hold.trial, hold.criterion)).collect();
+        for trial in
+            run.outlines().filter(|trial| covers(ship, run.configurations[trial.configuration].levels()))
+        {
+            for criterion in marking.condemnations.against(run, &run.record(trial.position)) {
+                if !known.contains(&(trial.position, Some(criterion))) {
+                    holds.push(Hold {
+                        trial: trial.position,
+                        criterion: Some(criterion),
+                        reason: HoldReason::Marked,
+                    });
+                }
+            }
         }
     }
     holds.sort_by_key(|hold| hold.reason);
-    holds
-}
-
-fn marked(run: &Run, ship: &[Filter], condemned: &[Condemnation]) -> Vec<Hold> {
-    let mut holds = Vec::new();
-    let ships = |trial: &Outline<'_>| {
-        !condemned.is_empty() && covers(ship, run.configurations[trial.configuration].levels())
-    };
-    for index in run.outlines().filter(ships).map(|trial| trial.position) {
-        let own = run.item(&run.record(index));
-        let failed = condemned.iter().filter(|it| Some(&it.item) == own.as_ref());
-        holds.extend(failed.map(|Condemnation { criterion, .. }| Hold {
-            trial: index,
-            criterion: Some(*criterion),
-            reason: HoldReason::Marked,
-        }));
-    }
     holds
 }
 

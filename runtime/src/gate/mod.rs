@@ -6,6 +6,7 @@ mod claims;
 mod comparison;
 mod corrected;
 mod decide;
+mod evidence;
 mod forecast;
 mod hold;
 mod outcome;
@@ -14,6 +15,7 @@ mod ruling;
 mod spending;
 mod values;
 mod warnings;
+mod weigh;
 
 use std::collections::BTreeSet;
 
@@ -23,6 +25,7 @@ use gradus_core::suggestion;
 pub(crate) use baseline::Baseline;
 pub use comparison::{Comparison, Earlier, Move};
 pub use hold::{Hold, HoldReason};
+pub(crate) use results::Outlook;
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
 use crate::analysis::ClaimIntervals;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Comparison, Hold};
 use crate::analysis::Analysis;
-use crate::audit::Audit;
+use crate::audit::{Audit, MarkingStep};
 use crate::run::Run;
 use crate::stats::Interval;
 
@@ -52,7 +52,7 @@ impl Results {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// Every claim was shown, or was inconclusive by the study's leave, and nothing critical failed.
+    /// Nothing critical failed, and every claim was shown or, under `inconclusive: allow`, only lacks cases or marks.
     Pass,
     /// As `Pass`, except that the run became the baseline, so no claim against the baseline was judged.
     Accepted,
@@ -96,6 +96,7 @@ pub struct ClaimResult {
     pub floor: bool,
     /// One for each configuration, or each pair of them, that the claim covers.
     pub findings: Vec<Finding>,
+    pub(crate) is_against_baseline: bool,
 }
 
 /// A claim's evidence in one configuration, or one pair of them.
@@ -118,21 +119,57 @@ pub struct Finding {
     pub remedy: Option<Remedy>,
     /// What else a reader should know.
     pub notes: Vec<String>,
+    /// Whether it is inconclusive only for want of cases or marks, which `inconclusive: allow` excuses.
+    pub(crate) excusable: bool,
+    pub(crate) outlook: Outlook,
+    /// For the study's warnings.
+    pub(super) warning: Option<String>,
+}
+
+/// What advice on an inconclusive finding is made from, besides its remedy.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outlook {
+    /// Whether the estimate misses the threshold, with every unknown at its least favourable.
+    pub falls_short: bool,
+    /// The units that it would take if every unknown turned out at its best, where those alone would not do.
+    pub units_if_all_were_known: Option<usize>,
+    /// The units that it would take at [`second_try_confidence`](Self::second_try_confidence).
+    pub units_at_second_try: Option<usize>,
+    pub marking: Option<MarkingStep>,
+}
+
+impl Outlook {
+    /// A second try at this confidence adds only a fifth to the chance of a false pass.
+    pub fn second_try_confidence(confidence: f64) -> f64 {
+        1.0 - (1.0 - confidence) / 5.0
+    }
 }
 
 impl Finding {
-    /// The finding of a claim whose marks cannot be used.
-    pub(super) fn refused(configuration: String, reason: String) -> Self {
-        let (outcome, remedy) = (ClaimOutcome::Inconclusive, Some(Remedy::UsableMarks));
+    /// Inconclusive, with no evidence.
+    pub(super) fn empty(configuration: String) -> Self {
         Self {
             configuration,
-            outcome,
+            outcome: ClaimOutcome::Inconclusive,
             estimate: None,
             interval: None,
             units: 0,
             unknown: 0,
-            remedy,
+            remedy: None,
+            notes: Vec::new(),
+            excusable: false,
+            outlook: Outlook::default(),
+            warning: None,
+        }
+    }
+
+    /// The finding of a claim whose marks cannot be used.
+    pub(super) fn refused(configuration: String, reason: String, step: MarkingStep) -> Self {
+        Self {
+            remedy: Some(Remedy::UsableMarks),
             notes: vec![reason],
+            outlook: Outlook { marking: Some(step), ..Outlook::default() },
+            ..Self::empty(configuration)
         }
     }
 }
@@ -153,4 +190,8 @@ pub enum Remedy {
     FewerSystemErrors,
     /// Knowing what every trial spent.
     KnownSpending,
+    /// A run in which the system's own calls are answered.
+    FewerOutages,
+    /// Accepting again, or restoring the baseline's cases that were removed or edited.
+    NewBaseline,
 }

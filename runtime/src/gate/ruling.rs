@@ -6,8 +6,8 @@ use gradus_core::claim::{Against, Claim, Measure};
 
 use super::outcome::{self, Bearing, Extent, Grounds};
 use super::{
-    Baseline, ClaimOutcome, ClaimResult, Comparison, Finding, Gate, HoldReason, Remedy, Results, claims,
-    hold, warnings,
+    Baseline, ClaimOutcome, ClaimResult, Comparison, Finding, Gate, HoldReason, Results, claims, hold,
+    warnings,
 };
 use crate::audit::Audit;
 use crate::run::Run;
@@ -64,6 +64,10 @@ impl Ruling<'_> {
         } else {
             comparisons = self.comparisons(&run);
             warnings = warnings::about(&run, &gate.claims);
+            for (claim, result) in &self.claims {
+                let first = result.findings.iter().find_map(|finding| finding.warning.as_ref());
+                warnings.extend(first.map(|warning| format!("in `{}`, {warning}", claim.text)));
+            }
         }
         let bearings = self.claims.iter().map(|(_, result)| self.bearing(result));
         let outcome = outcome::decide(Grounds {
@@ -91,10 +95,7 @@ impl Ruling<'_> {
     fn bearing(&self, claim: &ClaimResult) -> Bearing {
         let of_finding = |finding: &Finding| match finding.outcome {
             ClaimOutcome::Shown => Bearing::Shown,
-            ClaimOutcome::Inconclusive
-                if self.gate.allow_inconclusive
-                    && matches!(finding.remedy, Some(Remedy::MoreCases(_) | Remedy::MoreMarks)) =>
-            {
+            ClaimOutcome::Inconclusive if self.gate.allow_inconclusive && finding.excusable => {
                 Bearing::Excused
             }
             ClaimOutcome::Inconclusive => Bearing::Inconclusive,

@@ -1,12 +1,11 @@
-//! From grades to one value for each unit of evidence, bounded where grades are missing.
+//! From a trial's grades to its value, which is a span where grades are missing.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use gradus_core::claim::{Claim, Comparison, Event, Filter, Statistic};
 
 use crate::rubric::{Criterion, Grade, passed};
-use crate::run::Case;
+use crate::run::{Case, Outline};
 
 /// The least and the most that a value can be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +21,15 @@ impl Span {
 
     pub fn over(range: &RangeInclusive<f64>) -> Self {
         Self { low: *range.start(), high: *range.end() }
+    }
+
+    /// The end that is least favourable to the claim.
+    pub fn worst(self, claim: &Claim) -> f64 {
+        if claim.comparison.wants_high() { self.low } else { self.high }
+    }
+
+    pub fn best(self, claim: &Claim) -> f64 {
+        if claim.comparison.wants_high() { self.high } else { self.low }
     }
 
     pub fn minus(self, old: Self) -> Self {
@@ -41,8 +49,17 @@ pub(super) enum Worth {
     Unscored,
     NotApplicable,
     SystemFailed,
-    /// The old side of a change failed, in a way that says nothing of how good it is.
-    Unavailable,
+    OldSystemFailed,
+    /// See [`Outline::is_unknown`].
+    Outage,
+    /// A case of the baseline that was removed or edited.
+    Lost,
+}
+
+impl Worth {
+    pub fn of(trial: &Outline<'_>, statistic: &Statistic, criteria: &[Criterion]) -> Self {
+        if trial.is_unknown() { Self::Outage } else { worth(statistic, criteria, trial.card.plain_grades()) }
+    }
 }
 
 pub(super) fn selects(filters: &[Filter], case: &Case) -> bool {
@@ -99,125 +116,4 @@ fn compares(criterion: &Criterion, grade: &Grade, comparison: Comparison, other:
         return Some((grade == other) == (comparison == Comparison::Equal));
     }
     Some(comparison.holds(criterion.scale.value(grade)?, criterion.scale.value(other)?))
-}
-
-/// The evidence for one finding, gathered case by case.
-pub(super) struct Evidence<'a> {
-    claim: &'a Claim,
-    range: RangeInclusive<f64>,
-    /// Each case's unit of evidence, and its value.
-    cases: Vec<(String, Span)>,
-    pub unscored: usize,
-    pub not_applicable: usize,
-    pub left_out: usize,
-    pub old_failures: usize,
-    pub unavailable: usize,
-    /// The system's failures, on either side.
-    pub failures: usize,
-}
-
-impl<'a> Evidence<'a> {
-    pub fn new(claim: &'a Claim, range: RangeInclusive<f64>) -> Self {
-        Self {
-            claim,
-            range,
-            cases: Vec::new(),
-            unscored: 0,
-            not_applicable: 0,
-            left_out: 0,
-            old_failures: 0,
-            unavailable: 0,
-            failures: 0,
-        }
-    }
-
-    fn applicable_only(&self) -> bool {
-        self.claim.filters.contains(&Filter::Applicable)
-    }
-
-    pub fn add_level(&mut self, case: &Case, trials: &[Worth]) {
-        if let Some(value) = self.mean(trials, self.applicable_only()) {
-            self.cases.push((case.unit(), value));
-        }
-    }
-
-    pub fn add_change(&mut self, case: &Case, old: &[Worth], new: &[Worth]) {
-        // When both sides fail, the fault may be one that they share, and "no worse" would say nothing.
-        let both_failed = new.contains(&Worth::SystemFailed);
-        let old: Vec<Worth> = old
-            .iter()
-            .map(
-                |&worth| if both_failed && worth == Worth::SystemFailed { Worth::Unavailable } else { worth },
-            )
-            .collect();
-        self.old_failures += old.iter().filter(|worth| **worth == Worth::SystemFailed).count();
-        // Only the old side decides whether a case applies, or the new one could drop its bad cases.
-        let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
-        if let Some(old) = self.mean(&old, self.applicable_only()) {
-            let new = self.mean(new, skip_new).or_else(|| self.mean(new, false));
-            self.cases.extend(new.map(|new| (case.unit(), new.minus(old))));
-        }
-    }
-
-    /// A case's value: the mean of its repeats.
-    fn mean(&mut self, trials: &[Worth], skip_not_applicable: bool) -> Option<Span> {
-        let anything = Span::over(&self.range);
-        let mut spans = Vec::with_capacity(trials.len());
-        for worth in trials {
-            match worth {
-                Worth::Known(value) => spans.push(Span::exactly(*value)),
-                // The worst grade is the one that counts against the claim, so a crash never helps a ceiling.
-                Worth::SystemFailed => {
-                    self.failures += 1;
-                    spans.push(Span::exactly(if self.claim.comparison.wants_high() {
-                        anything.low
-                    } else {
-                        anything.high
-                    }));
-                }
-                Worth::NotApplicable if skip_not_applicable => self.left_out += 1,
-                Worth::NotApplicable => {
-                    self.not_applicable += 1;
-                    spans.push(anything);
-                }
-                Worth::Unavailable => {
-                    self.unavailable += 1;
-                    spans.push(anything);
-                }
-                Worth::Unscored => {
-                    self.unscored += 1;
-                    spans.push(anything);
-                }
-            }
-        }
-        Span::mean(&spans)
-    }
-
-    /// How many values count at both extremes.
-    pub fn unknown(&self) -> usize {
-        self.unscored + self.not_applicable + self.unavailable
-    }
-
-    /// One value for each case.
-    pub fn cases(&self) -> Vec<Span> {
-        self.cases.iter().map(|(_, span)| *span).collect()
-    }
-
-    /// One value for each cluster, or for each case that has none.
-    pub fn keyed_units(&self) -> BTreeMap<&str, Span> {
-        let mut cases: Vec<(&str, Span)> =
-            self.cases.iter().map(|(unit, span)| (unit.as_str(), *span)).collect();
-        cases.sort_by_key(|(unit, _)| *unit);
-        let mean =
-            |unit: &[(&str, Span)]| Span::mean(&unit.iter().map(|(_, span)| *span).collect::<Vec<_>>());
-        cases
-            .chunk_by(|one, other| one.0 == other.0)
-            .filter_map(|unit| Some((unit[0].0, mean(unit)?)))
-            .collect()
-    }
-
-    /// The values that the claim is judged on. `observed` makes no inference, so it keeps the cases.
-    pub fn units(&self) -> Vec<Span> {
-        if self.claim.observed { self.cases() } else { self.keyed_units().into_values().collect() }
-    }
 }

@@ -7,8 +7,8 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
 use super::claims::{sites, unit_range};
 use crate::model::Role;
-use crate::rubric::{Criterion, Value};
-use crate::run::{Factor, Run, TrialRecord};
+use crate::rubric::{Cause, Criterion, Grade, Value};
+use crate::run::{Factor, Outline, PlainScore, Run, TrialRecord};
 
 const CEILING_SHARE: f64 = 0.9;
 const CEILING_LEAST_CASES: usize = 10;
@@ -42,10 +42,19 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
                 .to_owned(),
         );
     }
+    warnings
+        .extend((0..run.criteria.len()).filter_map(|criterion| unclaimed_failures(run, claims, criterion)));
     let went_on = run.outlines().filter(|trial| trial.is_unknown() && trial.failure().is_none()).count();
-    warnings.extend((went_on > 0).then(|| format!("in {went_on} trials a call of the system failed and it went on without the reply; run again to make those calls")));
+    if went_on > 0 {
+        warnings.push(format!(
+            "in {went_on} trials a call of the system failed or was abandoned, and it went on without the reply, so they \
+             count as unknown; run again to make those calls, or grade such outputs with `fallbacks: count`"
+        ));
+    }
     let reviewed: usize = run.outlines().map(|trial| trial.card.reviewed).sum();
-    warnings.extend((reviewed > 0).then(|| format!("{reviewed} grades were given by people in review")));
+    if reviewed > 0 {
+        warnings.push(format!("{reviewed} grades were given by people in review"));
+    }
     let judges = run.models.iter().filter(|(role, _)| *role == Role::Judge);
     for (_, name) in judges.filter(|(_, name)| run.models.contains(&(Role::System, name.clone()))) {
         warnings.push(if run.steering.iter().any(|steering| steering.contains(name.as_str())) {
@@ -58,6 +67,33 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
         });
     }
     warnings
+}
+
+/// A criterion that no claim names looks like a gate, and is none.
+fn unclaimed_failures(run: &Run, claims: &[Claim], index: usize) -> Option<String> {
+    let criterion = &run.criteria[index];
+    let names_it = |claim: &Claim| match claim.measure.statistic() {
+        _ if claim.measure.is_about_the_judge() => false,
+        Some(Statistic::Share(Event::Passed)) => true,
+        Some(Statistic::Share(Event::Grade(_, _, Grade::NotApplicable))) | None => false,
+        Some(statistic) => statistic.criterion() == Some(index),
+    };
+    if criterion.critical || !criterion.can_fail() || claims.iter().any(names_it) {
+        return None;
+    }
+    let fails = |trial: &Outline<'_>| match trial.score(index) {
+        PlainScore::Graded(grade) => criterion.passes(grade) == Some(false),
+        PlainScore::Unscored(cause) => cause == Cause::CheckBroke,
+        PlainScore::SystemFailed => false,
+    };
+    let (name, failures) = (&criterion.name, run.outlines().filter(fails).count());
+    (failures > 0).then(|| {
+        format!(
+            "`{name}` does not pass in {failures} of {} trials, and no claim names it, so that does not fail the study; \
+             add a claim on `share({name})` or `share(passed)`",
+            run.trial_count()
+        )
+    })
 }
 
 /// Grades that pile up at the top in every configuration cannot tell the configurations apart.

@@ -1,73 +1,179 @@
-//! What would settle a claim, and what to do after a study that did not pass.
+//! What would settle a claim, and what to do after a study that did not pass. All of it follows from the run's state.
 
 use super::saved::Unit;
 use super::test_command;
 use super::text::counted;
-use crate::gate::{Earlier, Finding, Outcome, Remedy, Results};
+use crate::audit::MarkingStep;
+use crate::gate::{Baseline, ClaimOutcome, Finding, HoldReason, Outcome, Outlook, Remedy, Results};
 use crate::rubric::Cause;
 
 pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
-    let run = &results.run;
+    let (run, test) = (&results.run, test_command(&results.run.study));
     let unit = Unit::of(finding, run).noun();
-    Some(match finding.remedy? {
-        Remedy::MoreCases(Some(count)) => {
-            format!(
-                "about {} with results like these would settle it; adding cases until a claim passes voids its error rate",
-                counted(count, unit)
-            )
+    let remedy = match finding.remedy? {
+        Remedy::MoreCases(_) | Remedy::MoreMarks if finding.outlook.falls_short => {
+            let refuting = match finding.remedy {
+                Some(Remedy::MoreCases(Some(count))) => format!("about {} like these", counted(count, unit)),
+                _ => "more evidence like this".to_owned(),
+            };
+            format!("the figure misses the threshold, so {refuting} would refute the claim, not show it")
         }
+        Remedy::MoreCases(Some(count)) => more_cases(count, unit, finding.outlook, results.confidence),
         Remedy::MoreCases(None) => {
             format!("the figure is so near the threshold that no practical number of {unit}s would settle it")
         }
+        Remedy::MoreMarks => format!("more marks would settle it: {}", marking(finding, results)?),
+        Remedy::UsableMarks => marking(finding, results)?,
+        Remedy::FewerOutages => format!("calls of the system failed: run `{test}` again"),
         Remedy::FewerSystemErrors => {
             "the system's errors keep it from being shown: fix those first".to_owned()
         }
-        Remedy::MoreMarks => "more marks would settle it; draw them with GRADUS_MARK".to_owned(),
-        Remedy::UsableMarks => format!(
-            "have every drawn answer marked; if none of these answers is drawn yet, `GRADUS_MARK=30 {}` draws those of 30 cases",
-            test_command(&run.study)
-        ),
+        Remedy::NewBaseline => {
+            format!(
+                "if the cases were meant to change, accept again with `GRADUS_ACCEPT=1 {test}`; if not, restore them"
+            )
+        }
         Remedy::KnownSpending => "what some trials spent is not known".to_owned(),
         Remedy::FewerUnscored if finding.units == 0 => "no case is left to judge it on".to_owned(),
-        Remedy::FewerUnscored => {
-            "the unknown values decide it, and no number of cases cures that: get fewer values unknown"
-                .to_owned()
+        Remedy::FewerUnscored => match finding.outlook.units_if_all_were_known {
+            Some(count) => format!(
+                "it needs grades for the unknown values, and more {unit}s too: about {count} if those all turn out well"
+            ),
+            None if finding.outlook.falls_short => {
+                "the unknown values decide it, and no number of cases cures that: get fewer values unknown"
+                    .to_owned()
+            }
+            None => "the unknown values keep it from being shown: get grades for them".to_owned(),
+        },
+    };
+    if run.declared.allow_inconclusive && !finding.excusable {
+        return Some(format!(
+            "{remedy}. `inconclusive: allow` does not excuse this, as more than cases or marks is lacking"
+        ));
+    }
+    Some(remedy)
+}
+
+/// A larger study is a second try at the same claim, and the chances of a false pass in the two add up at worst.
+fn more_cases(count: usize, unit: &str, outlook: Outlook, confidence: f64) -> String {
+    let percent = |share: f64| (share * 1e6).round() / 1e4;
+    let (risk, stricter) = (1.0 - confidence, Outlook::second_try_confidence(confidence));
+    let mut advice = format!(
+        "about {} with results like these would show it. Add them once: a second try raises the chance of a false pass \
+         from {}% to at most {}%",
+        counted(count, unit),
+        percent(risk),
+        percent(2.0 * risk)
+    );
+    if let Some(count) = outlook.units_at_second_try {
+        advice += &format!(
+            ", or to {}% with `confidence: {}` and about {count}",
+            percent(risk + 1.0 - stricter),
+            (stricter * 1e9).round() / 1e9
+        );
+    }
+    advice
+}
+
+fn marking(finding: &Finding, results: &Results) -> Option<String> {
+    let (path, test) = (results.run.declared.marks.as_ref()?.display(), test_command(&results.run.study));
+    Some(match finding.outlook.marking? {
+        MarkingStep::Mark(count) => {
+            format!("have people mark the {} in {path}", counted(count, "drawn answer"))
         }
+        MarkingStep::Draw(size) if finding.remedy == Some(Remedy::MoreMarks) => format!(
+            "run `GRADUS_MARK={size} {test}` and have people mark the new rows of {path}. Do that once: each further try \
+             adds to the chance of a false pass"
+        ),
+        MarkingStep::Draw(size) => {
+            format!("run `GRADUS_MARK={size} {test}` and have people mark the new rows of {path}")
+        }
+        MarkingStep::AddCases => {
+            "every answer is marked already, so add cases, and then draw and mark their answers".to_owned()
+        }
+        MarkingStep::AddRater => {
+            format!("copy rows of {path} for a second rater, and name each under `rater`")
+        }
+        MarkingStep::Restore => format!("restore {path} from version control"),
     })
 }
 
 pub(super) fn steps(results: &Results) -> Vec<String> {
     let (run, test) = (&results.run, test_command(&results.run.study));
-    let needs = |wanted: fn(Remedy) -> bool| {
-        results
-            .claims
-            .iter()
-            .flat_map(|claim| &claim.findings)
-            .filter_map(|finding| finding.remedy)
-            .any(wanted)
-    };
-    let first = match results.outcome {
-        _ if run.counts().unscored.contains_key(&Cause::Failed) => {
-            format!("run `{test}` again; only the calls that failed are made anew")
-        }
-        Outcome::Inconclusive
-            if needs(|remedy| matches!(remedy, Remedy::MoreMarks | Remedy::UsableMarks)) =>
-        {
-            format!("have people mark the answers that are drawn, and run `{test}`")
-        }
-        Outcome::Inconclusive if needs(|remedy| matches!(remedy, Remedy::MoreCases(Some(_)))) => {
-            format!("add cases, or improve the worst answers in the report, and run `{test}`")
-        }
-        _ => format!("read the worst cases in the report, change what is at fault, and run `{test}`"),
-    };
-    let mut lines = vec![format!("next: {first}")];
-    if results.comparisons.iter().any(|comparison| comparison.with == Earlier::Baseline)
-        && results.holds.is_empty()
-    {
+    let mut lines = vec![format!("next: {}", first_step(results, &test))];
+    if run.outlines().any(|trial| trial.is_unknown() && trial.failure().is_none()) {
+        lines.push("      if the system is meant to go on without those calls, grade what it gives with `fallbacks: count`".to_owned());
+    }
+    let baseline_objects =
+        results.claims.iter().any(|claim| claim.is_against_baseline && claim.outcome != ClaimOutcome::Shown);
+    if baseline_objects && Baseline::objection(run, results.outcome).is_none() {
         lines.push(format!("      if the change since the baseline is meant, run `GRADUS_ACCEPT=1 {test}`"));
     }
     if run.sources.replayed > 0 {
         lines.push(format!("      after changing a prompt or a case, run `GRADUS_MODE=record {test}`"));
     }
     lines
+}
+
+fn first_step(results: &Results, test: &str) -> String {
+    let run = &results.run;
+    // Patching just the cases that failed makes a claim pass without making it true.
+    let mend = |what: &str| {
+        format!("read the {what} in the report, mend their cause and not only those cases, and run `{test}`")
+    };
+    let has_failed_grade = results
+        .holds
+        .iter()
+        .any(|hold| !matches!(hold.reason, HoldReason::Unscored | HoldReason::SystemFailed));
+    let has_failed_call =
+        run.outlines().any(|trial| trial.is_unknown() || trial.causes().any(Cause::is_a_failed_call));
+    match results.outcome {
+        Outcome::Partial => return format!("run the whole study, with `{test}` and no filter"),
+        Outcome::Shard => {
+            return format!("run the other shards, and join them with `GRADUS_MERGE=FOLDER {test}`");
+        }
+        Outcome::Hold if has_failed_grade => return mend("critical failures"),
+        Outcome::Fail => return mend("worst cases"),
+        _ if has_failed_call => {
+            return format!("run `{test}` again; only the calls that failed are made anew");
+        }
+        Outcome::Hold => return mend("critical failures"),
+        _ => {}
+    }
+    let allowed = |finding: &Finding| run.declared.allow_inconclusive && finding.excusable;
+    let mut open = results.claims.iter().flat_map(|claim| &claim.findings);
+    let open = open.find(|finding| finding.outcome == ClaimOutcome::Inconclusive && !allowed(finding));
+    let Some(finding) = open.filter(|_| results.outcome == Outcome::Inconclusive) else {
+        return match results.audit.marking.as_ref().map(|marking| marking.next_step) {
+            Some(MarkingStep::Mark(_)) if results.outcome == Outcome::Suspended => {
+                format!("have people mark the drawn answers, and run `GRADUS_CALIBRATE=1 {test}`")
+            }
+            _ if results.outcome == Outcome::Suspended => {
+                format!("mend what the first line names, and run `GRADUS_CALIBRATE=1 {test}`")
+            }
+            _ => mend("worst cases"),
+        };
+    };
+    match finding.remedy {
+        Some(Remedy::MoreCases(_) | Remedy::MoreMarks) if finding.outlook.falls_short => mend("worst cases"),
+        Some(Remedy::MoreCases(Some(count))) => {
+            format!(
+                "grow the study once, to {} or more, and run `{test}`",
+                counted(count, Unit::of(finding, run).noun())
+            )
+        }
+        Some(Remedy::MoreMarks | Remedy::UsableMarks) => match marking(finding, results) {
+            Some(step) => format!("{step}; then run `{test}`"),
+            None => mend("worst cases"),
+        },
+        Some(Remedy::NewBaseline) => {
+            "restore the cases that were removed or edited since the baseline".to_owned()
+        }
+        Some(Remedy::FewerSystemErrors) => mend("system's errors"),
+        // Replies are cached, so running again would give the same.
+        Some(Remedy::FewerUnscored) if !run.counts().unscored.is_empty() => format!(
+            "read why trials are unscored in the report, and mend the rubric, the judge or the check, or add `review`; then run `{test}`"
+        ),
+        _ => mend("worst cases"),
+    }
 }

@@ -1,7 +1,7 @@
 //! A study's outcome in a sentence.
 
 use super::text::{counted, safe};
-use crate::gate::{ClaimOutcome, Outcome, Results};
+use crate::gate::{ClaimOutcome, Finding, Outcome, Results};
 
 pub(super) fn sentence(results: &Results) -> String {
     let regraded = if results.run.regraded { " REGRADED: the system did not run." } else { "" };
@@ -14,14 +14,17 @@ fn verdict(results: &Results) -> String {
     match results.outcome {
         Outcome::Pass if with(ClaimOutcome::Inconclusive) > 0 => {
             format!(
-                "PASS: nothing refuted, but {} inconclusive, which this study allows.",
-                of_all(ClaimOutcome::Inconclusive)
+                "NOT REFUTED: {} not shown, which this study allows.{}",
+                of_all(ClaimOutcome::Inconclusive),
+                shortfalls(results)
             )
         }
         Outcome::Pass => format!("PASS: {} shown.", of_all(ClaimOutcome::Shown)),
         Outcome::Accepted => {
-            "ACCEPTED: this run is now the baseline, and no claim against it was judged. Commit it."
-                .to_owned()
+            format!(
+                "ACCEPTED: this run is now the baseline, and no claim against it was judged. Commit it.{}",
+                shortfalls(results)
+            )
         }
         Outcome::Inconclusive => {
             format!("INCONCLUSIVE: {} neither shown nor refuted.", of_all(ClaimOutcome::Inconclusive))
@@ -44,4 +47,29 @@ fn verdict(results: &Results) -> String {
             format!("HOLD: {}, whatever the averages say.", counted(results.holds.len(), "critical failure"))
         }
     }
+}
+
+/// For each claim that was excused, how far its confidence bound lies beyond its threshold.
+fn shortfalls(results: &Results) -> String {
+    let mut text = String::new();
+    for claim in results.claims.iter().filter(|claim| claim.outcome == ClaimOutcome::Inconclusive) {
+        let shortfall = |finding: &Finding| {
+            let interval = finding.interval?;
+            Some(if claim.floor {
+                claim.threshold - interval.lower
+            } else {
+                interval.upper - claim.threshold
+            })
+        };
+        let all: Option<Vec<f64>> = claim.findings.iter().map(shortfall).collect();
+        let size = match all.and_then(|all| all.into_iter().reduce(f64::max)) {
+            Some(largest) => format!("up to {:.3}", (largest * 1e3).ceil() / 1e3),
+            None => "any size".to_owned(),
+        };
+        text += &format!(
+            " `{}` is only not refuted: a shortfall of {size} could have been missed.",
+            safe(&claim.claim)
+        );
+    }
+    text
 }

@@ -13,6 +13,9 @@ pub(crate) struct Declared {
     pub ship: Option<String>,
     pub confidence: f64,
     pub allow_inconclusive: bool,
+    /// Whether what the system gives after a failed call is graded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub count_fallbacks: bool,
     /// `None` if the study neither names a baseline nor makes a claim against one.
     pub baseline: Option<PathBuf>,
     pub marks: Option<PathBuf>,

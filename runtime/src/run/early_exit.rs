@@ -33,13 +33,19 @@ pub(super) fn allow() {
 }
 
 pub(super) fn forbidden_during<T>(work: impl FnOnce() -> T) -> T {
-    struct AllowedAgain;
-    impl Drop for AllowedAgain {
+    struct Restorer(bool);
+    impl Drop for Restorer {
         fn drop(&mut self) {
-            allow();
+            _ = TRIPWIRE.try_with(|tripwire| tripwire.0.set(self.0));
         }
     }
-    forbid();
-    let _even_after_a_panic = AllowedAgain;
+    let _even_after_a_panic =
+        Restorer(TRIPWIRE.try_with(|tripwire| tripwire.0.replace(true)).unwrap_or(false));
     work()
+}
+
+/// For a future that the user's own runtime polls, on any of its threads.
+pub(crate) async fn forbidding_exit<F: Future>(future: F) -> F::Output {
+    let mut future = Box::pin(future);
+    std::future::poll_fn(|context| forbidden_during(|| future.as_mut().poll(context))).await
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::{FutureExt, StreamExt, stream};
 use tracing::Instrument;
 
-use super::grading::{by_code, grade};
+use super::grading::{by_code, grade, withheld};
 use super::{Case, Grading, Plan, Produced, Run, Trial, TrialRecord, TrialTable};
 use crate::error::Error;
 use crate::judge::Judgment;
@@ -142,7 +142,10 @@ async fn run_trial(
     }
     let (system_spent, outage) = match plan.saved.as_ref().map(|saved| saved(case, sharing.start, repeat)) {
         Some(saved) => (saved.system_spent, saved.outage),
-        None => (system.spent(), system.had_outage()),
+        None => {
+            let is_fallback = plan.run.declared.count_fallbacks && produced.is_ok();
+            (system.spent(), system.had_outage() && !is_fallback)
+        }
     };
     let record = |configuration, output, judgments, judge_spent| TrialRecord {
         case,
@@ -166,7 +169,8 @@ async fn run_trial(
     for (position, Produced { output, submissions, checked }) in sharing.zip(outputs) {
         let judging = scope(Role::Judge);
         let judge = grading.judge.as_ref().map(|judge| judge.within(&judging));
-        let given = by_code(plan.run.criteria.len(), &grading.checks, checked);
+        let criteria = plan.run.criteria.len();
+        let given = if outage { withheld(criteria) } else { by_code(criteria, &grading.checks, checked) };
         let judgments = grade(judge.as_ref(), submissions, given).await?;
         records.push(record(position, output.map(Into::into), Ok(judgments), judging.spent()));
     }

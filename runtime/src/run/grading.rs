@@ -68,6 +68,12 @@ pub(super) fn by_code(
     given
 }
 
+/// For a trial that met an outage. Its output shows nothing of the system, so no judge is paid to grade it.
+pub(super) fn withheld(criteria: usize) -> Vec<Option<CodeGrade>> {
+    let detail = "the system went on without a reply, so this output is not graded";
+    vec![Some(Err(Unscored::new(Cause::Outage, detail, ""))); criteria]
+}
+
 /// A judgment under each rubric, and then one for all the checks. The judge is asked only for what is not `given`.
 pub(super) async fn grade(
     judge: Option<&Judge>,

@@ -21,6 +21,7 @@ pub use crate::store::Kept;
 pub(crate) use declared::{Declared, Part};
 pub use design::{Configuration, Factor};
 pub(crate) use design::{Design, configurations, pairs};
+pub(crate) use early_exit::forbidding_exit;
 pub(crate) use engine::{Progress, execute};
 pub use fraction::Fraction;
 pub(crate) use grading::{Grading, Purpose};

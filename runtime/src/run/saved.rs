@@ -20,12 +20,13 @@ const BUFFER_BYTES: usize = 256 << 10;
 /// The saved runs of one study.
 pub(crate) struct SavedRuns {
     store: PathBuf,
+    study: String,
     folder: PathBuf,
 }
 
 impl SavedRuns {
     pub fn new(store: &Path, study: &str) -> Self {
-        Self { store: store.to_owned(), folder: store.join("runs").join(study) }
+        Self { store: store.to_owned(), study: study.to_owned(), folder: store.join("runs").join(study) }
     }
 
     /// Where the run that became the baseline is kept. It is never pruned.
@@ -33,22 +34,32 @@ impl SavedRuns {
         self.folder.join("baseline.jsonl")
     }
 
-    fn mark(&self) -> PathBuf {
-        self.folder.join("unfinished")
+    /// The second serves when the study's folder cannot be written.
+    fn marks(&self) -> [PathBuf; 2] {
+        [self.folder.join("unfinished"), self.store.join(format!("{}.unfinished", self.study))]
     }
 
     /// Notes that the latest attempt saved no run, so that an earlier one is not taken for it.
     pub fn note_unfinished(&self) {
+        let [own, spare] = self.marks();
         // With no folder there is no earlier run.
-        _ = std::fs::write(self.mark(), "");
+        if self.folder.exists() && std::fs::write(own, "").is_err() {
+            _ = std::fs::write(spare, "");
+        }
     }
 
     pub fn note_finished(&self) {
-        _ = std::fs::remove_file(self.mark());
+        for mark in self.marks() {
+            _ = std::fs::remove_file(mark);
+        }
     }
 
+    /// Whether an attempt since the latest run saved none, or could have left no sign of itself.
     pub fn is_stale(&self) -> bool {
-        self.mark().exists()
+        let is_read_only =
+            |folder: &Path| folder.metadata().is_ok_and(|folder| folder.permissions().readonly());
+        self.marks().iter().any(|mark| mark.exists())
+            || (is_read_only(&self.folder) && is_read_only(&self.store))
     }
 
     /// The newest, or where it would be.
@@ -74,7 +85,10 @@ impl SavedRuns {
 
     /// Gives the path. Files beside it with the same stem belong to the run, and are pruned with it.
     pub fn save(&self, run: &Run) -> Result<PathBuf, Error> {
-        let microseconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+        // The latest is known by its name, and a clock can be set back.
+        let latest = self.history().pop().and_then(|path| path.file_stem()?.to_str()?.parse::<u128>().ok());
+        let microseconds = latest.map_or(now, |latest| now.max(latest.saturating_add(1)));
         let path = self.folder.join(format!("{microseconds:017}.jsonl"));
         self.save_as(&path, run)?;
         let history = self.history();

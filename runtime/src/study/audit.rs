@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::task::{Goal, Task, Updates};
 use crate::audit::{
-    Audit, Calibrated, Calibration, Condemnation, Marking, Marks, Probe, Samples, probe, stability,
+    Audit, Calibrated, Calibration, Condemnations, Marking, MarkingStep, Marks, Probe, Samples, probe,
+    stability,
 };
 use crate::error::{Error, ErrorKind};
 use crate::gate::Gate;
@@ -56,7 +57,7 @@ struct MarksFile {
     calibration: Calibration,
     /// How many moderated marks are no longer in the file.
     gone: usize,
-    condemnations: Vec<Condemnation>,
+    condemnations: Condemnations,
 }
 
 impl Auditor {
@@ -87,7 +88,7 @@ impl Auditor {
         let mut marks = Marks::read(&path, &grading.rubrics, &samples)?;
         let calibration = Calibration::open(&path, &grading.rubrics)?;
         // Before the blind marks are restored, so that correcting a slip lifts the hold.
-        let condemnations = Condemnation::all(&marks, run.judged());
+        let condemnations = Condemnations::of(&marks);
         let (revised, gone) = calibration.restore(&mut marks);
         for (count, what) in [
             (revised, "marks were changed after moderation; the blind ones are used"),
@@ -124,8 +125,10 @@ impl Auditor {
     ) -> Result<Audit, Error> {
         let (mut audit, confidence) = (Audit::default(), run.declared.confidence);
         if let Some(MarksFile { path, marks, samples, calibration, gone, condemnations }) = &mut self.marks {
+            let mut unmarked = marks.waiting.len();
             if let Some(size) = updates.sample {
                 let Sample { added, page, .. } = draw(samples, run, &judging.grading.rubrics, size, path)?;
+                unmarked += added;
                 self.warnings.push(format!(
                     "{added} answers were added to {}; have people mark them without seeing this report",
                     path.display()
@@ -141,9 +144,11 @@ impl Auditor {
             let tuned = calibration.tuned();
             let gaps =
                 (0..run.judged().len()).map(|criterion| samples.gaps(marks, criterion, &tuned)).collect();
+            let sample = samples.of(run);
+            let next_step = MarkingStep::of(run, marks, sample.as_deref().ok(), unmarked);
             let mut marking =
-                Marking::new(std::mem::take(marks), samples.of(run), run, &mut judging, confidence).await?;
-            marking.gaps = gaps;
+                Marking::new(std::mem::take(marks), sample, run, &mut judging, confidence).await?;
+            (marking.gaps, marking.next_step) = (gaps, next_step);
             marking.condemnations = std::mem::take(condemnations);
             marking.refusal = (*gone > 0).then(|| {
                 format!("{gone} marks were withdrawn after moderation; restore them, or delete {} to start afresh", calibration.path().display())

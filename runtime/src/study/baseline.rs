@@ -6,9 +6,8 @@ use gradus_core::listed;
 
 use super::task::{Source, Task};
 use crate::error::{Error, ErrorKind};
-use crate::gate::{Baseline, Gate};
+use crate::gate::{Baseline, Gate, Outcome};
 use crate::report::test_command;
-use crate::rubric::Cause;
 use crate::run::{Run, SavedRuns};
 use crate::store::store_folder;
 
@@ -47,7 +46,7 @@ impl BaselineFile {
 }
 
 /// Makes a run of the crate at `root` its study's baseline, and gives that file's path.
-pub(crate) fn accept(root: &Path, run: &Run) -> Result<PathBuf, Error> {
+pub(crate) fn accept(root: &Path, run: &Run, outcome: Outcome) -> Result<PathBuf, Error> {
     let Some(path) = run.declared.baseline.as_ref().map(|path| root.join(path)) else {
         let message = format!(
             "study `{}` has no baseline; add a claim such as `change(…, baseline) >= -0.05`, and run it",
@@ -55,7 +54,7 @@ pub(crate) fn accept(root: &Path, run: &Run) -> Result<PathBuf, Error> {
         );
         return Err(Error::new(ErrorKind::Baseline, message));
     };
-    if let Some(cause) = unfit(run) {
+    if let Some(cause) = Baseline::objection(run, outcome) {
         return Err(Error::in_file(
             ErrorKind::Baseline,
             &path,
@@ -66,18 +65,6 @@ pub(crate) fn accept(root: &Path, run: &Run) -> Result<PathBuf, Error> {
     runs.save_as(&runs.accepted(), run)?;
     Baseline::of(run).write(&path)?;
     Ok(path)
-}
-
-/// An outage, or a part of the cases, must not become the standard to beat.
-fn unfit(run: &Run) -> Option<String> {
-    let counts = run.counts();
-    let failed = counts.unscored.get(&Cause::Failed).copied().unwrap_or(0);
-    match (&run.partial, failed + run.outlines().filter(|trial| trial.is_unknown()).count()) {
-        (Some(reason), _) => Some(format!("{reason}; run the whole study")),
-        (None, 0) if counts.scored > 0 => None,
-        (None, 0) => Some("no trial was scored; read its report to see why".to_owned()),
-        (None, failed) => Some(format!("{failed} calls failed; run it again, and only those are made anew")),
-    }
 }
 
 fn refusal(baseline: Option<&Baseline>, needed: &[usize], run: &Run) -> Option<String> {

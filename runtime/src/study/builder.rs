@@ -189,7 +189,14 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
         self
     }
 
-    /// Lets the study pass when a claim is inconclusive for want of cases.
+    /// Grades what the system gives after one of its calls failed or was abandoned, for a study that tests its
+    /// fallbacks. Otherwise such a trial is unknown.
+    pub fn count_fallbacks(mut self) -> Self {
+        self.definition.options.count_fallbacks = true;
+        self
+    }
+
+    /// Lets the study pass when a claim is inconclusive only for want of cases or marks.
     pub fn allow_inconclusive(mut self) -> Self {
         self.definition.options.allow_inconclusive = true;
         self

@@ -55,7 +55,7 @@ impl Assessor {
         let mut results = ruling.into_results(run, audit);
 
         if accepting {
-            let path = accept(&self.root, &results.run)?;
+            let path = accept(&self.root, &results.run, results.outcome)?;
             let path = path.display();
             self.warnings.push(format!(
                 "{path} was written; unset GRADUS_ACCEPT, or no regression can fail this test"

@@ -58,7 +58,7 @@ impl<C: Send + Sync + 'static, O: Output> SoundStudy<C, O> {
         let mode = if is_dry && settings.mode != Mode::Live { Mode::Auto } else { settings.mode };
         let terms = Terms {
             study: options.name.clone(),
-            fallbacks_count: false,
+            fallbacks_count: options.count_fallbacks,
             prices: options.prices,
             cap: options.cap,
             rehearsal: is_dry.then(|| Rehearsal::new(stand_ins)),

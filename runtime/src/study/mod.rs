@@ -36,6 +36,7 @@ use tracing::Instrument;
 
 use crate::error::{Error, ErrorKind};
 use crate::gate::Results;
+use crate::run::forbidding_exit;
 use crate::settings::Settings;
 use attempt::Attempt;
 use task::Goal;
@@ -57,7 +58,7 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             settings.as_ref().ok(),
         );
         let conducted = async { self.conduct(settings?, &attempt).await };
-        let mut results = conducted.await.inspect_err(|error| attempt.fail(error))?;
+        let mut results = forbidding_exit(conducted).await.inspect_err(|error| attempt.fail(error))?;
         results.run.load_trials();
         Ok(results)
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use gradus_core::claim::{self, Context};
 use gradus_core::design::{
-    OUTPUT, check_confidence, check_critical_cases, check_distinct_criteria, check_factors, check_fraction,
-    check_outputs, check_repeats, check_varied,
+    OUTPUT, check_confidence, check_critical_cases, check_distinct_criteria, check_factors, check_fallbacks,
+    check_fraction, check_outputs, check_repeats, check_varied,
 };
 use gradus_core::excerpt;
 use gradus_core::template::TextMistake;
@@ -42,6 +42,7 @@ pub(super) struct Options {
     pub ship: Option<String>,
     pub confidence: f64,
     pub allow_inconclusive: bool,
+    pub count_fallbacks: bool,
     pub timeout: Duration,
     pub concurrency: Option<usize>,
     pub recording: Option<PathBuf>,
@@ -69,6 +70,7 @@ impl Options {
             ship: None,
             confidence: 0.95,
             allow_inconclusive: false,
+            count_fallbacks: false,
             timeout: Duration::from_secs(600),
             concurrency: None,
             recording: None,
@@ -106,6 +108,7 @@ impl Options {
             ship: self.ship.clone(),
             confidence: self.confidence,
             allow_inconclusive: self.allow_inconclusive,
+            count_fallbacks: self.count_fallbacks,
             baseline: None,
             marks: self.audit.marks.clone(),
             audited: self.is_audited(),
@@ -158,6 +161,7 @@ impl Options {
         check_distinct_criteria(context.criteria)?;
         check_factors(&self.factors).map_err(|mistake| mistake.message)?;
         check_varied(&self.factors, context.system)?;
+        check_fallbacks(self.count_fallbacks, context.system)?;
         check_repeats(self.repeats)?;
         check_confidence(self.confidence)
     }

@@ -10,6 +10,7 @@ use super::refuse_in_ci;
 use crate::cli::output::{Answer, write_notes};
 use crate::cli::root::shown;
 use crate::error::Error;
+use crate::gate::Outcome;
 use crate::report::Summary;
 use crate::report::text::{counted, safe, timestamp};
 use crate::run::Run;
@@ -17,7 +18,8 @@ use crate::study::accept;
 
 /// Make a saved run its study's baseline
 ///
-/// It is refused in CI, for a run in which calls failed, and for a partial run or a shard. A study's first baseline
+/// It is refused in CI, on HOLD, for a partial run or a shard, if calls failed, and if the system failed in over a
+/// tenth of its trials. A study's first baseline
 /// comes from `GRADUS_ACCEPT=1 cargo test`, since a claim against a missing one stops the run.
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -42,8 +44,11 @@ impl Command {
         refuse_in_ci("accept", "where nobody reads the change")?;
         let path = self.which.path()?;
         let run = Run::open_compact(&path)?;
-        let baseline = shown(&accept(&self.which.root.find()?, &run)?);
-        let failed = Summary::open(&path).ok().filter(|summary| !summary.passed);
+        // A shard has no summary, and is refused as partial.
+        let summary = if run.partial.is_some() { None } else { Some(Summary::open(&path)?) };
+        let outcome = summary.as_ref().map_or(Outcome::Partial, |summary| summary.outcome);
+        let baseline = shown(&accept(&self.which.root.find()?, &run, outcome)?);
+        let failed = summary.filter(|summary| !summary.passed);
         let notes =
             Vec::from_iter(failed.map(|summary| format!("That run did not pass. {}", summary.sentence)));
         Ok(Accepted { cases: run.cases.len(), study: run.study, started: run.started, baseline, notes })

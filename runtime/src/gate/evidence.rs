@@ -1,0 +1,185 @@
+//! The evidence for one finding: a value for each case, and a tally of what is not known.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use gradus_core::claim::{Claim, Filter};
+
+use super::decide::Test;
+use super::values::{Span, Worth};
+use crate::run::Case;
+
+/// A unit of evidence: a cluster, or a case that has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Unit<'a> {
+    Case(usize),
+    Cluster(&'a str),
+}
+
+impl<'a> Unit<'a> {
+    pub fn of(cases: &'a [Case], position: usize) -> Self {
+        cases[position].cluster.as_deref().map_or(Self::Case(position), Self::Cluster)
+    }
+}
+
+/// The mean of a unit's cases, and how many it has.
+#[derive(Clone, Copy)]
+pub(super) struct UnitValue {
+    pub mean: Span,
+    pub cases: usize,
+}
+
+/// How many trials gave no value, by the reason.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gaps {
+    pub unscored: usize,
+    pub outages: usize,
+    pub not_applicable: usize,
+    /// Not applicable, under `where applicable`.
+    pub left_out: usize,
+    /// The system's failures, which take the worst grade.
+    pub failures: usize,
+    /// The system's failures on the old side of a change, which are unknown.
+    pub old_failures: usize,
+    /// The baseline's cases that were removed or edited.
+    pub lost: usize,
+}
+
+impl Gaps {
+    /// How many values count at both extremes.
+    pub fn unknown(self) -> usize {
+        self.unscored + self.outages + self.not_applicable + self.old_failures + self.lost
+    }
+}
+
+pub(super) struct Evidence<'a> {
+    claim: &'a Claim,
+    /// The values that one trial can have.
+    range: RangeInclusive<f64>,
+    values: Vec<Span>,
+    units: Vec<Unit<'a>>,
+    pub gaps: Gaps,
+    /// Whether a gap could hide a case that counts against the claim.
+    pub has_obstacle: bool,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(claim: &'a Claim, range: RangeInclusive<f64>) -> Self {
+        Self {
+            claim,
+            range,
+            values: Vec::new(),
+            units: Vec::new(),
+            gaps: Gaps::default(),
+            has_obstacle: false,
+        }
+    }
+
+    fn applicable_only(&self) -> bool {
+        self.claim.filters.contains(&Filter::Applicable)
+    }
+
+    fn add(&mut self, unit: Unit<'a>, value: Span) {
+        self.units.push(unit);
+        self.values.push(value);
+    }
+
+    pub fn add_level(&mut self, unit: Unit<'a>, trials: &[Worth]) {
+        if let Some(value) = self.mean(trials, self.applicable_only()) {
+            self.add(unit, value);
+        }
+    }
+
+    pub fn add_change(&mut self, unit: Unit<'a>, old: &[Worth], new: &[Worth]) {
+        // The worst grade on the old side would hide a regression, and a crash may be a bad day like any other.
+        let unknown_if_failed =
+            |worth: &Worth| if *worth == Worth::SystemFailed { Worth::OldSystemFailed } else { *worth };
+        let old: Vec<Worth> = old.iter().map(unknown_if_failed).collect();
+        let had_obstacle = self.has_obstacle;
+        // Only the old side decides whether a case applies, or the new one could drop its bad cases.
+        let Some(before) = self.mean(&old, self.applicable_only()) else { return };
+        let skip_new = self.applicable_only() && old.contains(&Worth::NotApplicable);
+        let Some(after) = self.mean(new, skip_new).or_else(|| self.mean(new, false)) else { return };
+        // Whatever the old side was, it was no better.
+        if after == Span::exactly(Span::over(&self.range).best(self.claim)) {
+            self.has_obstacle = had_obstacle;
+        }
+        let change = after.minus(before);
+        let may_not_apply =
+            self.applicable_only() && !old.iter().any(|worth| matches!(worth, Worth::Known(_)));
+        if may_not_apply && Test::meets(self.claim, change.worst(self.claim)) {
+            return;
+        }
+        self.add(unit, change);
+    }
+
+    /// A case's value: the mean of its repeats.
+    fn mean(&mut self, trials: &[Worth], skip_not_applicable: bool) -> Option<Span> {
+        let anything = Span::over(&self.range);
+        let mut spans = Vec::with_capacity(trials.len());
+        for worth in trials {
+            let (count, span) = match worth {
+                Worth::Known(value) => {
+                    spans.push(Span::exactly(*value));
+                    continue;
+                }
+                Worth::NotApplicable if skip_not_applicable => {
+                    self.gaps.left_out += 1;
+                    continue;
+                }
+                // The worst grade is the one that counts against the claim, so a crash never helps a ceiling.
+                Worth::SystemFailed => (&mut self.gaps.failures, Span::exactly(anything.worst(self.claim))),
+                Worth::OldSystemFailed => (&mut self.gaps.old_failures, anything),
+                Worth::NotApplicable => (&mut self.gaps.not_applicable, anything),
+                Worth::Unscored => (&mut self.gaps.unscored, anything),
+                Worth::Outage => (&mut self.gaps.outages, anything),
+                Worth::Lost => (&mut self.gaps.lost, anything),
+            };
+            *count += 1;
+            self.has_obstacle = true;
+            spans.push(span);
+        }
+        Span::mean(&spans)
+    }
+
+    /// One value for each case.
+    pub fn cases(&self) -> &[Span] {
+        &self.values
+    }
+
+    fn is_clustered(&self) -> bool {
+        self.units.iter().any(|unit| matches!(unit, Unit::Cluster(_)))
+    }
+
+    pub fn by_unit(&self) -> BTreeMap<Unit<'a>, UnitValue> {
+        let mut groups: BTreeMap<Unit<'a>, Vec<Span>> = BTreeMap::new();
+        for (unit, value) in self.units.iter().zip(&self.values) {
+            groups.entry(*unit).or_default().push(*value);
+        }
+        let value = |(unit, cases): (Unit<'a>, Vec<Span>)| {
+            Some((unit, UnitValue { mean: Span::mean(&cases)?, cases: cases.len() }))
+        };
+        groups.into_iter().filter_map(value).collect()
+    }
+
+    /// One value for each unit.
+    pub fn unit_values(&self) -> Cow<'_, [Span]> {
+        if self.is_clustered() {
+            self.by_unit().values().map(|unit| unit.mean).collect()
+        } else {
+            Cow::Borrowed(&self.values)
+        }
+    }
+
+    /// The values that the claim is judged on. `observed` makes no inference, so it keeps the cases.
+    pub fn judged_values(&self) -> Cow<'_, [Span]> {
+        if self.claim.observed { Cow::Borrowed(&self.values) } else { self.unit_values() }
+    }
+
+    /// Whether the mean of the units can differ from that of the cases.
+    pub fn has_unequal_units(&self) -> bool {
+        let sizes = || self.by_unit().into_values().map(|unit| unit.cases);
+        self.is_clustered() && sizes().min() != sizes().max()
+    }
+}
