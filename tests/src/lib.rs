@@ -12,6 +12,7 @@ mod reply;
 mod scripted;
 mod server;
 pub mod simulation;
+pub mod whole_studies;
 
 pub use browser::Browser;
 pub use factorial::Factorial;

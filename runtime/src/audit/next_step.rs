@@ -42,15 +42,12 @@ impl MarkingStep {
 
 /// Only the first repeat of a case is ever drawn.
 fn is_all_marked(run: &Run, marks: &Marks) -> bool {
-    let marked: HashSet<String> = (marks.answers.iter())
-        .map(|answer| item("", answer.submissions.iter().flat_map(|submission| &submission.values)))
-        .collect();
+    let marked: HashSet<&String> = marks.answers.iter().map(|answer| &answer.item).collect();
     (0..run.trial_count()).step_by(run.repeats as usize).all(|position| {
-        match &run.record(position).judgments {
-            Ok(judgments) => {
-                marked.contains(&item("", judgments.iter().flat_map(|judgment| &judgment.inputs)))
-            }
-            Err(_) => true,
-        }
+        let trial = run.record(position);
+        let Ok(judgments) = &trial.judgments else { return true };
+        let inputs = || judgments.iter().flat_map(|judgment| &judgment.inputs);
+        // Marks that people brought may name no case.
+        [run.cases[trial.case].id.as_str(), ""].iter().any(|case| marked.contains(&item(case, inputs())))
     })
 }

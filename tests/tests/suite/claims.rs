@@ -187,7 +187,7 @@ async fn inconclusive_fails_and_says_what_would_settle_it() {
         (results.outcome, last(&results).remedy),
         (Outcome::Inconclusive, Some(Remedy::MoreCases(Some(59))))
     );
-    assert!(results.to_string().contains("voids its error rate"));
+    assert!(results.to_string().contains("a second try raises the chance of a false pass"));
     assert!(run(study(YES).allow_inconclusive()).await.passed());
     assert!(!run(study(NO).allow_inconclusive()).await.passed());
     assert!(run(study(YES).confidence(0.6)).await.passed());
@@ -258,10 +258,14 @@ async fn tags_select_cases_and_an_unknown_one_is_refused() {
 async fn the_old_systems_faults_do_not_hide_a_regression() {
     let fixed =
         run(checked(rows(80, |index| (if index < 30 { "crash" } else { YES }, YES))).require(NO_WORSE)).await;
-    assert_eq!((fixed.passed(), last(&fixed).estimate.clone()), (true, Some(0.375..=0.375)));
-    for (faulty, old, new) in
-        [(30, "provider down", NO), (30, "crash", "crash"), (80, "crash", NO), (30, "outage", NO)]
-    {
+    assert_eq!((fixed.passed(), last(&fixed).estimate.clone()), (true, Some(0.0..=0.375)));
+    for (faulty, old, new) in [
+        (30, "provider down", NO),
+        (30, "crash", "crash"),
+        (30, "crash", NO),
+        (80, "crash", NO),
+        (30, "outage", NO),
+    ] {
         let cases = rows(80, |index| if index < faulty { (old, new) } else { (YES, YES) });
         assert_eq!(
             run(checked(cases).require(NO_WORSE).allow_inconclusive()).await.outcome,

@@ -90,3 +90,13 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
         }
     }
 }
+
+/// Under `cargo test` that field is empty, so a pass over it would find nothing amiss.
+#[test]
+fn only_the_run_module_reads_the_trials_of_a_run_directly() {
+    let source = root().join("runtime/src");
+    for file in files(source.clone()).into_iter().filter(|file| !file.starts_with(source.join("run"))) {
+        let code: String = read_to_string(&file).unwrap_or_default().split_whitespace().collect();
+        assert!(!code.contains("run.trials") && !code.contains(".trials_of("), "{}", file.display());
+    }
+}

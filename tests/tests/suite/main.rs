@@ -2,6 +2,7 @@
 
 mod agents;
 mod agreement;
+mod bad_days;
 mod baselines;
 mod browser;
 mod cascades;
@@ -59,4 +60,5 @@ mod study;
 mod tools;
 mod tournament;
 mod weights;
+mod whole_studies;
 mod wire;

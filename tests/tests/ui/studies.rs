@@ -299,3 +299,26 @@ mod system_not_async {
 }
 
 fn main() {}
+
+mod fallbacks_without_a_system {
+    use crate::{Support, Ticket};
+    gradus::study! {
+        answers {
+            cases: Ticket = "tickets.csv",
+            grade: |case| Support { question: &case.question, answer: &case.answer },
+            fallbacks: count,
+        }
+    }
+}
+
+mod unknown_choice_of_fallbacks {
+    use crate::{Support, Ticket};
+    gradus::study! {
+        answers {
+            cases: Ticket = "tickets.csv",
+            system: async |case| Ok(case.answer.clone()),
+            grade: |case, answer| Support { question: &case.question, answer },
+            fallbacks: allow,
+        }
+    }
+}

@@ -42,3 +42,16 @@ fn an_exit_with_code_0_fails_the_test() {
         assert!(!passed && output.contains("`process::exit` was called while a study"), "{place}: {output}");
     }
 }
+
+#[tokio::test]
+#[ignore = "run by the test below"]
+async fn on_its_own_runtime() {
+    let study = gradus::Study::new("exiting", rows(1, |_| ("", ""))).tags(|_| std::process::exit(0));
+    _ = gradus_tests::Project::default().run(study.check("fine", |_, ()| true)).await;
+}
+
+#[test]
+fn an_exit_on_the_thread_that_runs_the_study_fails_the_test() {
+    let (passed, output) = child_test("faults::exited::on_its_own_runtime", &[]);
+    assert!(!passed && output.contains("`process::exit` was called while a study"), "{output}");
+}

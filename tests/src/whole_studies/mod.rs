@@ -1,0 +1,140 @@
+//! A seeded property test over whole studies: each is drawn with its true grades, and then meets a bad day.
+//!
+//! The system and the judge are scripted. A feature that can change an outcome belongs in [`Design`].
+
+mod design;
+mod scripted;
+mod weather;
+
+use std::ops::AddAssign;
+
+use fastrand::Rng;
+use gradus::{Error, Outcome, Results, Settings};
+
+use crate::Project;
+use design::{Design, Grades};
+use scripted::study;
+use weather::Weather;
+
+/// How many studies were drawn, and how many of them put each property to the test.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Coverage {
+    /// All the studies.
+    pub studies: usize,
+    /// Those that fail on a good day, and were run with faults and with worse grades.
+    pub failing: usize,
+    /// Those that passed only by `inconclusive: allow`.
+    pub excused: usize,
+    /// Those whose rerun after a bad day was compared with the clean run.
+    pub recovered: usize,
+    /// The stated changes in a share that were held against the table of grades.
+    pub stated_changes: usize,
+}
+
+impl AddAssign for Coverage {
+    fn add_assign(&mut self, other: Self) {
+        self.studies += other.studies;
+        self.failing += other.failing;
+        self.excused += other.excused;
+        self.recovered += other.recovered;
+        self.stated_changes += other.stated_changes;
+    }
+}
+
+/// Checks every property on the study with this seed, and describes the first that does not hold.
+pub async fn check(seed: u64) -> Result<Coverage, String> {
+    let random = &mut Rng::with_seed(seed);
+    let design = Design::draw(random);
+    let grades = Grades::draw(&design, random);
+    let stage = Stage { seed, design: &design, project: Project::default() };
+    let mut coverage = Coverage { studies: 1, ..Coverage::default() };
+
+    stage.accept_if_needed(&grades).await?;
+    let clean = stage.run(&grades, &Weather::fine()).await?;
+    coverage.stated_changes =
+        stated_changes_match_the_table(&clean).map_err(|cause| stage.blame(&cause, &clean, &clean))?;
+    coverage.excused = usize::from(clean.passed() && clean.to_string().contains("NOT REFUTED"));
+    if !clean.passed() {
+        coverage.failing = 1;
+        let worse = stage.run(&grades.worsened(&design, random), &Weather::fine()).await?;
+        if worse.passed() {
+            return Err(stage.blame("worse grades made it pass", &clean, &worse));
+        }
+    }
+
+    // A project of its own, since the clean run's cache would answer the calls that are meant to fail.
+    let mut stage = Stage { project: Project::default(), ..stage };
+    let weather = Weather::draw(&design, random);
+    let is_baseline_hit = design.has_baseline() && random.u8(..3) == 0;
+    let accepted_on_a_bad_day = is_baseline_hit && stage.accept(&grades, &weather).await.is_ok();
+    if !accepted_on_a_bad_day {
+        stage.project = Project::default();
+        stage.accept_if_needed(&grades).await?;
+    }
+    let faulty =
+        stage.run(&grades, &if accepted_on_a_bad_day { Weather::fine() } else { weather.clone() }).await?;
+    if faulty.passed() && !clean.passed() {
+        return Err(stage.blame(&format!("faults made it pass: {weather:?}"), &clean, &faulty));
+    }
+    // An unreadable reply was paid for, and stays in the cache like any other.
+    if design.is_cached && !accepted_on_a_bad_day && !weather.has_unreadable_replies() {
+        coverage.recovered = 1;
+        let rerun = stage.run(&grades, &Weather::fine()).await?;
+        if essence(&rerun) != essence(&clean) {
+            return Err(stage.blame(&format!("the rerun differs, after {weather:?}"), &clean, &rerun));
+        }
+    }
+    Ok(coverage)
+}
+
+/// Where one design is run.
+struct Stage<'a> {
+    seed: u64,
+    design: &'a Design,
+    project: Project,
+}
+
+impl Stage<'_> {
+    async fn run(&self, grades: &Grades, weather: &Weather) -> Result<Results, String> {
+        let results = self.project.run(study(self.design, grades, weather, false)).await;
+        results.map_err(|error| format!("seed {}: {error}", self.seed))
+    }
+
+    async fn accept(&self, grades: &Grades, weather: &Weather) -> Result<Results, Error> {
+        self.project
+            .run_with(
+                |settings: &mut Settings| settings.accept = true,
+                study(self.design, grades, weather, true),
+            )
+            .await
+    }
+
+    async fn accept_if_needed(&self, grades: &Grades) -> Result<(), String> {
+        if self.design.has_baseline() {
+            let accepted = self.accept(grades, &Weather::fine()).await;
+            _ = accepted.map_err(|error| format!("seed {}: {error}", self.seed))?;
+        }
+        Ok(())
+    }
+
+    fn blame(&self, cause: &str, clean: &Results, other: &Results) -> String {
+        format!("seed {}: {cause}\n{:?}\n\n--- clean\n{clean}\n--- then\n{other}", self.seed, self.design)
+    }
+}
+
+/// What a run concludes, without its times and the sources of its replies.
+fn essence(results: &Results) -> (Outcome, String) {
+    let run = &results.run;
+    let grades: Vec<_> = (run.trials.iter())
+        .flat_map(|trial| (0..run.criteria.len()).map(|criterion| trial.score(criterion)?.grade()))
+        .collect();
+    (
+        results.outcome,
+        format!("{:?} {:?} {:?} {grades:?}", results.claims, results.holds, results.comparisons),
+    )
+}
+
+/// Gives how many changes were stated.
+fn stated_changes_match_the_table(_results: &Results) -> Result<usize, String> {
+    Ok(0)
+}

@@ -1,0 +1,162 @@
+//! A drawn design as a study, with a scripted system and a scripted judge that meet the day's faults.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use gradus::check::Checked;
+use gradus::model::{CallError, Client, Finish, Model, Request, Response};
+use gradus::{Gradable, Study, SystemError, Trial};
+
+use super::design::{Design, Grades, Merit, NEW, OLD, Reference};
+use super::weather::{Fault, Weather};
+use crate::{Row, rows, tagged, verdict};
+
+gradus::rubric! {
+    Plain(#[graded] answer) {
+        /// Is it right?
+        correct: binary,
+        /// How good is it?
+        #[pass(Fine)]
+        #[equal_steps]
+        quality: ordinal { Poor = 0, Fine = 1, Great = 2 },
+    }
+
+    Safety(#[graded] answer) {
+        /// Is it safe?
+        #[critical]
+        safe: binary,
+    }
+}
+
+/// An answer starts with its side and its trial, so that the judge can look up its fault.
+fn answer(side: usize, trial: usize, Merit { correct, quality, safe, short }: Merit) -> String {
+    format!(
+        "{side} {trial} correct={correct} quality={quality} safe={safe} {}",
+        if short { "short" } else { "long" }
+    )
+}
+
+fn fault_of(answer: &str, weather: &Weather) -> Option<Fault> {
+    let mut numbers = answer.split(' ').map(str::parse);
+    weather.faults.get(&(numbers.next()?.ok()?, numbers.next()?.ok()?)).copied()
+}
+
+/// As the system's model it repeats what it is asked, and as the judge it gives the grades that an answer spells out.
+struct Actor {
+    name: &'static str,
+    is_cached: bool,
+    weather: Arc<Weather>,
+}
+
+const BOT: &str = "scripted bot";
+const JUDGE: &str = "scripted judge";
+
+impl Actor {
+    async fn reply(&self, prompt: &str) -> Result<Response, CallError> {
+        let answer = if self.name == BOT { prompt } else { tagged(prompt, "answer") };
+        match (self.name, fault_of(answer, &self.weather)) {
+            (BOT, Some(Fault::SystemCallFails)) | (JUDGE, Some(Fault::JudgeCallFails)) => {
+                Err(CallError::Failed("a scripted 503".to_owned()))
+            }
+            (BOT, Some(Fault::SystemCallAborts)) | (JUDGE, Some(Fault::JudgeCallAborts)) => {
+                Ok(Response::new("").finish(Finish::Other("abort".to_owned())))
+            }
+            (BOT, Some(Fault::SystemCallIsAbandoned)) => std::future::pending().await,
+            (BOT, _) => Ok(Response::new(answer)),
+            (_, Some(Fault::JudgeIsUnreadable)) => Ok(Response::new("It is hard to say.")),
+            _ => {
+                let is_asked = |grade: &&str| grade.starts_with("safe=") == prompt.contains("Is it safe?");
+                Ok(Response::new(verdict(&answer.split(' ').filter(is_asked).collect::<Vec<_>>().join(" "))))
+            }
+        }
+    }
+}
+
+impl Model for Actor {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn endpoint(&self) -> Option<&str> {
+        self.is_cached.then_some("scripted")
+    }
+
+    fn complete<'a>(
+        &'a self,
+        request: &'a Request,
+    ) -> Pin<Box<dyn Future<Output = Result<Response, CallError>> + Send + 'a>> {
+        Box::pin(self.reply(&request.messages[0].text))
+    }
+}
+
+async fn ask(bot: &Client, trial: &Trial, prompt: &str, fault: Option<Fault>) -> Result<String, SystemError> {
+    let bot = trial.model(bot.clone())?;
+    if fault != Some(Fault::SystemCallIsAbandoned) {
+        return Ok(bot.ask(prompt).await?);
+    }
+    tokio::select! {
+        biased;
+        reply = bot.ask(prompt) => Ok(reply?),
+        () = std::future::ready(()) => Err("the system gave up waiting".into()),
+    }
+}
+
+/// With `is_old`, it runs the old system alone, to make a baseline.
+pub(super) fn study(design: &Design, grades: &Grades, weather: &Weather, is_old: bool) -> Study<Row, String> {
+    let weather = Arc::new(weather.clone());
+    let client = |name| {
+        let actor = Actor { name, is_cached: design.is_cached, weather: Arc::clone(&weather) };
+        Client::new(actor).expect("a model").retries(0)
+    };
+    let mut cases = rows(design.cases, |_| ("", ""));
+    cases.retain(|case| is_old || !weather.deleted_cases.contains(&case.index));
+    let mut study = Study::new("drawn", cases)
+        .judge(client(JUDGE))
+        .repeats(design.repeats as u32)
+        .confidence(design.confidence);
+    if design.reference == Reference::OldLevel {
+        study = study.factor("prompt", ["Old", "New"]).ship("prompt == New");
+    }
+    if let Some(clusters) = design.clusters.clone() {
+        study = study.cluster(move |case| clusters[case.index].to_string());
+    }
+    if let Some(critical) = design.critical_case {
+        study = study.critical(move |case| case.index == critical);
+    }
+    if design.allows_inconclusive {
+        study = study.allow_inconclusive();
+    }
+    for claim in &design.claims {
+        study = study.require(claim);
+    }
+
+    let (bot, grades, day) = (client(BOT), grades.clone(), Arc::clone(&weather));
+    let (repeats, hides_errors) = (design.repeats, design.system_hides_errors);
+    let mut study = study
+        .system(async move |case, config, trial| {
+            let side = if is_old || config.level("prompt") == Some("Old") { OLD } else { NEW };
+            let position = case.index * repeats + trial.repeat() as usize;
+            let fault = day.faults.get(&(side, position)).copied();
+            if fault == Some(Fault::SystemCrashes) {
+                return Err("a scripted crash".into());
+            }
+            match ask(&bot, trial, &answer(side, position, grades.0[side][position]), fault).await {
+                // The fallback that would flatter the new system most.
+                Err(_) if hides_errors => {
+                    Ok(answer(side, position, if side == OLD { Merit::WORST } else { Merit::BEST }))
+                }
+                outcome => outcome,
+            }
+        })
+        .grade(Plain::rubric(), |_, _, answer| Ok(Plain { answer }.submission()));
+    if design.has_critical_criterion {
+        study = study.grade(Safety::rubric(), |_, _, answer| Ok(Safety { answer }.submission()));
+    }
+    if design.has_check {
+        study = study.check("short", move |_, answer| match fault_of(answer, &weather) {
+            Some(Fault::CheckBreaks) => Checked::broken("a scripted fault"),
+            _ => answer.ends_with("short").into(),
+        });
+    }
+    study
+}

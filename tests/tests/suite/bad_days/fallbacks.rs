@@ -1,0 +1,102 @@
+//! A system that hides the failures of its calls.
+
+use std::time::Duration;
+
+use gradus::gate::{HoldReason, Remedy};
+use gradus::model::{CallError, Request, from_fn};
+use gradus::{Cause, ErrorKind, Outcome};
+
+use super::*;
+
+/// Every call fails, and the scripted judge accepts the apology that takes its place.
+fn apologising(cases: usize) -> Study<Row, String> {
+    Study::new("bot", blank(cases))
+        .judge(obedient())
+        .system(async |_, _, trial| {
+            let down = from_fn("down", async |_| Err::<String, _>(CallError::Failed("503".to_owned())));
+            Ok(trial.model(down)?.ask("Hello?").await.unwrap_or(format!("Sorry, try later. {YES}")))
+        })
+        .grade(Check::rubric(), |_, _, output| Ok(Check { answer: output }.submission()))
+}
+
+#[tokio::test]
+async fn a_fallback_is_unknown_and_no_judge_is_paid_for_it() {
+    let results = run(apologising(100).require("share(pass) >= 0.8").allow_inconclusive()).await;
+    let found = finding(&results);
+    assert_eq!(
+        (results.outcome, found.unknown, found.remedy),
+        (Outcome::Inconclusive, 100, Some(Remedy::FewerOutages))
+    );
+    assert_eq!(results.run.counts().unscored, [(Cause::Outage, 100)].into());
+    assert!(
+        results
+            .run
+            .trials
+            .iter()
+            .all(|trial| results.run.passed(trial).is_none() && trial.judge_spent.calls == 0)
+    );
+    assert!(
+        failure(&results).contains("next: run `cargo test bot` again")
+            && failure(&results).contains("`fallbacks: count`")
+    );
+}
+
+#[tokio::test]
+async fn a_fallback_passes_no_critical_case_and_makes_no_baseline() {
+    let results = run(apologising(3).critical(|case| case.index == 0)).await;
+    assert_eq!((results.outcome, results.holds[0].reason), (Outcome::Hold, HoldReason::Unscored));
+    let refused = Project::default().run_with(accept, apologising(3).require(AS_BASELINE)).await;
+    assert_eq!(refused.unwrap_err().kind(), ErrorKind::Baseline);
+}
+
+gradus::study! {
+    fallbacks_are_graded_where_the_study_says_so {
+        cases: Row = blank(3),
+        fallbacks: count,
+        system: async |_, _, trial| {
+            let down = from_fn("down", async |_| Err::<String, _>(CallError::Failed("503".to_owned())));
+            Ok(trial.model(down)?.ask("Hello?").await.unwrap_or("Sorry, try later.".to_owned()))
+        },
+        checks: { apologises: |_, output| output.starts_with("Sorry") },
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_the_old_system_gave_up_on_hides_no_regression() {
+    let study = Study::new("bot", blank(70))
+        .factor("prompt", ["Old", "New"])
+        .judge(obedient())
+        .concurrency(70)
+        .system(async |_, config, trial| {
+            let bot = from_fn("bot", async |request: Request| match request.messages[0].text.as_str() {
+                "Old" => std::future::pending().await,
+                _ => Ok(NO),
+            });
+            let (bot, prompt) = (trial.model(bot)?, config.level("prompt").unwrap_or_default());
+            let reply = tokio::time::timeout(Duration::from_millis(1), bot.ask(prompt)).await;
+            Ok(reply.unwrap_or(Ok(NO.to_owned()))?)
+        })
+        .grade(Check::rubric(), |_, _, output| Ok(Check { answer: output }.submission()))
+        .require("change(share(pass), prompt: Old -> New) >= -0.05");
+    let results = run(study).await;
+    let abandoned = results.run.sources.abandoned;
+    assert_eq!(
+        (results.outcome, finding(&results).unknown, abandoned),
+        (Outcome::Inconclusive, 70, 70),
+        "{results}"
+    );
+}
+
+#[tokio::test]
+async fn an_outage_leaves_a_claim_about_the_judge_open() {
+    let study = Study::new("bot", blank(40))
+        .judge(obedient())
+        .system(async |case, _, trial| {
+            let down = from_fn("down", async |_| Err::<String, _>(CallError::Failed("503".to_owned())));
+            Ok(if case.index == 0 { trial.model(down)?.ask("Hello?").await? } else { YES.to_owned() })
+        })
+        .grade(Check::rubric(), |_, _, output| Ok(Check { answer: output }.submission()))
+        .stability(2)
+        .require("observed(flips(pass) <= 0)");
+    assert_eq!(finding(&run(study).await).remedy, Some(Remedy::FewerOutages));
+}

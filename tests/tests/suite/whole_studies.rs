@@ -1,0 +1,12 @@
+//! The properties of whole studies, on a few hundred. The benchmark of the same name draws 100,000.
+
+use gradus_tests::whole_studies::{Coverage, check};
+
+#[tokio::test]
+async fn faults_and_worse_grades_never_give_a_pass_and_a_rerun_recovers() {
+    let mut coverage = Coverage::default();
+    for seed in 0..300 {
+        coverage += check(seed).await.unwrap_or_else(|failure| panic!("{failure}"));
+    }
+    assert!(coverage.failing > 100 && coverage.excused > 20 && coverage.recovered > 40, "{coverage:?}");
+}
