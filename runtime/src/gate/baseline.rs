@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use crate::error::Error;
 use crate::judge::Fingerprint;
-use crate::rubric::{Cause, Criterion, Grade};
+use crate::rubric::{Criterion, Grade};
 use crate::run::{Case, Outline, PlainScore, Run};
 use crate::store::Format;
 
@@ -119,10 +119,7 @@ impl Baseline {
         if let Some(reason) = &run.partial {
             return Some(format!("{reason}; run the whole study"));
         }
-        let failed = run
-            .outlines()
-            .filter(|trial| trial.is_unknown() || trial.causes().any(Cause::is_a_failed_call))
-            .count();
+        let failed = run.outlines().filter(|trial| trial.has_failed_call()).count();
         if failed > 0 {
             return Some(format!(
                 "in {failed} trials calls failed; run it again, and only those are made anew"

@@ -5,7 +5,6 @@ use super::test_command;
 use super::text::counted;
 use crate::audit::MarkingStep;
 use crate::gate::{Baseline, ClaimOutcome, Finding, HoldReason, Outcome, Outlook, Remedy, Results};
-use crate::rubric::Cause;
 
 pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
     let (run, test) = (&results.run, test_command(&results.run.study));
@@ -125,8 +124,7 @@ fn first_step(results: &Results, test: &str) -> String {
         .holds
         .iter()
         .any(|hold| !matches!(hold.reason, HoldReason::Unscored | HoldReason::SystemFailed));
-    let has_failed_call =
-        run.outlines().any(|trial| trial.is_unknown() || trial.causes().any(Cause::is_a_failed_call));
+    let has_failed_call = run.outlines().any(|trial| trial.has_failed_call());
     match results.outcome {
         Outcome::Partial => return format!("run the whole study, with `{test}` and no filter"),
         Outcome::Shard => {

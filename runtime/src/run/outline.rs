@@ -109,6 +109,11 @@ impl Outline<'_> {
         self.card.outage
     }
 
+    /// Whether a call of the system's or the judge's is lacking, which the next run would make again.
+    pub fn has_failed_call(&self) -> bool {
+        self.is_unknown() || self.causes().any(Cause::is_a_failed_call)
+    }
+
     /// How the system failed, if it did.
     pub fn failure(&self) -> Option<FailureKind> {
         self.card.grades.as_ref().err().copied()

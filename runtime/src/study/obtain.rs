@@ -50,10 +50,17 @@ impl Work {
         recorder.finish(if is_cut_short { Unreached::Keep } else { Unreached::Drop })?;
         run.sources += recorder.sources();
         assessor.warnings.extend(recorder.warnings());
-        if let (Mode::Record, failed @ 1..) = (mode, run.sources.failed) {
-            let warning =
-                format!("{failed} calls failed, so this recording cannot be replayed; run `{record}` again");
-            assessor.warnings.push(warning);
+        // A study that counts its fallbacks replays the failures that led to them.
+        let is_replayable = if run.declared.count_fallbacks {
+            !run.outlines().any(|trial| trial.has_failed_call())
+        } else {
+            run.sources.failed + run.sources.abandoned == 0
+        };
+        if mode == Mode::Record && !is_replayable {
+            let calls = run.sources.failed + run.sources.abandoned;
+            assessor.warnings.push(format!(
+                "{calls} calls failed or were abandoned, so this recording cannot be replayed; run `{record}` again"
+            ));
         }
         Ok((run, audit))
     }

@@ -7,7 +7,8 @@ use std::time::Instant;
 
 use cpu_time::ProcessTime;
 use gradus::model::Client;
-use gradus::{Gradable, Output, Settings, Study};
+use gradus::report::Summary;
+use gradus::{Gradable, Output, Study};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -54,23 +55,21 @@ pub fn write_cases(folder: &Path, count: usize) {
 /// Everything is counted: reading the cases, the calls, the store, the saved run and the report.
 pub fn run(contender: &str, url: &str) -> Measured {
     let (cpu, wall) = (ProcessTime::now(), Instant::now());
-    let runtime = tokio::runtime::Runtime::new().expect("a runtime");
-    let study = Study::<Case>::new("speed", "cases.csv");
+    let judge = Client::new("openai:scripted").expect("a name").base_url(url).api_key("scripted");
+    let study = Study::<Case>::new("speed", "cases.csv")
+        .judge(judge)
+        .concurrency(CONCURRENCY)
+        .require("share(correct) >= 0.9")
+        .root(".");
     let filled = |case: &Case, answer: &str| {
         Ok(Accuracy { question: &case.question, reference: &case.reference, answer }.submission())
     };
     let judgments = match contender {
-        "bare" => runtime.block_on(bare(url)),
-        "gradus" => runtime.block_on(scored(
-            study.grade(Accuracy::rubric(), move |_, case, ()| filled(case, &case.answer)),
-            url,
-        )),
+        "bare" => tokio::runtime::Runtime::new().expect("a runtime").block_on(bare(url)),
+        "gradus" => as_a_test(study.grade(Accuracy::rubric(), move |_, case, ()| filled(case, &case.answer))),
         _ => {
             let study = study.system(async |case, _, _| Ok(case.answer.clone()));
-            runtime.block_on(scored(
-                study.grade(Accuracy::rubric(), move |_, case, output| filled(case, output)),
-                url,
-            ))
+            as_a_program(study.grade(Accuracy::rubric(), move |_, case, output| filled(case, output)))
         }
     };
     Measured {
@@ -87,15 +86,22 @@ fn peak_megabytes() -> Option<f64> {
     Some(kibibytes * 1024.0 / 1e6)
 }
 
-async fn scored<O: Output>(study: Study<Case, O>, url: &str) -> usize {
-    let judge = Client::new("openai:scripted").expect("a name").base_url(url).api_key("scripted");
-    let study = study
-        .judge(judge)
-        .concurrency(CONCURRENCY)
-        .require("share(correct) >= 0.9")
-        .root(".")
-        .settings(Settings::default());
-    let results = study.run().await.expect("the study runs");
+/// What the test that `study!` makes does.
+fn as_a_test(study: Study<Case>) -> usize {
+    gradus::__private::test(".", "speed", || study);
+    let files = std::fs::read_dir(".gradus/runs/speed")
+        .expect("a saved run")
+        .map(|entry| entry.expect("a file").path());
+    let page = files.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "html"));
+    let summary =
+        serde_json::to_value(Summary::open(page.expect("a report")).expect("a summary")).expect("JSON");
+    summary["sources"]["called"].as_u64().expect("a count") as usize
+}
+
+/// `Study::run` gives every trial back.
+fn as_a_program<O: Output>(study: Study<Case, O>) -> usize {
+    let results =
+        tokio::runtime::Runtime::new().expect("a runtime").block_on(study.run()).expect("the study runs");
     assert!(
         results.passed() && results.report.is_some() && results.to_string().contains("PASS"),
         "{results}"

@@ -40,7 +40,12 @@ fn measure(contender: &str, url: &str, judgments: usize) -> Measured {
     };
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("a folder");
     contenders::write_cases(folder.path(), judgments);
-    let output = command.args([contender, url]).current_dir(&folder).output().expect("the contender starts");
+    let output = command
+        .args([contender, url])
+        .env_remove("CI")
+        .current_dir(&folder)
+        .output()
+        .expect("the contender starts");
     let measured: Measured = serde_json::from_slice(&output.stdout)
         .unwrap_or_else(|_| panic!("{contender} failed: {}", String::from_utf8_lossy(&output.stderr)));
     assert_eq!(measured.judgments, judgments, "{contender} must score every case");
@@ -90,14 +95,15 @@ fn main() -> ExitCode {
     let (with_system, waves) = (once("gradus-with-system", &instant, 100_000), 50);
     let waiting = once("gradus", &slow, waves * CONCURRENCY);
     let targets = [
-        ("CPU against pydantic-evals", small.microseconds() / pydantic.microseconds(), 1.0 / 75.0),
-        ("CPU against the bare loop", small.microseconds() / bare.microseconds(), 3.0),
+        ("CPU against pydantic-evals", small.microseconds() / pydantic.microseconds(), 1.0 / 100.0),
+        ("CPU against the bare loop", small.microseconds() / bare.microseconds(), 2.5),
         (
             "time against the ideal, at 200 ms",
             waiting.wall_seconds / (waves as f64 * LATENCY.as_secs_f64()),
             1.05,
         ),
         ("MB for 100,000", large.peak_megabytes.max(with_system.peak_megabytes), 200.0),
+        ("MB for 1,000,000", huge.peak_megabytes, 300.0),
         ("time for 100,000 against 10,000", large.wall_seconds / small.wall_seconds, 11.0),
         ("time for 1,000,000 against 100,000", huge.wall_seconds / large.wall_seconds, 11.0),
     ];

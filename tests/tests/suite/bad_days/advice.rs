@@ -70,7 +70,9 @@ async fn advice_on_marks_follows_the_state_of_the_sample() {
             .require("corrected(share(pass)) >= 0.95")
     };
     let project = Project::default();
-    let drawn = failure(&project.run_with(|settings| settings.mark = Some(20), study()).await.unwrap());
+    let results = project.run_with(|settings| settings.mark = Some(20), study()).await.unwrap();
+    let (drawn, page) = (failure(&results), std::fs::read_to_string(results.report.unwrap()).unwrap());
+    assert!(page.contains("Have people mark the answers that are drawn") && !page.contains("give the study"));
     assert!(
         drawn.contains("next: have people mark the 20 drawn answers in marks.csv")
             && !drawn.contains("GRADUS_MARK"),

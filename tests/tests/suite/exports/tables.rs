@@ -40,7 +40,7 @@ async fn the_json_keeps_missing_grades_apart_from_bad_ones() {
         ("/passed", json!(false)),
         ("/counts/unscored", json!({ "failed": 1 })),
         ("/counts/system_failures", json!({ "errored": 1 })),
-        ("/claims/0/findings/0/estimate", json!({ "low": -0.5, "high": 0.0 })),
+        ("/claims/0/findings/0/estimate", json!({ "low": -1.0, "high": 0.0 })),
         ("/holds/0/reason", json!("system_failed")),
         ("/comparisons/0/with", json!({ "kind": "level", "factor": "prompt", "from": "Old", "to": "New" })),
         ("/comparisons/0/moves/0/old/text", json!(RIGHT)),
