@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
-use memchr::{memchr, memchr2, memchr2_iter};
+use memchr::memchr2;
 
 use super::encoding;
 use super::fault::Fault;
@@ -111,7 +111,7 @@ impl Text {
             }
         }
         // UTF-16 without a mark is often valid UTF-8, with a zero in every other byte.
-        match memchr(0, &self.buffer.as_bytes()[before..]) {
+        match self.buffer[before..].find('\0') {
             Some(offset) => Err(self.fault_at(before + offset, "a zero byte, as in UTF-16 or a binary file")),
             None => Ok(()),
         }
@@ -133,6 +133,6 @@ pub(super) fn split_line(text: &str) -> (&str, &str) {
 
 /// Counts LF, CRLF and lone CR.
 pub(super) fn line_breaks(text: &str) -> u64 {
-    memchr2_iter(b'\r', b'\n', text.as_bytes()).filter(|&offset| !text[offset..].starts_with("\r\n")).count()
-        as u64
+    let lone_returns = text.split('\r').skip(1).filter(|after| !after.starts_with('\n'));
+    (text.matches('\n').count() + lone_returns.count()) as u64
 }
