@@ -64,7 +64,7 @@ struct Flattened {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((choice, content)) = bytes.split_first() else { return };
-    let extension = ["csv", "tsv", "json", "jsonl", "xlsx"][usize::from(choice.wrapping_sub(b'0')) % 5];
+    let extension = ["csv", "tsv", "json", "jsonl", "xlsx", "yaml"][usize::from(choice.wrapping_sub(b'0')) % 6];
     let path = FOLDER.path().join("table").with_extension(extension);
     std::fs::write(&path, if extension == "xlsx" { workbook(content) } else { content.to_vec() }).unwrap();
 

@@ -12,7 +12,7 @@ use crate::{Error, table};
 const RATERS: [&str; 6] = ["rater", "annotator", "grader", "judge", "marker", "reviewer"];
 
 impl Ratings {
-    /// Reads a CSV, TSV, JSON Lines, JSON or (with the `xlsx` feature) Excel file, as its extension says.
+    /// Reads a CSV, TSV, JSON Lines, JSON or (with their features) Excel, YAML or Parquet file, as its extension says.
     ///
     /// Spaces around a cell are dropped. In a column named `rater`, `annotator`, `grader`, `judge`, `marker` or
     /// `reviewer`, names that differ only in case or spacing are one name. A doubt about the file, such as a legacy

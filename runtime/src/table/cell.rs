@@ -3,6 +3,7 @@
 use std::fmt;
 
 use gradus_core::suggestion;
+use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, IntoDeserializer, Visitor};
 use serde_json::de::StrRead;
 
@@ -63,7 +64,7 @@ impl Cell {
 
     /// The cell's text, or a JSON number's digits.
     fn plain(&self) -> Option<&str> {
-        Some(self.source()).filter(|source| self.kind != Kind::Json || is_number(source))
+        Some(self.source()).filter(|source| !self.kind.is_json() || is_number(source))
     }
 
     /// The digits of a whole number, which a table of floats writes as `3.0`. `1.000` may be a thousand.
@@ -148,7 +149,10 @@ macro_rules! texts {
 macro_rules! structures {
     ($($method:ident($($argument:ident: $type:ty),*)),*) => {$(
         fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, Mismatch> {
-            self.through_json(|json| json.$method($($argument,)* visitor))
+            match self.kind {
+                Kind::YamlCollection => self.visit_yaml(visitor),
+                _ => self.through_json(|json| json.$method($($argument,)* visitor)),
+            }
         }
     )*};
 }
@@ -161,6 +165,11 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
         self.check_text().map_err(Mismatch::Other)?;
         match self.kind {
             Kind::Json => self.through_json(|json| json.deserialize_any(visitor)),
+            Kind::YamlCollection => self.visit_yaml(visitor),
+            Kind::YamlScalar => {
+                self.means(self.yaml_value());
+                self.yaml_value().deserialize_any(visitor).map_err(de::Error::custom)
+            }
             _ => visitor.visit_borrowed_str(self.source()),
         }
     }
@@ -205,6 +214,11 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
                 self.means(variant);
                 visitor.visit_enum(variant.into_deserializer())
             }
+            _ if self.kind == Kind::YamlCollection => {
+                let mut entries = self.yaml_entries()?;
+                let variant = visitor.visit_enum(MapAccessDeserializer::new(&mut entries))?;
+                entries.end().map(|()| variant)
+            }
             _ => self.through_json(|json| json.deserialize_enum(name, variants, visitor)),
         }
     }
@@ -214,6 +228,7 @@ impl<'de> de::Deserializer<'de> for &'de Cell {
         match (self.kind, self.source()) {
             (Kind::DecimalComma, number) => self.means(number.replace(',', ".")),
             (Kind::Text, flag @ ("TRUE" | "FALSE")) => self.means(flag.to_lowercase()),
+            (Kind::YamlScalar, _) => self.means(self.yaml_value()),
             _ => {}
         }
         visitor.visit_unit()

@@ -69,7 +69,6 @@ impl Cell {
     pub(super) fn number(&self) -> Result<Cow<'_, str>, String> {
         let text = self.source.trim();
         match self.kind {
-            Kind::Text | Kind::Formatted | Kind::Rounded | Kind::Json => Ok(text.into()),
             Kind::DecimalComma => Ok(text.replace(',', ".").into()),
             Kind::AmbiguousNumber => {
                 let (shown, whole) = (excerpt(text), text.replace([',', '.'], ""));
@@ -77,6 +76,7 @@ impl Cell {
                     "`{shown}` could be a decimal or {whole}; write {shown}0 or {whole}, or save the file with commas between columns"
                 ))
             }
+            _ => Ok(text.into()),
         }
     }
 }

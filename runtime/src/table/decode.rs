@@ -11,7 +11,7 @@ use super::encoding;
 use super::fault::Fault;
 use super::record::check_size;
 
-const MAX_FILE_GIB: u64 = 4;
+pub(super) const MAX_FILE_GIB: u64 = 4;
 pub(super) const BLOCK: usize = 64 << 10;
 
 pub(super) trait Bytes: BufRead + Seek {}
@@ -53,6 +53,10 @@ pub(super) struct Text {
 impl Text {
     pub fn new(mut bytes: Box<dyn Bytes>) -> Result<Self, Fault> {
         let encoding = encoding::of(&mut *bytes)?;
+        Self::in_encoding(bytes, encoding)
+    }
+
+    pub fn in_encoding(bytes: Box<dyn Bytes>, encoding: &'static Encoding) -> Result<Self, Fault> {
         let mut text = Self { bytes, encoding, decoder: None, buffer: String::new(), scanned: 0, line: 1 };
         text.rewind()?;
         Ok(text)

@@ -6,7 +6,7 @@ use blake3::Hasher;
 
 use super::fault::Fault;
 use super::json::Tree;
-use super::record::{Kind, Record};
+use super::record::Record;
 use crate::names::folded;
 
 pub(super) fn of(record: &Record) -> Result<String, Fault> {
@@ -15,7 +15,7 @@ pub(super) fn of(record: &Record) -> Result<String, Fault> {
     let mut hasher = Hasher::new();
     for (key, name, cell) in fields {
         add_text(&mut hasher, &key);
-        match cell.meaning.get().map(|json| &**json).or((cell.kind == Kind::Json).then_some(&cell.source)) {
+        match cell.meaning.get().map(|json| &**json).or(cell.kind.is_json().then_some(&cell.source)) {
             None => add_text(&mut hasher, &cell.source),
             Some(json) => {
                 let tree =

@@ -20,6 +20,8 @@ pub(super) enum Format {
     Json,
     JsonLines,
     Xlsx,
+    Yaml,
+    Parquet,
 }
 
 impl Format {
@@ -30,14 +32,19 @@ impl Format {
             Some("json") => Ok(Self::Json),
             Some("jsonl" | "ndjson") => Ok(Self::JsonLines),
             Some("xlsx") => Ok(Self::Xlsx),
-            _ => Err(refuse(path, "unknown format; save it as `.csv`, `.tsv`, `.json`, `.jsonl` or `.xlsx`")),
+            Some("yaml" | "yml") => Ok(Self::Yaml),
+            Some("parquet") => Ok(Self::Parquet),
+            _ => {
+                let formats = "`.csv`, `.tsv`, `.json`, `.jsonl`, `.xlsx`, `.yaml` or `.parquet`";
+                Err(refuse(path, format!("unknown format; save it as {formats}")))
+            }
         }
     }
 
     pub fn nouns(self) -> Nouns {
         match self {
-            Self::Csv | Self::Tsv | Self::Xlsx => Nouns("line", "column"),
-            Self::Json | Self::JsonLines => Nouns("line", "field"),
+            Self::Csv | Self::Tsv | Self::Xlsx | Self::Parquet => Nouns("line", "column"),
+            Self::Json | Self::JsonLines | Self::Yaml => Nouns("line", "field"),
         }
     }
 }
@@ -74,15 +81,20 @@ impl Table {
         let Content { header, records } = match format {
             Format::Csv => csv::content(text()?, &csv::DELIMITERS)?,
             Format::Tsv => csv::content(text()?, &['\t'])?,
-            Format::Json => json::document(text()?)?,
+            Format::Json => json::document(text()?, json::Syntax::Document)?,
             Format::JsonLines => json::lines(text()?),
             #[cfg(feature = "xlsx")]
             Format::Xlsx => super::xlsx::content(decode::open(path)?)?,
             #[cfg(not(feature = "xlsx"))]
-            Format::Xlsx => {
-                let fix = "add `features = [\"xlsx\"]` in Cargo.toml, or save the sheet as CSV";
-                return Err(Fault::of_file(format!("workbooks need gradus's `xlsx` feature; {fix}")));
-            }
+            Format::Xlsx => return Err(lacks_feature("workbooks", "xlsx")),
+            #[cfg(feature = "yaml")]
+            Format::Yaml => super::yaml::content(text()?)?,
+            #[cfg(not(feature = "yaml"))]
+            Format::Yaml => return Err(lacks_feature("YAML files", "yaml")),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => super::parquet::content(path)?,
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => return Err(lacks_feature("Parquet files", "parquet")),
         };
         let mut records = records.peekable();
         // A title with one row under it may be a header and its only record.
@@ -111,4 +123,10 @@ impl Iterator for Table {
             Ok(record)
         }))
     }
+}
+
+#[cfg(not(all(feature = "xlsx", feature = "yaml", feature = "parquet")))]
+fn lacks_feature(files: &str, feature: &str) -> Fault {
+    let fix = format!("add `features = [\"{feature}\"]` in Cargo.toml, or save the table as CSV");
+    Fault::of_file(format!("{files} need gradus's `{feature}` feature; {fix}"))
 }

@@ -14,6 +14,8 @@ mod fields;
 mod file;
 mod header;
 mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod python;
 mod raw;
 mod record;
@@ -26,6 +28,9 @@ mod tests;
 mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
+#[cfg(feature = "yaml")]
+mod yaml;
+mod yaml_cell;
 
 use std::path::Path;
 

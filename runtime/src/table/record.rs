@@ -42,6 +42,8 @@ pub(super) struct Cell {
     pub(super) kind: Kind,
     /// As JSON, the value that the user's field took, where it has many spellings. The digest is of this.
     pub(super) meaning: OnceCell<Box<str>>,
+    /// The items of a YAML collection, or its keys and values by turns, once a field has asked for them.
+    pub(super) parts: OnceCell<Box<[Cell]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -59,11 +61,21 @@ pub(super) enum Kind {
     Rounded,
     /// One JSON value as it was written, so that a number keeps its digits.
     Json,
+    /// Text such as `true` or `.5`, which is a flag or a number to a field that takes anything.
+    YamlScalar,
+    /// A list or a mapping as JSON, whose scalars are read as cells are.
+    YamlCollection,
+}
+
+impl Kind {
+    pub(super) fn is_json(self) -> bool {
+        matches!(self, Self::Json | Self::YamlCollection)
+    }
 }
 
 impl Cell {
     pub(super) fn new(kind: Kind, source: String) -> Self {
-        Self { source, kind, meaning: OnceCell::new() }
+        Self { source, kind, meaning: OnceCell::new(), parts: OnceCell::new() }
     }
 
     /// Refuses a workbook's number whose text is not what its author saw or typed.
@@ -105,7 +117,7 @@ impl Record {
         let refuse = |message: String| Fault::in_field(self.line, name, message);
         cell.check_text().map_err(refuse)?;
         let id = match cell.source.as_str() {
-            text if cell.kind != Kind::Json || is_number(text) => text.to_owned(),
+            text if !cell.kind.is_json() || is_number(text) => text.to_owned(),
             "null" => return Ok(None),
             json => serde_json::from_str(json)
                 .map_err(|_| refuse(format!("`{}` cannot be an id; use text or a number", excerpt(json))))?,

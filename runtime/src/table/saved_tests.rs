@@ -229,6 +229,13 @@ fn a_workbook_names_the_feature_that_reads_it() {
     refused::<Case>("xlsx", "", "workbooks need gradus's `xlsx` feature");
 }
 
+#[cfg(not(any(feature = "yaml", feature = "parquet")))]
+#[test]
+fn yaml_and_parquet_name_the_features_that_read_them() {
+    refused::<Case>("yml", "", "YAML files need gradus's `yaml` feature");
+    refused::<Case>("parquet", "", "Parquet files need gradus's `parquet` feature");
+}
+
 #[test]
 fn a_space_after_every_comma_is_no_part_of_the_text() {
     let case = |text| load::<Case>("csv", text).unwrap().remove(0).value;

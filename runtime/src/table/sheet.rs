@@ -137,6 +137,9 @@ impl Sheet {
                 let fix = "draw into a `.csv` file of the same name, and save that as `.xlsx` if you wish";
                 return Err(self.error(format!("gradus reads workbooks but does not write them; {fix}")));
             }
+            (Format::Yaml | Format::Parquet, _) => {
+                return Err(self.error("gradus reads this format but does not write it; use a `.csv` file"));
+            }
             (Format::Tsv, _) | (_, Some('\t' | '|')) => '\t',
             (_, Some(';')) => ';',
             _ => ',',

@@ -17,7 +17,7 @@ const READING: &str = "Reading the table";
 
 #[derive(Args)]
 pub(super) struct Source {
-    /// A table with a header: CSV, TSV, Excel, JSON or JSON Lines
+    /// A table with a header: CSV, TSV, Excel, JSON, JSON Lines, YAML or Parquet
     pub file: PathBuf,
     /// Keep only the rows with this value; repeat it for other values or columns
     #[arg(long = "where", value_name = "COL=VALUE", value_parser = assignment, help_heading = READING)]

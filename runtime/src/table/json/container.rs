@@ -1,6 +1,6 @@
 //! Steps through a JSON document one value at a time. serde_json would not give a value's line.
 
-use super::ONE_ARRAY;
+use super::Syntax;
 use super::tree::outside_strings;
 use crate::table::decode::Text;
 use crate::table::fault::Fault;
@@ -79,5 +79,5 @@ pub(super) fn expect_end(text: &mut Text) -> Result<(), Fault> {
 }
 
 fn unexpected(text: &Text, expected: &str) -> Fault {
-    Fault::new(text.line, format!("expected {expected}; {ONE_ARRAY}")).fatal()
+    Syntax::Document.fault(text.line, &format!("expected {expected}")).fatal()
 }

@@ -2,7 +2,7 @@
 
 use gradus_core::listed;
 
-use super::ONE_ARRAY;
+use super::Syntax;
 use super::container::{Container, expect_end, peek, value};
 use crate::names::same_name;
 use crate::table::decode::Text;
@@ -14,7 +14,7 @@ const KEYS_OF_RECORDS: [&str; 9] =
 const KEYS_OF_SETTINGS: [&str; 4] = ["evaluators", "report_evaluators", "providers", "prompts"];
 
 /// Opens the container of the records. The doubt is about another list that could have been it.
-pub(super) fn open_records(text: &mut Text) -> Result<(Container, Option<Fault>), Fault> {
+pub(super) fn open_records(text: &mut Text, syntax: Syntax) -> Result<(Container, Option<Fault>), Fault> {
     let Survey { usual, others, is_keyed } = Survey::of(text)?;
     text.rewind()?;
     let mut document = Container::open(text)?;
@@ -23,7 +23,7 @@ pub(super) fn open_records(text: &mut Text) -> Result<(Container, Option<Fault>)
         ([key], unread) => (key, unread),
         ([], [key]) => (key, &[][..]),
         ([], []) => {
-            return Err(Fault::new(text.line, format!("this object holds no list of records; {ONE_ARRAY}")));
+            return Err(syntax.fault(text.line, "this object holds no list of records"));
         }
         _ => {
             let keys = listed(usual.iter().chain(&others).map(|key| excerpt(key)), "and");

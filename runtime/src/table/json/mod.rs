@@ -16,11 +16,48 @@ use super::header::Header;
 use super::record::{Cell, Content, Kind, MAX_FIELDS, Record, check_size, first_repeated};
 use crate::names::same_name;
 use container::{Container, expect_end, peek, value};
-use tree::{Members, check_depth, outside_strings};
-pub(super) use tree::{Tree, cause};
+#[cfg(feature = "yaml")]
+pub(super) use tree::MAX_DEPTH;
+pub(super) use tree::{Members, Tree, cause};
+use tree::{check_depth, outside_strings};
 
-const ONE_ON_EACH_LINE: &str = "write one whole JSON object on each line";
-const ONE_ARRAY: &str = "write one array of objects, or name a file with an object on each line `.jsonl`";
+/// What the user wrote.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    Lines,
+    Document,
+    #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
+    Yaml,
+}
+
+impl Syntax {
+    pub fn fault(self, line: u64, cause: &str) -> Fault {
+        let fix = match self {
+            Self::Lines => "write one whole JSON object on each line",
+            Self::Document => {
+                "write one array of objects, or name a file with an object on each line `.jsonl`"
+            }
+            Self::Yaml => "write a list of records, each as in `- question: Why?`",
+        };
+        Fault::new(line, format!("{cause}; {fix}"))
+    }
+
+    /// `line` is that of the record.
+    fn malformed(self, line: u64, error: &serde_json::Error) -> Fault {
+        let (lines_below, byte) = (error.line().saturating_sub(1) as u64, error.column().max(1));
+        let place = match self {
+            Self::Yaml => String::new(),
+            // The record can start in the middle of a line.
+            Self::Document if lines_below == 0 => format!(" at byte {byte} of the record"),
+            _ => format!(" at byte {byte}"),
+        };
+        self.fault(line + lines_below, &(cause(error) + &place))
+    }
+
+    fn cell(self, json: &str) -> Cell {
+        if self == Self::Yaml { Cell::of_yaml(json) } else { Cell::new(Kind::Json, json.to_owned()) }
+    }
+}
 
 pub(super) fn lines(mut text: Text) -> Content {
     let mut names = Names::default();
@@ -29,24 +66,27 @@ pub(super) fn lines(mut text: Text) -> Content {
             let line = text.line;
             let Some(json) = text.next_line()? else { return Ok(None) };
             if !json.trim().is_empty() {
-                return names.admit(record(line, &json, ONE_ON_EACH_LINE)?).map(Some);
+                return names.admit(record(line, &json, Syntax::Lines)?).map(Some);
             }
         }
     })
 }
 
-pub(super) fn document(mut text: Text) -> Result<Content, Fault> {
+pub(super) fn document(mut text: Text, syntax: Syntax) -> Result<Content, Fault> {
     let Some(opener) = peek(&mut text)? else { return Ok(Content::new(Header::default(), || Ok(None))) };
     let is_wrapped = opener == '{';
-    let (mut records, mut doubt) =
-        if is_wrapped { layout::open_records(&mut text)? } else { (Container::open(&mut text)?, None) };
+    let (mut records, mut doubt) = if is_wrapped {
+        layout::open_records(&mut text, syntax)?
+    } else {
+        (Container::open(&mut text)?, None)
+    };
     let mut names = Names::default();
     Ok(Content::new(Header { is_wrapped, ..Header::default() }, move || {
         if !records.next(&mut text)? {
             return if is_wrapped { Ok(None) } else { expect_end(&mut text).map(|()| None) };
         }
         let line = text.line;
-        let mut record = record(line, &value(&mut text)?, ONE_ARRAY)?;
+        let mut record = record(line, &value(&mut text)?, syntax)?;
         if let Some(key) = records.key.take() {
             identify(&mut record, key)?;
         }
@@ -94,7 +134,9 @@ impl Names {
         let line = record.line;
         check_size(line, 0, record.fields.len())?;
         for (name, cell) in &mut record.fields {
-            check_depth(&cell.source).map_err(|message| Fault::in_field(line, name, message))?;
+            if cell.kind.is_json() {
+                check_depth(&cell.source).map_err(|message| Fault::in_field(line, name, message))?;
+            }
             match self.0.get(name) {
                 Some(shared) => *name = Rc::clone(shared),
                 None => _ = self.0.insert(Rc::clone(name)),
@@ -108,33 +150,22 @@ impl Names {
     }
 }
 
-fn malformed(line: u64, error: &serde_json::Error, fix: &str) -> Fault {
-    let lines_below = error.line().saturating_sub(1) as u64;
-    // In a document, a record can start in the middle of a line.
-    let origin = if fix == ONE_ARRAY && lines_below == 0 { " of the record" } else { "" };
-    Fault::new(
-        line + lines_below,
-        format!("{} at byte {}{origin}; {fix}", cause(error), error.column().max(1)),
-    )
-}
-
 /// The record that `value` would be in a file. Anything but a struct or a map is one field without a name.
 pub(super) fn record_of(value: &impl Serialize, line: u64) -> Result<Record, Fault> {
     let json = serde_json::to_string(value).map_err(|error| {
         Fault::new(line, format!("cannot be written as JSON: {error}; change how its type is serialized"))
     })?;
     if json.starts_with('{') {
-        record(line, &json, ONE_ON_EACH_LINE)
+        record(line, &json, Syntax::Lines)
     } else {
         Ok(Record::new(line, vec![("".into(), Cell::new(Kind::Json, json))]))
     }
 }
 
-fn record(line: u64, json: &str, fix: &str) -> Result<Record, Fault> {
+fn record(line: u64, json: &str, syntax: Syntax) -> Result<Record, Fault> {
     let json = with_null_for_nan(json);
-    let Members(members) = serde_json::from_str(&json).map_err(|error| malformed(line, &error, fix))?;
-    let fields =
-        members.into_iter().map(|(key, value)| (key.into(), Cell::new(Kind::Json, value.get().to_owned())));
+    let Members(members) = serde_json::from_str(&json).map_err(|error| syntax.malformed(line, &error))?;
+    let fields = members.into_iter().map(|(key, value)| (key.into(), syntax.cell(value.get())));
     let record = Record::new(line, fields.collect());
     match first_repeated(record.names()) {
         Some(key) => Err(Fault::in_field(line, key, "the record has it twice; remove one")),

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::table::fault::excerpt;
 use crate::table::record::first_repeated;
 
-const MAX_DEPTH: usize = 100;
+pub(in crate::table) const MAX_DEPTH: usize = 100;
 
 /// Each byte that is not part of a string, with its offset.
 pub(super) fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
@@ -93,7 +93,7 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, String> {
 }
 
 /// An object's members, in order, repeats included.
-pub(super) struct Members<'a>(pub Vec<(String, &'a RawValue)>);
+pub(in crate::table) struct Members<'a>(pub Vec<(String, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

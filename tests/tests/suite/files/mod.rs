@@ -3,7 +3,9 @@
 mod encodings;
 mod formulas;
 mod layouts;
+mod parquet;
 mod slips;
+mod yaml;
 
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};

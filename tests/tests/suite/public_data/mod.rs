@@ -1,5 +1,6 @@
 //! Figures of public data sets that people labelled, reproduced through the public API.
 
+mod formats;
 mod llmbar;
 mod nq301;
 mod ratings;
@@ -9,9 +10,12 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
+fn path(file: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("GRADUS_TEST_DATA").expect("set GRADUS_TEST_DATA")).join(file)
+}
+
 fn text(file: &str) -> String {
-    let folder = PathBuf::from(std::env::var_os("GRADUS_TEST_DATA").expect("set GRADUS_TEST_DATA"));
-    std::fs::read_to_string(folder.join(file)).unwrap()
+    std::fs::read_to_string(path(file)).unwrap()
 }
 
 fn csv_rows<T: DeserializeOwned>(file: &str) -> Vec<T> {
