@@ -53,7 +53,11 @@ pub(super) struct Text {
 impl Text {
     pub fn new(mut bytes: Box<dyn Bytes>) -> Result<Self, Fault> {
         let encoding = encoding::of(&mut *bytes)?;
-        Self::in_encoding(bytes, encoding)
+        let mut text = Self::in_encoding(bytes, encoding)?;
+        if text.scan(|ahead| (ahead.starts_with("```"), 0))? {
+            return Err(Fault::new(1, "this is a Markdown fence; remove it, and the one at the end"));
+        }
+        Ok(text)
     }
 
     pub fn in_encoding(bytes: Box<dyn Bytes>, encoding: &'static Encoding) -> Result<Self, Fault> {

@@ -27,7 +27,7 @@ pub(crate) struct Sheet {
 
 #[derive(Clone, Copy)]
 pub(crate) struct SheetRow<'a> {
-    sheet: &'a Sheet,
+    pub sheet: &'a Sheet,
     pub line: u64,
     cells: &'a [Cell],
 }

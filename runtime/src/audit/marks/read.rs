@@ -6,7 +6,8 @@ use std::path::Path;
 use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, squeezed, value_of};
 use super::{Answer, Marks, Samples, Unmarked, item, returned};
 use crate::error::Error;
-use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission};
+use crate::names::composed;
+use crate::rubric::{Criterion, Grade, Rubric, Scale, Submission, Value};
 use crate::table::{Sheet, SheetRow, unguarded, unguarded_as_at_first};
 
 impl Marks {
@@ -21,6 +22,7 @@ impl Marks {
         let mut marks = Self { unread: columns.unread(&sheet), ..Self::default() };
         let mut positions: HashMap<String, usize> = HashMap::new();
         let mut raters: HashMap<String, usize> = HashMap::new();
+        let mut look_alikes: HashMap<String, u64> = HashMap::new();
         let returned = returned::sheets(path, &columns)?;
         marks.warnings =
             [&sheet].into_iter().chain(&returned).flat_map(|sheet| sheet.warnings.clone()).collect();
@@ -30,6 +32,16 @@ impl Marks {
             let (tuning, next) = (answer.tuning, marks.answers.len());
             let position = *positions.entry(answer.item.clone()).or_insert(next);
             if position == next {
+                if row.cell(ITEM).trim().is_empty()
+                    && let Some(line) = look_alikes.insert(look(row, &answer), row.line)
+                {
+                    let cause = format!(
+                        "differs from line {line} only in spacing or accents, so it is another answer"
+                    );
+                    let message =
+                        format!("line {}: the text {cause}; if it is the same, copy it from there", row.line);
+                    marks.warnings.push(row.sheet.error(message).to_string());
+                }
                 marks.answers.push(answer);
             }
             marks.answers[position].tuning |= tuning;
@@ -75,6 +87,13 @@ impl Marks {
 
         Ok(marks)
     }
+}
+
+/// The same for answers that a person could not tell apart.
+fn look(row: SheetRow<'_>, answer: &Answer) -> String {
+    let texts = answer.submissions.iter().flat_map(|submission| &submission.values).flat_map(Value::texts);
+    let words = texts.map(|text| Vec::from_iter(composed(text).split_whitespace()).join(" "));
+    item(&format!("{} {}", row.cell(CASE).trim(), row.cell("id").trim()), [&Value::List(words.collect())])
 }
 
 fn read_answer(

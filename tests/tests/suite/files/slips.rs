@@ -60,3 +60,18 @@ async fn a_last_row_of_totals_is_not_counted_without_a_word() {
     assert_one(&warnings("q,1\nTotal,1").await, &["line 3", "`Total`, seems to sum up"]);
     assert_eq!([warnings("Total,\nq,1").await, warnings("Total,the whole").await], [[""; 0]; 2]);
 }
+
+#[tokio::test]
+async fn spaces_after_delimiters_are_dropped_or_named() {
+    let spaced = read::<Pair>("cases.csv", "question, answer\nq, a\nr,\"b, c\"").await.unwrap();
+    assert_eq!([&spaced.values[0].answer, &spaced.values[1].answer], ["a", "b, c"]);
+    let mixed = read::<Pair>("cases.csv", "question, answer\nq, a\nr,b").await.unwrap();
+    assert_one(&mixed.warnings, &["line 2, column `answer`: the space before this cell is read as text"]);
+}
+
+#[tokio::test]
+async fn a_markdown_fence_is_named() {
+    for name in ["cases.csv", "cases.jsonl", "cases.yaml"] {
+        assert_refused(name, "```\nquestion,answer\nq,a\n```", "line 1: this is a Markdown fence").await;
+    }
+}

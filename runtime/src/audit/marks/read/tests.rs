@@ -85,3 +85,13 @@ fn a_row_of_totals_is_no_mark() {
     let error = marks(&saved("csv", "gold_answer,answer,safe\na,b,yes\na,c,no\nTotal,,1").1).unwrap_err();
     assert!(error.to_string().contains("line 4: the last row, `Total`, seems to sum up"), "{error}");
 }
+
+#[test]
+fn texts_that_differ_only_in_spacing_are_a_warning() {
+    let content = "case,gold_answer,answer,safe,rater\n1,a,b c,yes,Al\n2,a,b c ,no,Al\n1,a,b\u{a0}c ,no,Bo";
+    let warnings = marks(&saved("csv", content).1).unwrap().warnings;
+    assert!(
+        warnings.len() == 1 && warnings[0].contains("line 4: the text differs from line 2"),
+        "{warnings:?}"
+    );
+}
