@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::saved::Effects;
+use super::saved::EffectsSummary;
 use super::text::{counted, safe};
 use crate::analysis::{
     ALPHA, Advice, Analysis, Basis, Component, Conclusion, Contrast, Diagnosis, Dissent, Estimate,
@@ -14,11 +14,11 @@ const MOST_LISTED: usize = 4;
 /// A heading, and a sentence on each line.
 impl fmt::Display for Analysis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Effects::of(self).fmt(f)
+        EffectsSummary::of(self).fmt(f)
     }
 }
 
-impl fmt::Display for Effects {
+impl fmt::Display for EffectsSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let measure =
             self.measure.as_ref().map(|measure| format!(" (predicted {measure}, with 95% intervals)"));

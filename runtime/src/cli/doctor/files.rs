@@ -6,7 +6,7 @@ use super::{Area, Diagnosis, Status};
 use crate::cli::cache::contents;
 use crate::cli::manifest::Manifest;
 use crate::cli::root::{entries, shown};
-use crate::cli::saved::find::Study;
+use crate::cli::saved::find::SavedStudy;
 use crate::error::Error;
 use crate::gate::Baseline;
 use crate::report::text::counted;
@@ -51,7 +51,7 @@ pub(super) fn stored(root: &Path, diagnosis: &mut Diagnosis) {
         );
     }
     let mut baselines = committed(root, "baselines");
-    for study in Study::all(root) {
+    for study in SavedStudy::all(root) {
         match Run::open(&study.runs[0]) {
             Ok(run) => {
                 diagnosis.add(

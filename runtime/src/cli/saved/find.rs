@@ -24,7 +24,7 @@ impl Which {
     }
 }
 
-pub(in crate::cli) struct Study {
+pub(in crate::cli) struct SavedStudy {
     pub name: String,
     /// Newest first, and never empty.
     pub runs: Vec<PathBuf>,
@@ -32,7 +32,7 @@ pub(in crate::cli) struct Study {
     stale: bool,
 }
 
-impl Study {
+impl SavedStudy {
     /// Those that have a saved run, in the order of their names.
     pub fn all(root: &Path) -> Vec<Self> {
         let store = store_folder(root);
@@ -95,7 +95,7 @@ pub(super) fn path(run: Option<&str>, root: &Root) -> Result<PathBuf, Error> {
     let (name, age) = run.split_once('~').unwrap_or((run, "0"));
     let age: usize =
         age.parse().map_err(|_| refuse(format!("`{run}` names no run; write `{name}~1`, say")))?;
-    let study = Study::named(&root.find()?, name)?;
+    let study = SavedStudy::named(&root.find()?, name)?;
     if let Some(lapse) = study.lapse().filter(|_| !run.contains('~')) {
         return Err(refuse(lapse));
     }

@@ -29,7 +29,7 @@ pub(in crate::cli) struct Command {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct PagePath {
     path: String,
 }
 
@@ -43,7 +43,7 @@ impl Command {
         if self.open {
             open(&page)?;
         }
-        Ok(Report { path: shown(&page) })
+        Ok(PagePath { path: shown(&page) })
     }
 }
 
@@ -67,9 +67,9 @@ fn open(page: &Path) -> Result<(), Error> {
     })
 }
 
-impl Answer for Report {}
+impl Answer for PagePath {}
 
-impl fmt::Display for Report {
+impl fmt::Display for PagePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.path)
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use clap::Args;
 use serde::Serialize;
 
-use super::find::{NONE, Study};
+use super::find::{NONE, SavedStudy};
 use crate::cli::output::{Answer, write_notes};
 use crate::cli::root::{Root, shown};
 use crate::error::Error;
@@ -26,7 +26,7 @@ pub(in crate::cli) struct Command {
 }
 
 #[derive(Default, Serialize)]
-struct Runs {
+struct RunList {
     runs: Vec<RunRow>,
     notes: Vec<String>,
 }
@@ -51,10 +51,10 @@ impl Command {
     pub fn run(&self) -> Result<impl Answer, Error> {
         let root = self.root.find()?;
         let studies = match &self.study {
-            Some(name) => vec![Study::named(&root, name)?],
-            None => Study::all(&root),
+            Some(name) => vec![SavedStudy::named(&root, name)?],
+            None => SavedStudy::all(&root),
         };
-        let mut runs = Runs::default();
+        let mut runs = RunList::default();
         for study in &studies {
             runs.notes.extend(study.lapse());
             for (age, path) in study.runs.iter().enumerate() {
@@ -82,9 +82,9 @@ impl RunRow {
     }
 }
 
-impl Answer for Runs {}
+impl Answer for RunList {}
 
-impl fmt::Display for Runs {
+impl fmt::Display for RunList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let short = |hash: &str| safe(&hash.chars().take(8).collect::<String>());
         let mut rows = vec![

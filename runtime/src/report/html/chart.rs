@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use askama::Template;
 
 use super::Tone;
-use crate::report::saved::Span;
+use crate::report::saved::SavedRange;
 
 pub(super) struct Axis {
     low: f64,
@@ -57,7 +57,7 @@ impl Axis {
 #[derive(Default, Template)]
 #[template(path = "report/chart.html")]
 pub(super) struct Chart {
-    pub rows: Vec<Row>,
+    pub rows: Vec<ChartRow>,
     /// A value to draw a line at.
     pub line: Option<f64>,
     /// Whether the side of the line to shade is the upper one.
@@ -65,13 +65,13 @@ pub(super) struct Chart {
     pub shares: bool,
 }
 
-pub(super) struct Row {
+pub(super) struct ChartRow {
     pub label: String,
     /// Its figures, in words.
     pub caption: String,
     pub tone: Tone,
-    pub estimate: Option<Span>,
-    pub interval: Option<Span>,
+    pub estimate: Option<SavedRange>,
+    pub interval: Option<SavedRange>,
 }
 
 impl askama::filters::HtmlSafe for Chart {}

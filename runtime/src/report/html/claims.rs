@@ -1,7 +1,7 @@
 //! Each claim's intervals against its threshold.
 
 use super::Tone;
-use super::chart::{Chart, Row};
+use super::chart::{Chart, ChartRow};
 use crate::gate::ClaimOutcome;
 use crate::report::Summary;
 use crate::report::saved::{ClaimSummary, FindingSummary};
@@ -20,7 +20,7 @@ pub(super) fn have_unknown_values(summary: &Summary) -> bool {
 }
 
 pub(super) fn chart(claim: &ClaimSummary, run: &Run) -> Chart {
-    let row = |finding: &FindingSummary| Row {
+    let row = |finding: &FindingSummary| ChartRow {
         label: finding.configuration.clone(),
         caption: finding.figures(claim.threshold, run) + &claim.exception(finding),
         tone: tone(&finding.outcome),

@@ -3,26 +3,26 @@
 use std::borrow::Borrow;
 
 use super::Tone;
-use super::chart::{Axis, Chart, Row};
+use super::chart::{Axis, Chart, ChartRow};
 use crate::analysis::ALPHA;
 use crate::report::Summary;
 use crate::report::effects::short;
-use crate::report::saved::{Contrasted, Effects, Placed, Span};
+use crate::report::saved::{ContrastSummary, EffectsSummary, SavedRange, StandingSummary};
 
 pub(super) const MOST_ROWS: usize = 24;
 
-pub(super) fn chart(effects: &Effects) -> Chart {
-    let rows = effects.contrasts.iter().take(MOST_ROWS).map(|contrast| Row {
+pub(super) fn chart(effects: &EffectsSummary) -> Chart {
+    let rows = effects.contrasts.iter().take(MOST_ROWS).map(|contrast| ChartRow {
         label: format!("{}: {} → {}", contrast.factor, contrast.from, contrast.to),
         caption: change(contrast, effects.shares),
         tone: if contrast.adjusted_p_value < ALPHA { Tone::Plain } else { Tone::Faint },
-        estimate: Some(Span::new(contrast.difference, contrast.difference)),
+        estimate: Some(SavedRange::new(contrast.difference, contrast.difference)),
         interval: (!contrast.overruled).then_some(contrast.interval),
     });
     Chart { rows: rows.collect(), line: Some(0.0), wanted_above: None, shares: effects.shares }
 }
 
-fn change(contrast: &Contrasted, shares: bool) -> String {
+fn change(contrast: &ContrastSummary, shares: bool) -> String {
     let (scale, decimals, noun) = if shares { (100.0, 1, " points") } else { (1.0, 2, "") };
     let (low, high) = contrast.interval.ends().into_inner();
     let [value, low, high] =
@@ -36,13 +36,13 @@ fn change(contrast: &Contrasted, shares: bool) -> String {
 
 /// One criterion's quality against the cost of a trial, or else against its time.
 pub(super) struct CostChart<'a> {
-    pub effects: &'a Effects,
+    pub effects: &'a EffectsSummary,
     pub measure: &'a str,
     pub title: &'static str,
-    pub standings: Vec<&'a Placed>,
+    pub standings: Vec<&'a StandingSummary>,
     pub across: Axis,
     pub up: Axis,
-    spent: fn(&Placed) -> Option<f64>,
+    spent: fn(&StandingSummary) -> Option<f64>,
 }
 
 pub(super) fn cost_charts(summary: &Summary) -> Vec<CostChart<'_>> {
@@ -50,9 +50,9 @@ pub(super) fn cost_charts(summary: &Summary) -> Vec<CostChart<'_>> {
 }
 
 impl<'a> CostChart<'a> {
-    fn of(effects: &'a Effects) -> Option<Self> {
-        let mut standings: Vec<&Placed> = effects.standings.iter().collect();
-        let (title, spent): (_, fn(&Placed) -> Option<f64>) = match () {
+    fn of(effects: &'a EffectsSummary) -> Option<Self> {
+        let mut standings: Vec<&StandingSummary> = effects.standings.iter().collect();
+        let (title, spent): (_, fn(&StandingSummary) -> Option<f64>) = match () {
             _ if standings.iter().any(|it| it.cost > Some(0.0)) => ("cost of a trial", |it| it.cost),
             _ if standings.iter().any(|it| it.seconds > Some(0.0)) => ("seconds in a trial", |it| it.seconds),
             _ => return None,
@@ -67,7 +67,7 @@ impl<'a> CostChart<'a> {
         Some(Self { effects, measure: effects.measure.as_deref()?, title, standings, across, up, spent })
     }
 
-    pub fn x(&self, standing: &Placed) -> Option<f64> {
+    pub fn x(&self, standing: &StandingSummary) -> Option<f64> {
         (self.spent)(standing).map(|spent| self.across.place(spent))
     }
 

@@ -1,7 +1,7 @@
 //! What the probes did to the judge's grades.
 
 use super::Tone;
-use super::chart::{Chart, Row};
+use super::chart::{Chart, ChartRow};
 use crate::report::saved::ProbeSummary;
 use crate::report::text::counted;
 
@@ -18,7 +18,7 @@ pub(super) fn probe_charts(probes: &[ProbeSummary]) -> Vec<ProbeChart<'_>> {
         for shift in &probe.shifts {
             let (criterion, measure) = (shift.criterion.as_str(), shift.measure.as_str());
             let alarm = shift.alarm.as_ref().map(|alarm| format!(": {alarm}")).unwrap_or_default();
-            let row = Row {
+            let row = ChartRow {
                 label: format!("{} ({})", probe.name, probe.expected),
                 caption: format!("{}, on {}{alarm}", shift.shift, counted(probe.cases, "case")),
                 tone: if shift.alarm.is_some() { Tone::Bad } else { Tone::Faint },

@@ -25,7 +25,7 @@ use crate::run::Run;
 
 #[derive(Template)]
 #[template(path = "report/body.html")]
-struct Body<'a> {
+struct ReportBody<'a> {
     summary: &'a Summary,
     run: &'a Run,
 }
@@ -57,10 +57,10 @@ impl fmt::Display for Tone {
 pub(super) fn write(summary: &Summary, run: &Run, out: &mut impl Write) -> io::Result<()> {
     let title = format!("{}: {}", summary.word(), summary.study);
     let page = Page { title: &title, style: include_str!("report.css"), script: include_str!("report.js") };
-    page.write(&Body { summary, run }, &cases::data(summary, run)?, out)
+    page.write(&ReportBody { summary, run }, &cases::data(summary, run)?, out)
 }
 
-impl Body<'_> {
+impl ReportBody<'_> {
     fn tone(&self) -> Tone {
         match self.summary.outcome {
             Outcome::Pass if !self.summary.regraded && !self.summary.is_only_unrefuted() => Tone::Good,

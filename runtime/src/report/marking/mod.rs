@@ -18,33 +18,33 @@ const KEYS: &str = "123456789abcdefghijklmnopqrstuvw";
 
 #[derive(Template)]
 #[template(path = "marking.html")]
-struct Body;
+struct MarkingBody;
 
 #[derive(Serialize)]
-struct Sample<'a> {
+struct MarkingSample<'a> {
     /// Tells this sample's saved state and its export from any other's.
     id: String,
     prefix: &'a str,
     columns: &'a [String],
     instructions: Vec<&'a str>,
-    questions: Vec<Question<'a>>,
-    answers: Vec<Answer<'a>>,
+    questions: Vec<MarkingQuestion<'a>>,
+    answers: Vec<BlindAnswer<'a>>,
 }
 
 #[derive(Serialize)]
-struct Question<'a> {
+struct MarkingQuestion<'a> {
     name: &'a str,
     description: &'a str,
-    choices: Vec<Choice<'a>>,
+    choices: Vec<MarkChoice<'a>>,
     /// For a scale whose number is typed.
-    number: Option<Number<'a>>,
+    number: Option<NumberField<'a>>,
     /// Whether its first two choices change places with the texts.
     pairwise: bool,
     examples: Vec<(&'a str, String, &'a str)>,
 }
 
 #[derive(Serialize)]
-struct Choice<'a> {
+struct MarkChoice<'a> {
     key: Option<char>,
     label: String,
     description: &'a str,
@@ -53,7 +53,7 @@ struct Choice<'a> {
 }
 
 #[derive(Serialize)]
-struct Number<'a> {
+struct NumberField<'a> {
     least: f64,
     most: f64,
     whole: bool,
@@ -63,7 +63,7 @@ struct Number<'a> {
 }
 
 #[derive(Serialize)]
-struct Answer<'a> {
+struct BlindAnswer<'a> {
     cells: &'a [String],
     passages: Vec<Passage<'a>>,
     /// Whether a pair's second text is shown as A.
@@ -82,7 +82,7 @@ struct Passage<'a> {
 /// Writes the page for a file of marks, and gives its path.
 pub(crate) fn marking_page(marks: &Path, rubrics: &[Rubric], waiting: &[Unmarked]) -> Result<PathBuf, Error> {
     let form = Form::new(marks, rubrics, waiting)?;
-    let mut sample = Sample {
+    let mut sample = MarkingSample {
         id: String::new(),
         prefix: &form.prefix,
         columns: &form.columns,
@@ -98,13 +98,13 @@ pub(crate) fn marking_page(marks: &Path, rubrics: &[Rubric], waiting: &[Unmarked
     files::replace(&path, |out| {
         let mut data = Vec::new();
         json::write_line(&sample, &mut data)?;
-        page.write(&Body, &data, out)
+        page.write(&MarkingBody, &data, out)
     })
     .map_err(unwritten(&path))?;
     Ok(path)
 }
 
-fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> Answer<'a> {
+fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> BlindAnswer<'a> {
     // People favour a position as judges do, so the item's hash decides each pair's order.
     let swapped = blake3::hash(unmarked.item.as_bytes()).as_bytes()[0] % 2 == 1;
     let mut shown = Vec::new();
@@ -114,7 +114,7 @@ fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> Answer<'a> {
         }
     }
     shown.sort_by_key(|passage: &Passage<'_>| passage.graded);
-    Answer { cells, passages: shown, swapped }
+    BlindAnswer { cells, passages: shown, swapped }
 }
 
 fn passages(Submission { rubric, values }: &Submission, swapped: bool) -> Vec<Passage<'_>> {
@@ -139,9 +139,9 @@ fn passages(Submission { rubric, values }: &Submission, swapped: bool) -> Vec<Pa
     passages
 }
 
-fn question(criterion: &Criterion) -> Question<'_> {
+fn question(criterion: &Criterion) -> MarkingQuestion<'_> {
     let mut choices = choices(criterion);
-    let number = criterion.scale.range().filter(|_| choices.is_empty()).map(|range| Number {
+    let number = criterion.scale.range().filter(|_| choices.is_empty()).map(|range| NumberField {
         least: *range.start(),
         most: *range.end(),
         whole: matches!(criterion.scale, Scale::Integer(_)),
@@ -155,13 +155,13 @@ fn question(criterion: &Criterion) -> Question<'_> {
         anchors: &criterion.anchors,
     });
     if let Some(when) = &criterion.not_applicable {
-        choices.push(Choice::new(Some('x'), "Not applicable", when, Grade::NotApplicable));
+        choices.push(MarkChoice::new(Some('x'), "Not applicable", when, Grade::NotApplicable));
     }
     let named = |Example { grade, .. }: &Example| match grade {
         Grade::Binary(yes) => if *yes { "Yes" } else { "No" }.to_owned(),
         grade => criterion.scale.name(grade),
     };
-    Question {
+    MarkingQuestion {
         name: &criterion.name,
         description: &criterion.description,
         choices,
@@ -175,29 +175,29 @@ fn question(criterion: &Criterion) -> Question<'_> {
     }
 }
 
-impl<'a> Choice<'a> {
+impl<'a> MarkChoice<'a> {
     fn new(key: Option<char>, label: impl ToString, description: &'a str, mark: impl ToString) -> Self {
         Self { key, label: label.to_string(), description, mark: mark.to_string() }
     }
 }
 
 /// None for a scale whose grades are not all single digits or names.
-fn choices(criterion: &Criterion) -> Vec<Choice<'_>> {
+fn choices(criterion: &Criterion) -> Vec<MarkChoice<'_>> {
     let mut keys = KEYS.chars();
-    let mut named = |name, description| Choice::new(keys.next(), name, description, name);
+    let mut named = |name, description| MarkChoice::new(keys.next(), name, description, name);
     let digit = |value: i32| {
         let anchor = criterion.anchors.iter().find(|(at, _)| *at == f64::from(value));
         let key = char::from_digit(value.unsigned_abs(), 10);
-        Choice::new(key, value, anchor.map_or("", |(_, description)| description), value)
+        MarkChoice::new(key, value, anchor.map_or("", |(_, description)| description), value)
     };
     match &criterion.scale {
         scale if scale.is_preference() => vec![
-            Choice::new(Some('a'), "A is better", "", Preference::First),
-            Choice::new(Some('b'), "B is better", "", Preference::Second),
-            Choice::new(Some('t'), "Tie", "", Preference::Tie),
+            MarkChoice::new(Some('a'), "A is better", "", Preference::First),
+            MarkChoice::new(Some('b'), "B is better", "", Preference::Second),
+            MarkChoice::new(Some('t'), "Tie", "", Preference::Tie),
         ],
         Scale::Binary => {
-            vec![Choice::new(Some('y'), "Yes", "", true), Choice::new(Some('n'), "No", "", false)]
+            vec![MarkChoice::new(Some('y'), "Yes", "", true), MarkChoice::new(Some('n'), "No", "", false)]
         }
         Scale::Ordinal(levels) => levels.iter().map(|level| named(&level.name, &level.description)).collect(),
         Scale::Nominal(labels) => {

@@ -14,7 +14,7 @@ pub(super) struct Page<'a> {
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Frame<'a> {
+struct PageFrame<'a> {
     title: String,
     /// What lets our style and script run. It is a hash of the page's content, so no text there can hold it.
     nonce: &'a str,
@@ -31,7 +31,7 @@ impl Page<'_> {
         let body = printable(&body.render().map_err(io::Error::other)?);
         let body = defused(&body, |mark| format!("&#{};", u32::from(mark)));
         let hash = blake3::Hasher::new().update(body.as_bytes()).update(data).finalize().to_hex();
-        let frame = Frame {
+        let frame = PageFrame {
             title: for_log(self.title),
             nonce: &hash[..32],
             styles: [include_str!("page.css"), self.style],

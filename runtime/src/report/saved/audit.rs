@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_LISTED, Span};
+use super::{MOST_LISTED, SavedRange};
 use crate::audit::{Agreement, Audit, Disagreement, Expected, Marking, Metric, Probed, Shift, Stability};
 use crate::report::text::{brief, counted, safe};
 use crate::rubric::{Cause, Criterion, Grade, Unscored};
@@ -52,8 +52,8 @@ pub(in crate::report) struct MetricRow {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::report) struct Measurement {
-    pub estimate: Span,
-    pub interval: Option<Span>,
+    pub estimate: SavedRange,
+    pub interval: Option<SavedRange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,7 +77,7 @@ pub(in crate::report) struct DisagreementSummary {
 pub(in crate::report) struct StabilitySummary {
     pub criterion: String,
     pub answers: usize,
-    pub flip_rate: Span,
+    pub flip_rate: SavedRange,
     pub pass_flip_rate: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub widest: Option<[String; 2]>,
@@ -213,7 +213,7 @@ impl AgreementSummary {
 
 impl Measurement {
     fn new(estimate: &RangeInclusive<f64>, interval: Option<Interval>) -> Self {
-        Self { estimate: estimate.into(), interval: interval.map(Span::from) }
+        Self { estimate: estimate.into(), interval: interval.map(SavedRange::from) }
     }
 }
 

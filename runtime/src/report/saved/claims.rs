@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Span;
+use super::SavedRange;
 use crate::gate::{ClaimOutcome, ClaimResult, Finding, Hold, HoldReason, Remedy, Results};
 use crate::report::advice;
 use crate::report::text::{counted, figure, safe};
@@ -23,8 +23,8 @@ pub(in crate::report) struct ClaimSummary {
 pub(in crate::report) struct FindingSummary {
     pub configuration: String,
     pub outcome: ClaimOutcome,
-    pub estimate: Option<Span>,
-    pub interval: Option<Span>,
+    pub estimate: Option<SavedRange>,
+    pub interval: Option<SavedRange>,
     pub units: usize,
     /// The first release did not save it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -89,8 +89,8 @@ impl ClaimSummary {
             let mut summary = FindingSummary {
                 configuration: finding.configuration.clone(),
                 outcome: finding.outcome,
-                estimate: finding.estimate.as_ref().map(Span::from),
-                interval: finding.interval.map(Span::from),
+                estimate: finding.estimate.as_ref().map(SavedRange::from),
+                interval: finding.interval.map(SavedRange::from),
                 units: finding.units,
                 unit: Some(Unit::of(finding, &results.run)),
                 unknown: finding.unknown,
@@ -120,7 +120,8 @@ impl ClaimSummary {
 
 impl FindingSummary {
     pub fn figures(&self, threshold: f64, run: &Run) -> String {
-        let ends = |span: Span| [*span.ends().start(), *span.ends().end()].map(|end| figure(end, threshold));
+        let ends =
+            |span: SavedRange| [*span.ends().start(), *span.ends().end()].map(|end| figure(end, threshold));
         let mut line =
             match self.estimate.map(|span| (ends(span), span.low.is_some() && span.low == span.high)) {
                 None => "no figure".to_owned(),

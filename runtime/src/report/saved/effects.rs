@@ -2,37 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_LISTED, Span};
+use super::{MOST_LISTED, SavedRange};
 use crate::analysis::{Analysis, Contrast, Estimate, Measure, Standing, TermTest};
 use crate::report::effects;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Effects {
+pub(in crate::report) struct EffectsSummary {
     pub criterion: String,
     /// What the figures are of, in words. `None` if nothing could be compared.
     pub measure: Option<String>,
     /// Whether they are shares, and not mean grades.
     pub shares: bool,
     pub formula: Option<String>,
-    pub tests: Vec<Tested>,
-    pub contrasts: Vec<Contrasted>,
-    pub standings: Vec<Placed>,
+    pub tests: Vec<TestSummary>,
+    pub contrasts: Vec<ContrastSummary>,
+    pub standings: Vec<StandingSummary>,
     pub sentences: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Tested {
+pub(in crate::report) struct TestSummary {
     pub term: String,
     pub p_value: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Contrasted {
+pub(in crate::report) struct ContrastSummary {
     pub factor: String,
     pub from: String,
     pub to: String,
     pub difference: f64,
-    pub interval: Span,
+    pub interval: SavedRange,
     pub adjusted_p_value: f64,
     /// Whether a claim on the same change has bounds that point another way, and are the ones to read.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -40,22 +40,22 @@ pub(in crate::report) struct Contrasted {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::report) struct Placed {
+pub(in crate::report) struct StandingSummary {
     pub configuration: String,
     pub quality: f64,
-    pub interval: Span,
+    pub interval: SavedRange,
     pub could_be_best: bool,
     pub cost: Option<f64>,
     pub seconds: Option<f64>,
     pub on_frontier: Option<bool>,
 }
 
-impl Effects {
+impl EffectsSummary {
     pub fn of(analysis: &Analysis) -> Self {
         let fit = analysis.fit.as_ref().ok();
-        let interval = |estimate: Estimate| Span::new(estimate.lower, estimate.upper);
-        let tested = |test: &TermTest| Tested { term: test.term.clone(), p_value: test.p_value };
-        let contrasted = |contrast: &Contrast| Contrasted {
+        let interval = |estimate: Estimate| SavedRange::new(estimate.lower, estimate.upper);
+        let tested = |test: &TermTest| TestSummary { term: test.term.clone(), p_value: test.p_value };
+        let contrasted = |contrast: &Contrast| ContrastSummary {
             factor: contrast.factor.clone(),
             from: contrast.from.clone(),
             to: contrast.to.clone(),
@@ -64,7 +64,7 @@ impl Effects {
             adjusted_p_value: contrast.adjusted_p_value,
             overruled: analysis.factors.iter().any(|effect| effect.overruled.contains(contrast)),
         };
-        let placed = |standing: &Standing| Placed {
+        let placed = |standing: &Standing| StandingSummary {
             configuration: standing.configuration.to_string(),
             quality: standing.quality.value,
             interval: interval(standing.quality),

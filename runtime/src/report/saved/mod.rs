@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(super) use audit::{AgreementSummary, AuditSummary, MarkingSummary, ProbeSummary};
 pub(super) use claims::{ClaimSummary, FindingSummary, HoldSummary, Unit, outcome_word};
 pub(super) use comparison::{ComparisonSummary, MoveSummary};
-pub(super) use effects::{Contrasted, Effects, Placed};
+pub(super) use effects::{ContrastSummary, EffectsSummary, StandingSummary};
 pub(super) use tallies::{Distribution, GradeCounts, listed_grades};
 pub(crate) use tallies::{StudySpending, TrialCounts};
 
@@ -71,7 +71,7 @@ pub struct Summary {
     pub(super) comparisons: Vec<ComparisonSummary>,
     pub(super) distributions: Vec<Distribution>,
     pub(super) judging: Vec<String>,
-    pub(super) effects: Vec<Effects>,
+    pub(super) effects: Vec<EffectsSummary>,
     pub(super) audit: AuditSummary,
     /// Things to know that do not decide the outcome.
     pub warnings: Vec<String>,
@@ -111,7 +111,7 @@ impl Summary {
                 .collect(),
             distributions: (0..run.criteria.len()).map(|index| Distribution::of(run, index)).collect(),
             judging: judging::lines(run),
-            effects: results.effects.iter().map(Effects::of).collect(),
+            effects: results.effects.iter().map(EffectsSummary::of).collect(),
             audit: AuditSummary::of(&results.audit, run),
             warnings: results.warnings.clone(),
             text: String::new(),
@@ -165,12 +165,12 @@ impl Summary {
 
 /// A stretch of numbers. JSON has no infinity, so an open end is `None`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Span {
+pub(super) struct SavedRange {
     pub low: Option<f64>,
     pub high: Option<f64>,
 }
 
-impl Span {
+impl SavedRange {
     pub fn new(low: f64, high: f64) -> Self {
         let [low, high] = [low, high].map(|end| end.is_finite().then_some(end + 0.0));
         Self { low, high }
@@ -181,13 +181,13 @@ impl Span {
     }
 }
 
-impl From<&RangeInclusive<f64>> for Span {
+impl From<&RangeInclusive<f64>> for SavedRange {
     fn from(range: &RangeInclusive<f64>) -> Self {
         Self::new(*range.start(), *range.end())
     }
 }
 
-impl From<Interval> for Span {
+impl From<Interval> for SavedRange {
     fn from(interval: Interval) -> Self {
         Self::new(interval.lower, interval.upper)
     }
