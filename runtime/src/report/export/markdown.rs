@@ -12,8 +12,9 @@ const MOST_BYTES: usize = 60_000;
 
 pub(super) fn text(summary: &Summary, run: &Run) -> String {
     let (study, sentence) = (code(&summary.study), inert(&summary.sentence));
-    let mut head = if summary.is_only_unrefuted() {
-        format!("### {study} {}, and not shown\n\n{sentence}\n\n", summary.word())
+    // The first release began the sentence of such a pass with PASS, and a code span makes a poor heading.
+    let mut head = if summary.is_only_unrefuted() || sentence != summary.sentence {
+        format!("### {study} {}\n\n{sentence}\n\n", summary.word())
     } else {
         format!("### {study} {sentence}\n\n")
     };

@@ -4,6 +4,7 @@ mod many;
 mod released;
 mod returned;
 mod saved;
+mod sections;
 mod tables;
 pub(crate) mod text;
 pub(crate) mod unknown;
