@@ -10,6 +10,8 @@ mod files;
 mod hash;
 #[path = "../../runtime/src/names.rs"]
 mod names;
+#[path = "../../runtime/src/printable.rs"]
+mod printable;
 #[path = "../../runtime/src/table/mod.rs"]
 mod table;
 

@@ -33,7 +33,7 @@ impl Manifest {
 
     /// Whether its tests can use the crate with this name.
     pub fn depends_on(&self, name: &str) -> bool {
-        let dependency = |kind: &&str| self.document.get(*kind)?.get(name);
+        let dependency = |kind: &&str| self.document.get(kind)?.get(name);
         let is_optional =
             |dependency: &Item| dependency.get("optional").and_then(Item::as_bool) == Some(true);
         ["dependencies", "dev-dependencies"].iter().filter_map(dependency).any(|it| !is_optional(it))
