@@ -215,7 +215,7 @@ impl Replies {
         let mut source = ReplySource::Cache;
         let fetch = async || {
             // A live run looks too, so that a damaged store is found before anything is paid for.
-            if let Some(response) = self.cached(call, key)?.filter(|_| self.mode != Mode::Live) {
+            if let Some(response) = self.cached(call, key).await?.filter(|_| self.mode != Mode::Live) {
                 return Ok(response.into());
             }
             self.cache.ready()?;
@@ -228,9 +228,9 @@ impl Replies {
         Ok((response, source))
     }
 
-    fn cached(&self, call: &Call, key: Key) -> Result<Option<String>, Error> {
-        match (self.cache.get(key)?, call.subject, &self.older_code_endpoint) {
-            (None, Subject::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)),
+    async fn cached(&self, call: &Call<'_>, key: Key) -> Result<Option<String>, Error> {
+        match (self.cache.get(key).await?, call.subject, &self.older_code_endpoint) {
+            (None, Subject::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)).await,
             (response, ..) => Ok(response.filter(|response| call.oddity(response).is_none())),
         }
     }

@@ -28,6 +28,15 @@ pub(crate) struct Cache {
     batches: Batches,
 }
 
+/// Ends the read transaction that a lookup began, even if its future is dropped.
+struct SharedRead<'a>(&'a Cache);
+
+impl Drop for SharedRead<'_> {
+    fn drop(&mut self) {
+        _ = self.0.if_present(end_read);
+    }
+}
+
 impl Cache {
     pub(crate) fn new(folder: &Path) -> Self {
         Self {
@@ -44,12 +53,23 @@ impl Cache {
         &self.path
     }
 
-    pub(crate) fn get(&self, key: Key) -> Result<Option<String>, Error> {
+    /// Lookups that are ready together share a transaction, since its locks cost more than a lookup.
+    pub(crate) async fn get(&self, key: Key) -> Result<Option<String>, Error> {
+        let mut shared = None;
         let select = |connection: &Connection| {
+            if connection.is_autocommit() {
+                connection.prepare_cached("BEGIN")?.execute([])?;
+                shared = Some(SharedRead(self));
+            }
             let mut select = connection.prepare_cached("SELECT payload FROM calls WHERE key = ?1")?;
             select.query_row([key.to_bytes()], |row| row.get(0)).optional()
         };
-        self.if_present(select).map(Option::flatten)
+        let payload = self.if_present(select)?.flatten();
+        // A reply that is at hand is given at once, as a recorded one is.
+        if shared.is_some() && payload.is_none() {
+            tokio::task::yield_now().await;
+        }
+        Ok(payload)
     }
 
     /// Fails if a `put` is bound to, so that nothing is paid for that cannot be kept.
@@ -69,6 +89,7 @@ impl Cache {
 
     pub(crate) fn write(&self, rows: &[Row]) -> Result<(), Error> {
         let insert = |connection: &Connection| {
+            end_read(connection)?;
             let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
             let mut insert =
                 connection.prepare_cached("INSERT OR REPLACE INTO calls (key, payload) VALUES (?1, ?2)")?;
@@ -154,6 +175,14 @@ impl Cache {
     }
 }
 
+/// A write begins and ends under the connection's lock, so a transaction that is found open only reads.
+fn end_read(connection: &Connection) -> rusqlite::Result<()> {
+    if !connection.is_autocommit() {
+        connection.prepare_cached("COMMIT")?.execute([])?;
+    }
+    Ok(())
+}
+
 /// Readies the database and returns its format version. A newer one is left untouched.
 fn prepare(connection: &mut Connection) -> rusqlite::Result<i64> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -163,8 +192,8 @@ fn prepare(connection: &mut Connection) -> rusqlite::Result<i64> {
     }
     // With WAL, NORMAL survives a killed process, and spares each call a wait for the disk.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
-    // A checkpoint does wait for the disk, so SQLite's own are made rare. 4 MiB holds the index of 150,000 calls.
-    connection.execute_batch("PRAGMA wal_autocheckpoint = 16000; PRAGMA cache_size = -4096")?;
+    // A checkpoint does wait for the disk, so SQLite's own are made rare. 32 MiB holds the index of a million calls.
+    connection.execute_batch("PRAGMA wal_autocheckpoint = 16000; PRAGMA cache_size = -32768")?;
     if version == 0 {
         let setup = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         setup.execute_batch(

@@ -53,8 +53,8 @@ mod tests {
     use super::*;
     use crate::store::{Cache, Key};
 
-    #[test]
-    fn no_row_is_lost_and_the_log_is_gone_at_the_end() {
+    #[tokio::test]
+    async fn no_row_is_lost_and_the_log_is_gone_at_the_end() {
         let folder = tempfile::tempdir().unwrap();
         let rows: Vec<_> =
             (0..2 * ROWS_IN_LOG).map(|row| (Key::of(&row.to_string()), row.to_string().into())).collect();
@@ -63,6 +63,8 @@ mod tests {
         drop(cache);
         assert!(!folder.path().join("calls.sqlite-wal").exists());
         let cache = Cache::new(folder.path());
-        assert!(rows.iter().all(|(key, payload)| cache.get(*key).unwrap().as_deref() == Some(payload)));
+        for (key, payload) in &rows {
+            assert_eq!(cache.get(*key).await.unwrap().as_deref(), Some(&**payload));
+        }
     }
 }

@@ -104,17 +104,17 @@ mod tests {
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
     }
 
-    #[test]
-    fn clearing_gives_back_the_space_and_spares_another_user() {
+    #[tokio::test]
+    async fn clearing_gives_back_the_space_and_spares_another_user() {
         let folder = filled();
         let [cache, other] = [(); 2].map(|()| Cache::new(folder.path()));
         let before = cache.size().unwrap();
         assert_eq!((before.entries, before.bytes), (200, fs::metadata(cache.path()).unwrap().len()));
-        assert_eq!((cache.check(), other.get(Key::of("7")).unwrap().is_some()), (Ok(()), true));
+        assert_eq!((cache.check(), other.get(Key::of("7")).await.unwrap().is_some()), (Ok(()), true));
         cache.clear().unwrap();
         assert!(cache.size().unwrap().bytes < before.bytes / 2);
         other.write(&[(Key::of("later"), "1".into())]).unwrap();
-        assert_eq!((cache.size().unwrap().entries, other.get(Key::of("7"))), (1, Ok(None)));
+        assert_eq!((cache.size().unwrap().entries, other.get(Key::of("7")).await), (1, Ok(None)));
     }
 
     #[test]

@@ -95,8 +95,8 @@ async fn a_newer_or_damaged_store_stops_the_run_before_a_call() {
     assert_eq!((fs::read_to_string(&path).unwrap(), model.calls()), ("not a database".repeat(99), 1));
 }
 
-#[test]
-fn many_connections_make_and_share_one_store() {
+#[tokio::test]
+async fn many_connections_make_and_share_one_store() {
     let project = Project::new();
     let key = |writer: u32, number: u32| Key::of(&format!("{writer} {number}"));
     thread::scope(|threads| {
@@ -108,7 +108,9 @@ fn many_connections_make_and_share_one_store() {
         }
     });
     let cache = Cache::new(&project.store());
-    assert!((0..200).all(|index| cache.get(key(index / 25, index % 25)).unwrap().as_deref() == Some("1")));
+    for index in 0..200 {
+        assert_eq!(cache.get(key(index / 25, index % 25)).await.unwrap().as_deref(), Some("1"));
+    }
 }
 
 #[tokio::test]
@@ -122,4 +124,19 @@ async fn an_odd_reply_in_an_older_cache_is_called_for_again_and_replaced() {
             assert_eq!(project.run(Mode::Auto, &model, &["q"]).await.0, ["1"]);
         }
     }
+}
+
+#[tokio::test]
+async fn a_lookup_that_waits_or_is_dropped_hides_no_later_write() {
+    let project = Project::new();
+    let [cache, other] = [(); 2].map(|()| Cache::new(&project.store()));
+    let [first, own, foreign] = ["first", "own", "foreign"].map(Key::of);
+    cache.write(&[(first, "1".into())]).unwrap();
+    let mut waiting = Box::pin(cache.get(own));
+    assert!(futures_util::FutureExt::now_or_never(&mut waiting).is_none());
+    cache.write(&[(own, "2".into())]).unwrap();
+    assert_eq!(other.get(own).await.unwrap().as_deref(), Some("2"));
+    assert!(futures_util::FutureExt::now_or_never(cache.get(foreign)).is_none());
+    other.write(&[(foreign, "3".into())]).unwrap();
+    assert_eq!(cache.get(foreign).await.unwrap().as_deref(), Some("3"));
 }
