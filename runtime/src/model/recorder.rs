@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::backend::Backend;
@@ -72,6 +73,14 @@ impl Recorder {
     }
 
     pub(crate) fn warnings(&self) -> BTreeSet<String> {
-        self.ledger.warnings()
+        let mut warnings = self.ledger.warnings();
+        if self.replies.gave_masked.load(Ordering::Relaxed) {
+            warnings.insert(
+                "the recording has `[redacted]` in replies to the system, which an older gradus may have put in \
+                 place of the model's words; record again, and only those calls are made"
+                    .to_owned(),
+            );
+        }
+        warnings
     }
 }

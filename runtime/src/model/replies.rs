@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::miss::{Gap, miss};
+use super::secrets::MASK;
 use super::tally::ReplySource;
 use super::{CallError, Response, Role, Terms, holds_credential, lock};
 use crate::error::{Error, ErrorKind};
@@ -35,6 +37,15 @@ impl Call<'_> {
     fn oddity(&self, stored: &str) -> Option<String> {
         let Subject::Model(_) = self.subject else { return None };
         serde_json::from_str::<Response>(stored).ok()?.oddity()
+    }
+
+    /// An older gradus masked words in a system's replies, even some that were no credentials.
+    fn may_be_masked(&self, stored: &str) -> bool {
+        self.role == Role::System
+            && matches!(self.subject, Subject::Model(_))
+            && stored.contains(MASK)
+            && serde_json::from_str(stored)
+                .is_ok_and(|old: Response| old.text.contains(MASK) && !old.verbatim)
     }
 }
 
@@ -87,6 +98,8 @@ pub(super) struct Replies {
     /// The cache key behind each key of the recording.
     cache_keys: Mutex<HashMap<Key, Key>>,
     reached: Mutex<BTreeMap<Key, Entry>>,
+    /// Whether the recording gave a reply that an older gradus may have masked.
+    pub gave_masked: AtomicBool,
 }
 
 impl Replies {
@@ -109,6 +122,7 @@ impl Replies {
             flights: Mutex::default(),
             cache_keys: Mutex::default(),
             reached: Mutex::default(),
+            gave_masked: AtomicBool::new(false),
         })
     }
 
@@ -167,7 +181,13 @@ impl Replies {
             });
         }
         let response = recorded.and_then(|recorded| recorded.outcome.response.as_ref());
-        let response = response.filter(|response| call.oddity(response).is_none());
+        let mut response = response.filter(|response| call.oddity(response).is_none());
+        if response.is_some_and(|response| call.may_be_masked(response)) {
+            match self.mode {
+                Mode::Record => response = None,
+                _ => self.gave_masked.store(true, Ordering::Relaxed),
+            }
+        }
         let cache_key = call.endpoint.clone().map(|endpoint| call.key.and(endpoint));
         if let Ok(cache_key) = cache_key
             && (response.is_some() || self.mode == Mode::Record)
@@ -231,7 +251,10 @@ impl Replies {
     async fn cached(&self, call: &Call<'_>, key: Key) -> Result<Option<String>, Error> {
         match (self.cache.get(key).await?, call.subject, &self.older_code_endpoint) {
             (None, Subject::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)).await,
-            (response, ..) => Ok(response.filter(|response| call.oddity(response).is_none())),
+            (response, ..) => {
+                Ok(response
+                    .filter(|response| call.oddity(response).is_none() && !call.may_be_masked(response)))
+            }
         }
     }
 

@@ -29,6 +29,9 @@ pub struct Response {
     /// Whether a credential in the fresh reply was masked.
     #[serde(skip)]
     pub(super) masked: bool,
+    /// Set if the model itself wrote the mask's word to a system. An older gradus stored masked replies.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) verbatim: bool,
 }
 
 impl Response {
@@ -42,6 +45,7 @@ impl Response {
             forks: None,
             echo: None,
             masked: false,
+            verbatim: false,
         }
     }
 

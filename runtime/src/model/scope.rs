@@ -12,7 +12,7 @@ use super::caller::Caller;
 use super::json::{encoded, not_json};
 use super::outage::{Outages, Pending};
 use super::replies::{Call, Subject};
-use super::secrets::without_urls;
+use super::secrets::{MASK, without_urls};
 use super::tally::ReplySource;
 use super::watch::{HomeTrial, Watch};
 use super::{CallError, Client, Halt, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
@@ -194,14 +194,17 @@ impl Scope {
 
     /// A masked answer could pass a check that the real one fails, and the real one must reach no file.
     fn unaltered(&self, caller: &Caller, response: Response) -> Result<Response, CallError> {
-        if response.masked && self.0.role == Role::System {
+        if self.0.role == Role::Judge {
+            return Ok(response);
+        }
+        if response.masked {
             return Err(CallError::Failed(format!(
                 "the reply from `{}` holds a credential, so it can be neither stored nor graded; \
                  if the key is only a stand-in, choose one that no reply would contain",
                 caller.name()
             )));
         }
-        Ok(response)
+        Ok(Response { verbatim: response.text.contains(MASK), ..response })
     }
 
     pub(super) fn call<'a>(

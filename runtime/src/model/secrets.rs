@@ -12,7 +12,7 @@ use super::spelling::places;
 use super::{Finish, Response, lock};
 use crate::printable::safe;
 
-const MASK: &str = "[redacted]";
+pub(super) const MASK: &str = "[redacted]";
 const EXCERPT_CHARACTERS: usize = 500;
 /// Local servers are given stand-in keys such as `ollama`, which are ordinary words too.
 const SHORTEST_IN_REPLY: usize = 12;

@@ -164,3 +164,21 @@ async fn a_miss_names_line_endings_only_if_they_are_its_cause() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_reply_that_an_older_gradus_may_have_masked_is_warned_of_and_recorded_again() {
+    let server = Server::replying([Reply::chat("Ask [redacted].")]);
+    let (old, project) = (Project::default(), Project::default());
+    _ = old.run_in(Mode::Record, apologising(server.client())).await.unwrap();
+    project.write(FILE, recorded(&old, FILE).replace(r#","verbatim":true"#, ""));
+    for (mode, called, warned) in [
+        (Mode::Replay, 0, true),
+        (Mode::Record, 3, false),
+        (Mode::Record, 0, false),
+        (Mode::Replay, 0, false),
+    ] {
+        let results = project.run_in(mode, apologising(server.client())).await.unwrap();
+        let warns = results.warnings.iter().any(|warning| warning.contains("older gradus"));
+        assert_eq!((results.run.sources.called, warns), (called, warned), "{mode:?}");
+    }
+}
