@@ -13,12 +13,14 @@ const ROUNDING: f64 = 1e-9;
 /// Give one value for each case: the mean of its repeats, or its paired difference. The lower bound is the
 /// lesser of two, and the upper bound mirrors it:
 ///
-/// - Student's t bound, after adding half a case at each end of the range.
+/// - Student's t bound, after adding half a case at each end of the range. In a tiny sample it can fall as a high
+///   value rises, so the least is kept that raising the highest values to the top would give.
 /// - A guard against rare collapses, which a small sample can miss. At each cut between distinct values, the
 ///   cases below the cut are weighted by their Clopper-Pearson upper share, and the least mean is kept. The
 ///   first cut is below every case, and puts that weight on the bottom of the range.
 ///
-/// Values that are all 0 or 1 in `0.0..=1.0` are a plain share, and get [`clopper_pearson`].
+/// Values that are all 0 or 1 in `0.0..=1.0` are a plain share, and get [`clopper_pearson`]. Other values in that
+/// range do no worse than the share of them that are at its ends. So no bound ever rises as a value falls.
 ///
 /// `None` for fewer than two values, a value outside the range, a range without a finite positive width, or
 /// a `confidence` that is not strictly between 0.5 and 1.
@@ -36,18 +38,26 @@ pub fn mean_bounds(values: &[f64], range: RangeInclusive<f64>, confidence: f64) 
         }
         scaled.push(position.clamp(0.0, 1.0));
     }
-    if (bottom, top) == (0.0, 1.0) && scaled.iter().all(|&value| value == 0.0 || value == 1.0) {
-        let successes = scaled.iter().filter(|&&value| value == 1.0).count();
-        return clopper_pearson(successes as u64, scaled.len() as u64, confidence);
+    let count = scaled.len() as u64;
+    let at = |end: f64| scaled.iter().filter(|&&value| value == end).count() as u64;
+    let (zeros, ones, is_share) = (at(0.0), at(1.0), (bottom, top) == (0.0, 1.0));
+    if is_share && zeros + ones == count {
+        return clopper_pearson(ones, count, confidence);
     }
 
     scaled.sort_unstable_by(f64::total_cmp);
-    let mirrored: Vec<f64> = scaled.iter().rev().map(|value| 1.0 - value).collect();
-    let t = quantile::student(values.len() as f64 - 1.0, confidence);
-    Some(Interval {
-        lower: (bottom + width * lower_bound(&scaled, t, confidence)).clamp(bottom, top),
-        upper: (top - width * lower_bound(&mirrored, t, confidence)).clamp(bottom, top),
-    })
+    let t = quantile::student(count as f64 - 1.0, confidence);
+    let mut lower = (bottom + width * lower_bound(&scaled, t, confidence)).clamp(bottom, top);
+    scaled.reverse();
+    for value in &mut scaled {
+        *value = 1.0 - *value;
+    }
+    let mut upper = (top - width * lower_bound(&scaled, t, confidence)).clamp(bottom, top);
+    if is_share {
+        lower = lower.max(clopper_pearson(ones, count, confidence)?.lower);
+        upper = upper.min(clopper_pearson(count - zeros, count, confidence)?.upper);
+    }
+    Some(Interval { lower, upper })
 }
 
 /// The lower bound for ascending values in `0..=1`.
@@ -73,12 +83,21 @@ fn lower_bound(sorted: &[f64], t: f64, confidence: f64) -> f64 {
     bound
 }
 
-fn padded_t_bound(values: &[f64], total: f64, t: f64) -> f64 {
-    let weight = values.len() as f64 + 1.0;
-    let mean = (total + 0.5) / weight;
+fn padded_t_bound(sorted: &[f64], total: f64, t: f64) -> f64 {
+    let weight = sorted.len() as f64 + 1.0;
+    let mut mean = (total + 0.5) / weight;
     let square = |value: f64| (value - mean) * (value - mean);
-    let squares = values.iter().map(|&value| square(value)).sum::<f64>() + (square(0.0) + square(1.0)) / 2.0;
-    mean - t * (squares / (weight - 1.0) / weight).sqrt()
+    let mut squares =
+        sorted.iter().map(|&value| square(value)).sum::<f64>() + (square(0.0) + square(1.0)) / 2.0;
+    let bound = |mean: f64, squares: f64| mean - t * (squares / (weight - 1.0) / weight).sqrt();
+    let mut least = bound(mean, squares);
+    for value in sorted.iter().rev().skip_while(|value| **value == 1.0) {
+        let raised = mean + (1.0 - value) / weight;
+        squares += (1.0 - value) * (1.0 + value - mean - raised);
+        mean = raised;
+        least = least.min(bound(mean, squares));
+    }
+    least
 }
 
 /// Whether the Clopper-Pearson upper share of `cases` in `count` could be above `share`.
@@ -134,6 +153,30 @@ mod tests {
                     let just_under = upper_share(cases, count, confidence) - 1e-9;
                     assert!(upper_share_may_exceed(just_under, cases as f64, count as f64, t));
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn no_bound_rises_as_a_value_falls() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..3000 {
+            let (steps, top) = (random.u8(1..=4), [1.0, 2.0][random.usize(..2)]);
+            let confidence = [0.6, 0.95, 0.99, 0.999][random.usize(..4)];
+            let mut levels: Vec<u8> = (0..random.usize(2..9)).map(|_| random.u8(1..=steps)).collect();
+            let bounds = |levels: &[u8]| {
+                let values: Vec<f64> =
+                    levels.iter().map(|level| top * f64::from(*level) / f64::from(steps)).collect();
+                mean_bounds(&values, 0.0..=top, confidence).unwrap()
+            };
+            for _ in 0..4 {
+                let (before, position) = (bounds(&levels), random.usize(..levels.len()));
+                levels[position] = levels[position].saturating_sub(1);
+                let after = bounds(&levels);
+                assert!(
+                    after.lower <= before.lower + 1e-9 && after.upper <= before.upper + 1e-9,
+                    "{levels:?} at {confidence}"
+                );
             }
         }
     }

@@ -66,6 +66,13 @@ impl Design {
         self.reference == Reference::Baseline
     }
 
+    /// Whether every unit of evidence has as many cases.
+    pub fn is_balanced(&self) -> bool {
+        let Some(clusters) = &self.clusters else { return true };
+        let sizes = || clusters.chunk_by(PartialEq::eq).map(<[usize]>::len);
+        sizes().min() == sizes().max()
+    }
+
     /// Only a baseline remembers a case that is gone, and it says nothing of what is critical.
     pub fn notices_deleted_cases(&self) -> bool {
         self.has_baseline() && !self.has_critical_criterion && self.critical_case.is_none()

@@ -9,10 +9,12 @@ mod weather;
 use std::ops::AddAssign;
 
 use fastrand::Rng;
+use gradus::analysis::Measure;
+use gradus::gate::ClaimOutcome;
 use gradus::{Error, Outcome, Results, Settings};
 
 use crate::Project;
-use design::{Design, Grades};
+use design::{Design, Grades, Merit, NEW, OLD};
 use scripted::study;
 use weather::Weather;
 
@@ -51,9 +53,12 @@ pub async fn check(seed: u64) -> Result<Coverage, String> {
 
     stage.accept_if_needed(&grades).await?;
     let clean = stage.run(&grades, &Weather::fine()).await?;
-    coverage.stated_changes =
-        stated_changes_match_the_table(&clean).map_err(|cause| stage.blame(&cause, &clean, &clean))?;
-    coverage.excused = usize::from(clean.passed() && clean.to_string().contains("NOT REFUTED"));
+    if design.is_balanced() {
+        coverage.stated_changes = stated_changes_match_the_table(&clean, &grades)
+            .map_err(|cause| stage.blame(&cause, &clean, &clean))?;
+    }
+    coverage.excused =
+        usize::from(clean.passed() && clean.claims.iter().any(|claim| claim.outcome != ClaimOutcome::Shown));
     if !clean.passed() {
         coverage.failing = 1;
         let worse = stage.run(&grades.worsened(&design, random), &Weather::fine()).await?;
@@ -135,6 +140,32 @@ fn essence(results: &Results) -> (Outcome, String) {
 }
 
 /// Gives how many changes were stated.
-fn stated_changes_match_the_table(_results: &Results) -> Result<usize, String> {
-    Ok(0)
+fn stated_changes_match_the_table(results: &Results, grades: &Grades) -> Result<usize, String> {
+    let mut stated = 0;
+    for analysis in &results.effects {
+        for effect in &analysis.factors {
+            let Some(contrast) = &effect.clearest else { continue };
+            let counts = |merit: &&Merit| match (analysis.criterion.as_str(), &effect.measure) {
+                ("quality", Measure::ShareAtLeast(level)) => {
+                    merit.quality >= if level == "Fine" { 1 } else { 2 }
+                }
+                ("correct", _) => merit.correct,
+                ("safe", _) => merit.safe,
+                ("short", _) => merit.short,
+                other => unreachable!("no drawn study has {other:?}"),
+            };
+            let count =
+                |level: &str| grades.0[if level == "Old" { OLD } else { NEW }].iter().filter(counts).count();
+            if contrast.difference.value.partial_cmp(&0.0)
+                != Some(count(&contrast.to).cmp(&count(&contrast.from)))
+            {
+                return Err(format!(
+                    "the change in `{}` has another sign than the table's",
+                    analysis.criterion
+                ));
+            }
+            stated += 1;
+        }
+    }
+    Ok(stated)
 }
