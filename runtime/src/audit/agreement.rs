@@ -101,8 +101,17 @@ impl Agreement {
         let has_marked =
             |rater: &usize| compared().any(|answer| matches!(answer.people.get(*rater), Some(Some(_))));
         let people = (0..compared().map(|answer| answer.people.len()).max().unwrap_or(0)).filter(has_marked);
-        let raters = if people.take(3).count() > 2 { Raters::Many } else { Raters::Two };
-        Self::new(criterion, marked, raters, confidence)
+        Self::among_raters(criterion, marked, people.take(3).count(), confidence)
+    }
+
+    /// As [`among_people`](Self::among_people), for this many `raters`. A mark that is missing needs no place.
+    pub(crate) fn among_raters(
+        criterion: &Criterion,
+        marked: &[Marked],
+        raters: usize,
+        confidence: f64,
+    ) -> Result<Self, Error> {
+        Self::new(criterion, marked, if raters > 2 { Raters::Many } else { Raters::Two }, confidence)
     }
 
     fn new(criterion: &Criterion, marked: &[Marked], raters: Raters, confidence: f64) -> Result<Self, Error> {

@@ -162,7 +162,7 @@ impl Calibration {
             match (answer, marks.raters.iter().position(|known| known == rater)) {
                 (Some(answer), Some(rater)) => {
                     revised +=
-                        usize::from(answer.marks[index][rater].replace(mark.clone()).as_ref() != Some(mark))
+                        usize::from(answer.marks[index].insert(rater, mark.clone()).as_ref() != Some(mark))
                 }
                 _ => gone += 1,
             }
@@ -208,7 +208,7 @@ impl Calibration {
         let known = self.settled();
         self.criteria.iter().enumerate().find_map(|(index, criterion)| {
             let fresh = marking.judged.iter().map(|judged| &judged.answer).filter(|answer| !known.contains(&answer.item));
-            let marks = fresh.flat_map(|answer| answer.marks[index].iter().flatten()).count();
+            let marks = fresh.map(|answer| answer.marks[index].len()).sum::<usize>();
             let differing = marking.disagreements.iter().filter(|found| found.criterion == index && found.grave && !known.contains(&found.item)).count();
             (differing as f64 > rule.most_disagreement * marks as f64 + 1e-9).then(|| {
                 let (name, most) = (&criterion.name, 100.0 * rule.most_disagreement);
@@ -230,13 +230,11 @@ impl Calibration {
         let mut blind = Vec::new();
         for answer in marking.judged.iter().map(|judged| &judged.answer) {
             for (criterion, marks) in run.criteria.iter().zip(&answer.marks) {
-                blind.extend(marking.raters.iter().zip(marks).filter_map(|(rater, mark)| {
-                    Some(Blind {
-                        item: answer.item.clone(),
-                        criterion: criterion.name.clone(),
-                        rater: rater.clone(),
-                        mark: mark.clone()?,
-                    })
+                blind.extend(marks.iter().map(|(rater, mark)| Blind {
+                    item: answer.item.clone(),
+                    criterion: criterion.name.clone(),
+                    rater: marking.raters[*rater].clone(),
+                    mark: mark.clone(),
                 }));
             }
         }

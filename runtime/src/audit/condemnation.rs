@@ -19,9 +19,8 @@ impl Condemnations {
                 for (criterion, (position, marks)) in
                     submission.rubric.criteria().iter().zip(&mut by_criterion)
                 {
-                    let mut given = marks.iter().flatten().peekable();
                     let fails =
-                        given.peek().is_some() && given.all(|mark| criterion.passes(mark) == Some(false));
+                        !marks.is_empty() && marks.values().all(|mark| criterion.passes(mark) == Some(false));
                     if criterion.critical && fails {
                         for key in keys(rubric, &answer.case, submission.rubric.inputs(), &submission.values)
                         {

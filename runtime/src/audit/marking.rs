@@ -1,6 +1,6 @@
 //! The judge beside people, on the very texts that they marked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{Answer, Drawn, Marks};
 use super::{Agreement, Condemnations, Marked, MarkingStep};
@@ -93,23 +93,31 @@ impl Marking {
             run.cases.iter().map(|case| (case.id.as_str(), case.unit())).collect();
         let (mut with_judge, mut among_people, mut disagreements) = (Vec::new(), Vec::new(), Vec::new());
         for (index, criterion) in run.judged().iter().enumerate() {
-            let marked =
-                || judged.iter().filter(|judged| judged.answer.marks[index].iter().any(Option::is_some));
+            let marked = || judged.iter().filter(|judged| !judged.answer.marks[index].is_empty());
             let rated = |judged: &GradedAnswer| {
                 let Answer { case, marks, .. } = &judged.answer;
                 let grade =
                     judged.grade(index).and_then(|(graded, _)| Some(graded.as_ref().ok()?.grade.clone()));
-                Marked::new(clusters.get(case.as_str()).unwrap_or(case).clone(), grade, marks[index].clone())
+                Marked::new(
+                    clusters.get(case.as_str()).unwrap_or(case).clone(),
+                    grade,
+                    marks[index].values().cloned().map(Some),
+                )
             };
             let rated: Vec<Marked> = marked().map(rated).collect();
-            let twice = rated.iter().any(|rated| rated.people.iter().flatten().nth(1).is_some());
+            let compared =
+                marked().map(|judged| &judged.answer.marks[index]).filter(|marks| marks.len() >= 2);
+            let raters = compared.flat_map(BTreeMap::keys).collect::<HashSet<_>>().len();
             with_judge.push(
                 (!rated.is_empty())
                     .then(|| Agreement::with_judge(criterion, &rated, confidence))
                     .transpose()?,
             );
-            among_people
-                .push(twice.then(|| Agreement::among_people(criterion, &rated, confidence)).transpose()?);
+            among_people.push(
+                (raters > 0)
+                    .then(|| Agreement::among_raters(criterion, &rated, raters, confidence))
+                    .transpose()?,
+            );
             disagreements
                 .extend(marked().flat_map(|judged| differing(judged, index, criterion, &marks.raters)));
         }
@@ -184,7 +192,7 @@ fn differing(
         return Vec::new();
     };
     let grade = judge.as_ref().ok().map(|graded| &graded.grade);
-    let marks = raters.iter().zip(&marks[index]).filter_map(|(rater, mark)| Some((rater, mark.as_ref()?)));
+    let marks = marks[index].iter().map(|(rater, mark)| (&raters[*rater], mark));
     let disagreement = |(rater, mark): (&String, &Grade)| Disagreement {
         item: item.clone(),
         case: case.clone(),

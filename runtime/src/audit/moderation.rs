@@ -9,7 +9,7 @@ use super::Disagreement;
 use super::marks::beside;
 use crate::error::Error;
 use crate::rubric::Criterion;
-use crate::table::{Sheet, guarded};
+use crate::table::{Sheet, guarded, unguarded};
 
 /// Whose fault a disagreement is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,8 +52,8 @@ pub(super) fn read(marks: &Path) -> Result<Vec<Filing>, Error> {
     let sheet = Sheet::open(&path(marks))?;
     let mut filings = Vec::new();
     for row in sheet.rows() {
-        let [item, criterion, rater, written, note] =
-            ["item", "criterion", "rater", "filed", "note"].map(|column| row.cell(column).trim().to_owned());
+        let [item, criterion, rater, written, note] = ["item", "criterion", "rater", "filed", "note"]
+            .map(|column| unguarded(row.cell(column)).trim().to_owned());
         let filed =
             FAULTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&written)).map(|(_, fault)| *fault);
         if filed.is_none() && !written.is_empty() {
@@ -96,14 +96,14 @@ pub(super) fn write(
             .map_or("", |(name, _)| name);
         let cells = [
             filed.to_owned(),
-            filing.map(|filing| filing.note.clone()).unwrap_or_default(),
+            filing.map(|filing| guarded(&filing.note)).unwrap_or_default(),
             name.clone(),
             scale.name(mark),
             judge.as_ref().map_or_else(ToString::to_string, |graded| scale.name(&graded.grade)),
             guarded(text),
             guarded(reply),
             guarded(case),
-            rater.clone(),
+            guarded(rater),
             item.clone(),
         ];
         sheet.push(sheet.columns.iter().cloned().zip(cells).collect());

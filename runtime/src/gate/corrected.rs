@@ -1,6 +1,6 @@
 //! Claims about what people would say: the judge's grades, corrected by a random sample of marks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use gradus_core::claim::Statistic;
 
@@ -137,13 +137,9 @@ fn corrected_over_cases(judged: &Evidence<'_>, people: &Evidence<'_>) -> Option<
 
 /// The value that each rater who marked an answer gave it.
 fn marked(statistic: &Statistic, criteria: &[Criterion], answer: &Answer) -> Vec<Worth> {
-    let raters = answer.marks.first().map_or(0, Vec::len);
+    let raters: BTreeSet<usize> = answer.marks.iter().flat_map(|marks| marks.keys().copied()).collect();
     let worth = |rater: usize| {
-        values::worth(
-            statistic,
-            criteria,
-            Some(answer.marks.iter().map(|marks| marks[rater].as_ref()).collect()),
-        )
+        values::worth(statistic, criteria, Some(answer.marks.iter().map(|marks| marks.get(&rater)).collect()))
     };
-    (0..raters).map(worth).filter(|worth| *worth != Worth::Unscored).collect()
+    raters.into_iter().map(worth).filter(|worth| *worth != Worth::Unscored).collect()
 }

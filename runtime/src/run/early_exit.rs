@@ -45,7 +45,7 @@ pub(super) fn forbidden_during<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// For a future that the user's own runtime polls, on any of its threads.
-pub(crate) async fn forbidding_exit<F: Future>(future: F) -> F::Output {
+pub(crate) fn forbidding_exit<F: Future>(future: F) -> impl Future<Output = F::Output> {
     let mut future = Box::pin(future);
-    std::future::poll_fn(|context| forbidden_during(|| future.as_mut().poll(context))).await
+    std::future::poll_fn(move |context| forbidden_during(|| future.as_mut().poll(context)))
 }

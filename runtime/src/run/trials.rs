@@ -10,6 +10,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Outline, Run, Scorecard, TrialRecord};
 use crate::model::Spent;
@@ -54,7 +55,12 @@ pub(crate) struct InputTraits {
 
 impl Spending {
     fn of(trial: &TrialRecord) -> Self {
-        Self { system: trial.system_spent, judge: trial.judge_spent }
+        // To the millisecond, as a record is stored, so that the sums are the same once it is read back.
+        let as_stored = |spent: Spent| Spent {
+            latency: Duration::from_millis(spent.latency.as_millis() as u64),
+            ..spent
+        };
+        Self { system: as_stored(trial.system_spent), judge: as_stored(trial.judge_spent) }
     }
 
     fn add(&mut self, other: Self) {

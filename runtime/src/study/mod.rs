@@ -57,8 +57,8 @@ impl<C: Send + Sync + 'static, O: Output> Study<C, O> {
             &self.definition.options.name,
             settings.as_ref().ok(),
         );
-        let conducted = async { self.conduct(settings?, &attempt).await };
-        let mut results = forbidding_exit(conducted).await.inspect_err(|error| attempt.fail(error))?;
+        let conducted = forbidding_exit(async { self.conduct(settings?, &attempt).await });
+        let mut results = conducted.await.inspect_err(|error| attempt.fail(error))?;
         results.run.load_trials();
         Ok(results)
     }

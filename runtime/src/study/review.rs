@@ -46,7 +46,7 @@ impl Review {
                 if !awaits_people(unscored.cause()) {
                     continue;
                 }
-                let given: Vec<&Grade> = marks.iter().flatten().collect();
+                let given: Vec<&Grade> = marks.values().collect();
                 match given.split_first() {
                     Some((mark, others)) if others.iter().all(|other| other == mark) => {
                         *grade = Ok(Graded::new(

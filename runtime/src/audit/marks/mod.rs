@@ -5,6 +5,7 @@ mod read;
 mod returned;
 mod sample;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) use returned::Form;
@@ -42,8 +43,8 @@ pub(crate) struct Answer {
     pub case: String,
     /// One for each rubric.
     pub submissions: Vec<Submission>,
-    /// By criterion, then by rater.
-    pub marks: Vec<Vec<Option<Grade>>>,
+    /// For each criterion, the marks by their rater's position. In a crowd, few raters mark any one answer.
+    pub marks: Vec<BTreeMap<usize, Grade>>,
     /// Whether the rubric was shaped with these marks in view, so that they would flatter it.
     pub tuning: bool,
 }

@@ -1,6 +1,6 @@
 //! Reads a marks file: a row for each answer and rater.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::columns::{CASE, Columns, ITEM, RATER, TUNING, grade_of, squeezed, value_of};
@@ -55,10 +55,8 @@ impl Marks {
                         marks.raters.push(written.to_owned());
                         marks.raters.len() - 1
                     });
-                    let slots = &mut marks.answers[position].marks[index];
-                    slots.resize(slots.len().max(rater + 1), None);
-                    let earlier = slots[rater].replace(grade);
-                    if is_returned && earlier.is_some() && earlier != slots[rater] {
+                    let earlier = marks.answers[position].marks[index].insert(rater, grade.clone());
+                    if is_returned && earlier.as_ref().is_some_and(|earlier| *earlier != grade) {
                         let repair = "delete the older file, or remove one mark";
                         return Err(row.error(
                             name,
@@ -74,17 +72,9 @@ impl Marks {
                 }
             }
         }
-        let raters = marks.raters.len();
-        let unmarked =
-            marks.answers.extract_if(.., |answer| answer.marks.iter().flatten().all(Option::is_none));
+        let unmarked = marks.answers.extract_if(.., |answer| answer.marks.iter().all(BTreeMap::is_empty));
         marks.waiting =
             unmarked.map(|Answer { item, submissions, .. }| Unmarked { item, submissions }).collect();
-        marks
-            .answers
-            .iter_mut()
-            .flat_map(|answer| &mut answer.marks)
-            .for_each(|slots| slots.resize(raters, None));
-
         Ok(marks)
     }
 }
@@ -135,7 +125,7 @@ fn read_answer(
     let flag = Criterion::new(TUNING, "", Scale::Binary);
     let tuning = grade_of(&flag, &row.number(TUNING)?).map_err(|message| row.error(TUNING, message))?
         == Some(Grade::Binary(true));
-    Ok(Answer { item: key, case, submissions, marks: vec![Vec::new(); columns.criteria.len()], tuning })
+    Ok(Answer { item: key, case, submissions, marks: vec![BTreeMap::new(); columns.criteria.len()], tuning })
 }
 
 fn read_inputs(

@@ -76,8 +76,7 @@ impl Samples {
             let question =
                 serde_json::to_vec(&(&rubric.definition().instructions, criterion)).unwrap_or_default();
             let (name, hash) = (&criterion.name, crate::hash::short(blake3::hash(&question)));
-            let is_marked =
-                marks.answers.iter().any(|answer| answer.marks[position].iter().any(Option::is_some));
+            let is_marked = marks.answers.iter().any(|answer| !answer.marks[position].is_empty());
             if is_marked && self.head.asked.get(name).is_some_and(|then| *then != hash) {
                 let message = format!(
                     "`{name}` was edited since people marked it in review; empty that column so that they mark it anew, and run again"
@@ -101,10 +100,8 @@ impl Samples {
     /// How many answers lack a blind mark on this criterion, in the drawings that have any. Which ones people
     /// skip or delete is not random. `spent` are those that no longer count, whatever their marks.
     pub fn gaps(&self, marks: &Marks, criterion: usize, spent: &BTreeSet<String>) -> usize {
-        let blind = marks
-            .answers
-            .iter()
-            .filter(|answer| !answer.tuning && answer.marks[criterion].iter().any(Option::is_some));
+        let blind =
+            marks.answers.iter().filter(|answer| !answer.tuning && !answer.marks[criterion].is_empty());
         let marked: HashSet<&String> = blind.map(|answer| &answer.item).collect();
         let begun: HashSet<usize> =
             self.lines.values().filter(|line| marked.contains(&line.item)).map(|line| line.draw).collect();

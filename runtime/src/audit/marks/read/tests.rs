@@ -29,8 +29,8 @@ fn assert_clean(path: &Path) {
     let (found, clean) = (marks(path).unwrap(), marks(&saved("csv", CLEAN).1).unwrap());
     assert_eq!(format!("{found:?}"), format!("{clean:?}"));
     assert_eq!(found.raters, ["Ann Lee", "Bo"]);
-    assert_eq!(found.answers[0].marks[0], [Some(0.5.into()), Some(0.25.into())]);
-    assert_eq!(found.answers[1].marks[1], [Some(1.into()), None]);
+    assert_eq!(found.answers[0].marks[0], [(0, 0.5.into()), (1, 0.25.into())].into());
+    assert_eq!(found.answers[1].marks[1], [(0, 1.into())].into());
     assert_eq!(found.answers[0].submissions[0].graded().next(), Some("1.234"));
 }
 

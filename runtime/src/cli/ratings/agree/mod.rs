@@ -109,19 +109,18 @@ impl Command {
             return Err(self.source.error(message));
         }
         let raters = items.raters_of(&compared, judge);
-        let rated = |(index, item): (usize, &&Item)| {
+        let rated = |item: &&Item| {
             let marks = item.ratings.iter().filter(|(rater, _)| Some(**rater) != judge);
-            // Beyond two, no rater has a place of their own. The offset shows that there are more than two, and
-            // spares a crowd a slot for every rater on every item.
-            let offset = (raters.len() > 2 && index > 0).then_some(None);
-            let marks = offset.into_iter().chain(marks.map(|(_, rating)| Some(as_grade(rating.value))));
+            let marks = marks.map(|(_, rating)| Some(as_grade(rating.value)));
             let judged =
                 judge.and_then(|judge| item.ratings.get(&judge)).map(|rating| as_grade(rating.value));
             Marked::new(&item.cluster, judged, marks)
         };
-        let rated: Vec<Marked> = compared.iter().enumerate().map(rated).collect();
-        let measure = if judge.is_some() { Agreement::with_judge } else { Agreement::among_people };
-        let agreement = measure(&criterion, &rated, self.confidence.one_sided())?;
+        let rated: Vec<Marked> = compared.iter().map(rated).collect();
+        let agreement = match judge {
+            Some(_) => Agreement::with_judge(&criterion, &rated, self.confidence.one_sided())?,
+            None => Agreement::among_raters(&criterion, &rated, raters.len(), self.confidence.one_sided())?,
+        };
 
         let mut notes = [&grades.notes[..], &items.notes].concat();
         if let lone @ 1.. = items.items.len() - compared.len() {
