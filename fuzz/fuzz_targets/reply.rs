@@ -4,6 +4,8 @@
 
 #[path = "../../runtime/src/error.rs"]
 mod error;
+#[path = "../../runtime/src/printable.rs"]
+mod printable;
 #[path = "../../runtime/src/rubric/mod.rs"]
 mod rubric;
 
