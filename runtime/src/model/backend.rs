@@ -11,7 +11,7 @@ use crate::store::Key;
 
 pub(super) enum Backend {
     Live,
-    Rehearse(Mutex<Rehearsal>),
+    Rehearse(Box<Mutex<Rehearsal>>),
 }
 
 impl Backend {

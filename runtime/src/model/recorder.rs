@@ -38,7 +38,7 @@ impl Recorder {
     pub(crate) fn open(mode: Mode, store: &Path, recording: &Path, terms: Terms) -> Result<Arc<Self>, Error> {
         Ok(Arc::new(Self {
             replies: Replies::open(mode, store, recording, &terms)?,
-            backend: terms.rehearsal.map(Mutex::new).map_or(Backend::Live, Backend::Rehearse),
+            backend: terms.rehearsal.map(Mutex::new).map(Box::new).map_or(Backend::Live, Backend::Rehearse),
             ledger: Ledger { budget: Budget::new(terms.cap, terms.prices), ..Ledger::default() },
             halt: Halt::new(),
         }))
