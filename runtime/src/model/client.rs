@@ -9,7 +9,7 @@ use gradus_core::ModelName;
 
 use super::budget::Attempts;
 use super::caller::{Caller, Options};
-use super::watch::HomeTrial;
+use super::watch::{HomeTrial, OWNERLESS, SYSTEM_THREADS};
 use super::{CallError, Finish, Halt, Model, Request, Response, Scope, limit_model};
 use crate::error::Error;
 
@@ -93,7 +93,16 @@ impl Client {
         }
         match self.home.scope() {
             Some(scope) => Box::pin(scope.complete_stray(&self.caller, &request)).await,
-            None => Box::pin(self.caller.call(&request, &Halt::new(), &mut Attempts::default())).await,
+            None => {
+                let pending =
+                    (std::thread::current().name() == Some(SYSTEM_THREADS)).then(|| OWNERLESS.begin());
+                let response =
+                    Box::pin(self.caller.call(&request, &Halt::new(), &mut Attempts::default())).await?;
+                if let Some(pending) = pending {
+                    pending.end(response.oddity().is_none());
+                }
+                Ok(response)
+            }
         }
     }
 

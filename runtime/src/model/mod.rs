@@ -66,6 +66,7 @@ pub(crate) use scope::Scope;
 pub(crate) use secrets::{holds_credential, mask};
 pub use tally::{Role, Sources, Spent};
 pub use tool::{Tool, ToolCall, ToolResult};
+pub(crate) use watch::SYSTEM_THREADS;
 
 /// The first error that must stop a run. Calls that wait wake when it is set.
 type Halt = tokio::sync::SetOnce<crate::error::Error>;

@@ -14,7 +14,7 @@ use super::outage::{Outages, Pending};
 use super::replies::{Call, Subject};
 use super::secrets::{MASK, without_urls};
 use super::tally::ReplySource;
-use super::watch::{HomeTrial, Watch};
+use super::watch::{HomeTrial, OWNERLESS, Watch};
 use super::{CallError, Client, Halt, IntoClient, Recorder, Request, Response, Role, Spent, Usage, lock};
 use crate::error::Error;
 use crate::store::{CallFailure, Key};
@@ -94,7 +94,12 @@ impl Scope {
     ) -> Result<T, E> {
         self.0.trial.get_or_init(|| trial.to_owned());
         let _watch = Watch::over(self);
-        system.await.inspect(|_| self.0.outages.note_output())
+        let ownerless = OWNERLESS.errors();
+        let outcome = system.await.inspect(|_| self.0.outages.note_output());
+        if OWNERLESS.errors() > ownerless {
+            self.0.outages.begin().end(false);
+        }
+        outcome
     }
 
     pub(super) fn note_grading(&self, model: &str) {

@@ -1,10 +1,18 @@
 //! Notices a system that calls a model without its trial, where no cap, recording or count can see the call.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
 use super::Scope;
+use super::outage::Outages;
 use super::scope::State;
+
+/// The name of the threads that run systems, and the tasks that systems spawn.
+pub(crate) const SYSTEM_THREADS: &str = "gradus";
+
+/// The calls on those threads that no trial is known to have made, as by a `static` client in a spawned task. Any trial
+/// under way may have hidden the failure of one, so it is an outage in them all.
+pub(super) static OWNERLESS: LazyLock<Outages> = LazyLock::new(Outages::default);
 
 thread_local! {
     /// The scope of the system that runs on this thread.

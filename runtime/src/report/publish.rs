@@ -65,5 +65,6 @@ fn append(path: &Path, summary: &Summary, run: &Run) -> io::Result<()> {
 pub(super) fn unwritten(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| {
         Error::in_file(ErrorKind::Storage, path, format!("cannot be written: {cause}; check its folder"))
+            .caused_by(cause)
     }
 }

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use super::{FailureKind, SystemFailure, early_exit};
 use crate::agent::{AgentError, Unanswered};
 use crate::error::{Error, ErrorKind, panic_message};
-use crate::model::{holds_credential, mask};
+use crate::model::{SYSTEM_THREADS, holds_credential, mask};
 use crate::printable::{defused, spaced};
 
 /// Whatever a system fails with. `?` converts any error, and a string, into it.
@@ -31,7 +31,7 @@ fn runtime() -> Result<&'static Runtime, Error> {
     mask_panics();
     let build = || {
         Builder::new_multi_thread()
-            .thread_name("gradus")
+            .thread_name(SYSTEM_THREADS)
             .max_blocking_threads(MOST_THREADS)
             .thread_stack_size(STACK_BYTES)
             .on_thread_start(early_exit::forbid)

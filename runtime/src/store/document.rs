@@ -36,8 +36,9 @@ impl Format {
         path: &Path,
         mut each: impl FnMut(usize, &str) -> Result<(), String>,
     ) -> Result<bool, Error> {
-        let unreadable = |cause| {
+        let unreadable = |cause: io::Error| {
             Error::in_file(ErrorKind::Storage, path, format!("cannot read the {}: {cause}", self.noun))
+                .caused_by(cause)
         };
         let file = match File::open(path) {
             Ok(file) => file,
@@ -115,7 +116,7 @@ impl Format {
         });
         written.map_err(|cause| {
             let message = format!("cannot write the {}: {cause}; {}", self.noun, write_fix(&cause));
-            Error::in_file(ErrorKind::Storage, path, message)
+            Error::in_file(ErrorKind::Storage, path, message).caused_by(cause)
         })
     }
 

@@ -6,6 +6,7 @@ use super::builder::Study;
 use super::subject::Output;
 use crate::check::Checked;
 use crate::judge::Fingerprint;
+use crate::model::mask;
 use crate::rubric::Criterion;
 use crate::run::{Purpose, caught};
 
@@ -26,8 +27,10 @@ pub(super) enum Aim {
 
 impl<C, O> Check<C, O> {
     pub fn run(&self, case: &C, output: &O) -> Checked {
-        caught(|| (self.code)(case, output))
-            .unwrap_or_else(|failure| Checked::broken(format!("the check panicked: {}", failure.message)))
+        let mut checked = caught(|| (self.code)(case, output))
+            .unwrap_or_else(|failure| Checked::broken(format!("the check panicked: {}", failure.message)));
+        checked.explanation = mask(&checked.explanation);
+        checked
     }
 
     pub fn criterion(&self) -> Option<Criterion> {

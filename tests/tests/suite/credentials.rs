@@ -133,3 +133,12 @@ async fn child_panics_with_its_key() {
     // The test fails, so that what was captured is printed.
     assert!(results.passed(), "{text}");
 }
+
+#[tokio::test]
+async fn a_key_in_a_checks_explanation_reaches_no_file() {
+    let server = Server::replying([Reply::chat("Hello.")]);
+    let study = asking(server.client().api_key(KEY))
+        .check("reachable", |_, _| gradus::check::Checked::fail(format!("curl -H 'Bearer {KEY}' failed")));
+    let (results, text) = everything(study).await;
+    assert!(!results.passed() && text.contains("Bearer [redacted]") && !text.contains(TRACE), "{results}");
+}

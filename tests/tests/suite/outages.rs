@@ -132,6 +132,23 @@ async fn a_plain_clients_failure_is_an_outage_even_in_a_task() {
 }
 
 #[tokio::test]
+#[ignore = "run by the test below, since it would spoil the studies beside it"]
+async fn a_shared_client_fails_in_a_task() {
+    let shared = Arc::new(down());
+    let spawned = study(async move |_, _| {
+        let client = Arc::clone(&shared);
+        Ok(tokio::spawn(async move { client.ask("q").await }).await?.unwrap_or(SORRY.into()))
+    });
+    assert_eq!(outages(&run(spawned).await), 3);
+}
+
+#[test]
+fn a_failure_that_no_trial_owns_is_an_outage_in_those_under_way() {
+    let (passed, output) = gradus_tests::child_test("outages::a_shared_client_fails_in_a_task", &[]);
+    assert!(passed, "{output}");
+}
+
+#[tokio::test]
 async fn a_fallback_inside_own_code_is_not_kept_as_its_result() {
     let (project, recovered) = (Project::default(), Arc::new(AtomicBool::new(false)));
     let bot = || {

@@ -316,7 +316,7 @@ async fn a_trial_that_met_an_outage_is_left_out_and_never_the_worst_grade() {
                 // Half of the failures are hidden behind an answer that fails.
                 return Ok(if case.index < 10 { reply? } else { "pass=false".to_owned() });
             }
-            Ok(format!("pass={}", case.index % 4 != 0))
+            Ok(format!("pass={}", !case.index.is_multiple_of(4)))
         });
     let results = run(graded(study, Family::Binary)).await;
     let analysis = &results.effects[0];
