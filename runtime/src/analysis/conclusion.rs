@@ -42,6 +42,8 @@ pub enum Conclusion {
     MayMatter,
     /// None of them shows a change.
     Unclear,
+    /// The graded trials differ, but the unscored ones could undo that.
+    HangsOnUnscored,
 }
 
 /// A claim that shows a change where the model finds none, or allows none where the model finds one.
@@ -125,6 +127,13 @@ fn effect(grades: &Grades, fit: &Fit, factor: &str, claimed: &[&ClaimedChange]) 
     let has_other_cuts = fit.family == Family::Ordinal && grades.given.len() > 2;
     let conclusion = match clearest {
         None if stands_out => Conclusion::Matters,
+        Some(pair)
+            if pair.is_clear
+                && pair.dissent.is_none()
+                && unscored_could_undo(grades, &fit.measure, pair.contrast) =>
+        {
+            Conclusion::HangsOnUnscored
+        }
         Some(pair) if pair.is_told_apart() && (stands_out || pair.is_overruled()) => Conclusion::Matters,
         Some(pair) if stands_out && !pair.is_clear && has_other_cuts => Conclusion::ShiftsGrades,
         Some(pair) if stands_out || pair.is_clear || pair.dissent.is_some() => Conclusion::MayMatter,
@@ -151,6 +160,28 @@ fn effect(grades: &Grades, fit: &Fit, factor: &str, claimed: &[&ClaimedChange]) 
             .map(|pair| pair.contrast.clone())
             .collect(),
     })
+}
+
+/// Whether some grades for the unscored trials would leave no difference. Those are seldom a random few.
+fn unscored_could_undo(grades: &Grades, measure: &Measure, contrast: &Contrast) -> bool {
+    let range = grades.criterion.scale.range().filter(|_| *measure == Measure::Mean).unwrap_or(0.0..=1.0);
+    let ends = |level: &str, value: f64| {
+        let (mut graded, mut unscored) = (0.0, 0.0);
+        for (trial, own) in grades.run.outlines().zip(&grades.values) {
+            if grades.run.configurations[trial.configuration].level(&contrast.factor) != Some(level) {
+                continue;
+            }
+            if own.is_some() {
+                graded += 1.0;
+            } else if trial.grade(grades.index).is_none() {
+                unscored += 1.0;
+            }
+        }
+        [range.start(), range.end()].map(|end| (value * graded + end * unscored) / (graded + unscored))
+    };
+    let ([old_low, old_high], [new_low, new_high]) =
+        (ends(&contrast.from, contrast.from_value), ends(&contrast.to, contrast.to_value));
+    grades.unscored > 0 && new_low <= old_high && old_low <= new_high
 }
 
 /// The claim on this pair that disagrees most directly with the model, whose test of the factor `stands_out` or not.

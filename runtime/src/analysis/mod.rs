@@ -99,6 +99,11 @@ fn of_criterion(run: &Run, criterion: usize, claimed: &[ClaimedChange]) -> Optio
         let mut standings = frontier::standings(&grades, &fit);
         frontier::defer_to_claims(&mut standings, &grades, &fit, &claimed);
         let mut factors = conclusion::factor_effects(&grades, &fit, &claimed);
+        if factors.iter().any(|effect| effect.conclusion == Conclusion::HangsOnUnscored) {
+            for standing in &mut standings {
+                standing.could_be_best = true;
+            }
+        }
         conclusion::allow_for_best(&mut factors, &fit.measure, &standings);
         Ok(Analysis { fit: Ok(fit), factors, components, advice, standings, ..unfitted(String::new()) })
     });

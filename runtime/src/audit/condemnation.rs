@@ -11,8 +11,7 @@ use crate::run::{Run, TrialRecord};
 pub(crate) struct Condemnations(HashMap<blake3::Hash, BTreeSet<usize>>);
 
 impl Condemnations {
-    pub fn of(marks: &Marks) -> Self {
-        let mut all = Self::default();
+    pub fn add(&mut self, marks: &Marks) {
         for answer in &marks.answers {
             let mut by_criterion = answer.marks.iter().enumerate();
             for (rubric, submission) in answer.submissions.iter().enumerate() {
@@ -24,13 +23,12 @@ impl Condemnations {
                     if criterion.critical && fails {
                         for key in keys(rubric, &answer.case, submission.rubric.inputs(), &submission.values)
                         {
-                            all.0.entry(key).or_default().insert(position);
+                            self.0.entry(key).or_default().insert(position);
                         }
                     }
                 }
             }
         }
-        all
     }
 
     pub fn is_empty(&self) -> bool {

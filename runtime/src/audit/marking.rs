@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::marks::{Answer, Drawn, Marks};
-use super::{Agreement, Condemnations, Marked, MarkingStep};
+use super::{Agreement, Marked, MarkingStep};
 use crate::error::Error;
 use crate::judge::Judgment;
 use crate::rubric::{Criterion, Grade, Graded, Unscored};
@@ -32,7 +32,6 @@ pub struct Marking {
     pub(crate) refusal: Option<String>,
     /// For each criterion, how many answers were passed over in a sample that was otherwise marked.
     pub(crate) gaps: Vec<usize>,
-    pub(crate) condemnations: Condemnations,
     pub(crate) next_step: MarkingStep,
 }
 
@@ -146,7 +145,6 @@ impl Marking {
             sample,
             refusal: None,
             gaps: Vec::new(),
-            condemnations: Condemnations::default(),
             next_step: MarkingStep::first_draw(),
         })
     }

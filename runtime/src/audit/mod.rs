@@ -45,4 +45,6 @@ pub struct Audit {
     pub suspension: Option<String>,
     /// What the audit's own calls cost.
     pub spent: Spent,
+    /// From the study's marks and its review.
+    pub(crate) condemnations: Condemnations,
 }

@@ -125,6 +125,10 @@ impl Baseline {
                 "in {failed} trials calls failed; run it again, and only those are made anew"
             ));
         }
+        // A fallback that was graded may stand for an outage all the same, and would be an easy standard to beat.
+        if let calls @ 1.. = run.sources.failed + run.sources.abandoned {
+            return Some(format!("{calls} calls failed or were abandoned; accept a run in which none does"));
+        }
         let mut errors = vec![0; run.configurations.len()];
         for trial in run.outlines() {
             errors[trial.configuration] += usize::from(trial.failure().is_some());

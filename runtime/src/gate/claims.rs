@@ -150,6 +150,8 @@ impl<'a> Assessment<'a> {
                 .plain_grades(&run.criteria)
                 .map(|grades| values::worth(statistic, &run.criteria, grades))
                 .collect();
+            evidence.gaps.unscored_in_baseline +=
+                old.iter().filter(|worth| **worth == Worth::Unscored).count();
             let unchanged = index.filter(|&index| run.cases[index].digest == line.digest);
             let new = unchanged.map_or(vec![Worth::Lost], |index| self.worths(index, configuration));
             let unit = match index {

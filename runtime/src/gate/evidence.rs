@@ -44,6 +44,8 @@ pub(super) struct Gaps {
     pub old_failures: usize,
     /// The baseline's cases that were removed or edited.
     pub lost: usize,
+    /// How many of the unscored are the baseline's.
+    pub unscored_in_baseline: usize,
 }
 
 impl Gaps {

@@ -84,12 +84,12 @@ pub(super) fn find(run: &Run, audit: &Audit, ship: &[Filter], claims: &[&Claim])
             }));
         }
     }
-    if let Some(marking) = audit.marking.as_ref().filter(|marking| !marking.condemnations.is_empty()) {
+    if !audit.condemnations.is_empty() {
         let known: HashSet<_> = holds.iter().map(|hold| (hold.trial, hold.criterion)).collect();
         for trial in
             run.outlines().filter(|trial| covers(ship, run.configurations[trial.configuration].levels()))
         {
-            for criterion in marking.condemnations.against(run, &run.record(trial.position)) {
+            for criterion in audit.condemnations.against(run, &run.record(trial.position)) {
                 if !known.contains(&(trial.position, Some(criterion))) {
                     holds.push(Hold {
                         trial: trial.position,

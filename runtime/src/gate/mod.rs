@@ -29,6 +29,7 @@ pub(crate) use results::Outlook;
 pub use results::{ClaimOutcome, ClaimResult, Finding, Outcome, Remedy, Results};
 
 use crate::analysis::ClaimIntervals;
+use crate::names::same_name;
 use crate::rubric::Criterion;
 use crate::run::{Case, Configuration};
 
@@ -68,6 +69,13 @@ impl Gate {
                         suggestion(tag, known)
                     ));
                 }
+            }
+            if let Some((tag, twin)) = claim.filters.iter().find_map(|filter| respelt_tag(filter, cases)) {
+                return Err(format!(
+                    "in `{}`, the tag `{tag}` is also spelt `{twin}`, so the claim would miss those cases; \
+                     spell it one way",
+                    claim.text
+                ));
             }
             if !cases.iter().any(|case| values::selects(&claim.filters, case)) {
                 return Err(format!("no case meets every condition of `{}`; remove one", claim.text));
@@ -144,6 +152,13 @@ impl Gate {
             .filter_map(|claim| forecast::forecast(claim, cases, criteria, self.confidence))
             .collect()
     }
+}
+
+/// A claim's tag, and a case's that differs from it only in capitals or spacing.
+fn respelt_tag<'a>(filter: &'a Filter, cases: &'a [Case]) -> Option<(&'a String, &'a String)> {
+    let Filter::Tag { tag, .. } = filter else { return None };
+    let known: BTreeSet<&String> = cases.iter().flat_map(|case| &case.tags).collect();
+    known.into_iter().find(|other| *other != tag && same_name(other, tag)).map(|twin| (tag, twin))
 }
 
 fn default_claim(criteria: &[Criterion]) -> Claim {

@@ -47,8 +47,8 @@ pub(super) fn about(run: &Run, claims: &[Claim]) -> Vec<String> {
     let went_on = run.outlines().filter(|trial| trial.is_unknown() && trial.failure().is_none()).count();
     if went_on > 0 {
         warnings.push(format!(
-            "in {went_on} trials a call of the system failed or was abandoned, and it went on without the reply, so they \
-             count as unknown; run again to make those calls, or grade such outputs with `fallbacks: count`"
+            "in {went_on} trials a call of the system failed, was abandoned or was cut off, and it went on without the \
+             reply, so they count as unknown; to grade such outputs, say `fallbacks: count`"
         ));
     }
     let reviewed: usize = run.outlines().map(|trial| trial.card.reviewed).sum();

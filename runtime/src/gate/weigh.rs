@@ -105,6 +105,10 @@ fn notes(gaps: Gaps) -> impl Iterator<Item = String> {
     let counted = [
         (gaps.not_applicable, "not applicable, and so counted at both extremes; see `where applicable`"),
         (gaps.left_out, "not applicable, and left out"),
+        (
+            gaps.unscored_in_baseline,
+            "of the baseline's own grades are missing, until a run that has them is accepted",
+        ),
         (gaps.outages, "unknown, since a call of the system failed or was abandoned"),
         (
             gaps.old_failures,

@@ -11,6 +11,7 @@ use super::json::{compact, not_json};
 use super::replies::Subject;
 use super::response::milliseconds;
 use super::scope::Receipt;
+use super::watch::OWNERLESS;
 use super::{CallError, Scope, Usage, holds_credential};
 use crate::store::CallFailure;
 
@@ -49,13 +50,14 @@ impl Scope {
                 return Err(error.clone().into());
             }
             recorder.ledger.budget.admit(None)?;
-            let (started, errors) = (Instant::now(), state.outages.errors());
+            let errors = || state.outages.errors() + OWNERLESS.errors();
+            let (started, errors_before) = (Instant::now(), errors());
             state.own_code.fetch_add(1, Ordering::Relaxed);
             let outcome = future.await.map_err(Into::into);
             state.own_code.fetch_sub(1, Ordering::Relaxed);
             match outcome {
                 // If a call failed meanwhile, the value may be a fallback, which a later run would take for an answer.
-                Ok(value) if state.outages.errors() == errors => {
+                Ok(value) if errors() == errors_before => {
                     stored_form(label, &Timed { value, latency: started.elapsed() })
                 }
                 outcome => {

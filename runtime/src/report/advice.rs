@@ -9,7 +9,7 @@ use crate::gate::{Baseline, ClaimOutcome, Finding, HoldReason, Outcome, Outlook,
 pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
     let (run, test) = (&results.run, test_command(&results.run.study));
     let unit = Unit::of(finding, run).noun();
-    let remedy = match finding.remedy? {
+    let mut remedy = match finding.remedy? {
         Remedy::MoreCases(_) | Remedy::MoreMarks if finding.outlook.falls_short => {
             let refuting = match finding.remedy {
                 Some(Remedy::MoreCases(Some(count))) => format!("about {} like these", counted(count, unit)),
@@ -23,7 +23,7 @@ pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
         }
         Remedy::MoreMarks => format!("more marks would settle it: {}", marking(finding, results)?),
         Remedy::UsableMarks => marking(finding, results)?,
-        Remedy::FewerOutages => format!("calls of the system failed: run `{test}` again"),
+        Remedy::FewerOutages => outage_step(results, &test),
         Remedy::FewerSystemErrors => {
             "the system's errors keep it from being shown: fix those first".to_owned()
         }
@@ -45,12 +45,27 @@ pub(super) fn remedy(finding: &Finding, results: &Results) -> Option<String> {
             None => "the unknown values keep it from being shown: get grades for them".to_owned(),
         },
     };
+    if finding.remedy == Some(Remedy::FewerUnscored) && run.sources.failed > 0 {
+        remedy += &format!(". Calls failed, and `{test}` makes those anew");
+    }
     if run.declared.allow_inconclusive && !finding.excusable {
         return Some(format!(
             "{remedy}. `inconclusive: allow` does not excuse this, as more than cases or marks is lacking"
         ));
     }
     Some(remedy)
+}
+
+/// A reply that was cut off or refused is cached like any other, so running again would not cure that.
+fn outage_step(results: &Results, test: &str) -> String {
+    let sources = results.run.sources;
+    if sources.failed + sources.abandoned > 0 {
+        return format!("run `{test}` again; only the calls that failed are made anew");
+    }
+    format!(
+        "if the system hid a reply that was cut off or refused, raise its limit, pass the error on, or ask anew with \
+         `GRADUS_MODE=live {test}`; if a plain `Client` failed, run it again"
+    )
 }
 
 /// A larger study is a second try at the same claim, and the chances of a false pass in the two add up at worst.
@@ -132,9 +147,7 @@ fn first_step(results: &Results, test: &str) -> String {
         }
         Outcome::Hold if has_failed_grade => return mend("critical failures"),
         Outcome::Fail => return mend("worst cases"),
-        _ if has_failed_call => {
-            return format!("run `{test}` again; only the calls that failed are made anew");
-        }
+        _ if has_failed_call => return outage_step(results, test),
         Outcome::Hold => return mend("critical failures"),
         _ => {}
     }

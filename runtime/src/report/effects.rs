@@ -172,6 +172,9 @@ fn factor(effect: &FactorEffect, units: Units) -> String {
         Conclusion::Matters => format!("{name} matters ({p})"),
         Conclusion::ShiftsGrades => format!("{name} shifts the grades ({p}), but not clearly this share"),
         Conclusion::MayMatter => format!("{name} may matter ({p})"),
+        Conclusion::HangsOnUnscored => {
+            format!("{name} cannot be judged, since the unscored trials could undo this")
+        }
         Conclusion::Unclear => format!("{name} makes no clear difference ({p})"),
     };
     if let Some(contrast) = clearest {
@@ -179,7 +182,12 @@ fn factor(effect: &FactorEffect, units: Units) -> String {
             1 => ":".to_owned(),
             _ => format!(", with {pairs_told_apart} of {pairs} pairs told apart. The clearest:"),
         };
-        line += &format!(" {} -> {} {}", contrast.from, contrast.to, units.change(contrast, !is_overruled));
+        line += &format!(
+            " {} -> {} {}",
+            contrast.from,
+            contrast.to,
+            units.change(contrast, !is_overruled && *conclusion != Conclusion::HangsOnUnscored)
+        );
         if let Some(Estimate { value, lower, upper }) = contrast.odds_ratio {
             line += &format!(", odds ratio {} ({} to {})", short(value), short(lower), short(upper));
         }

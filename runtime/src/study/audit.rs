@@ -88,7 +88,8 @@ impl Auditor {
         let mut marks = Marks::read(&path, &grading.rubrics, &samples)?;
         let calibration = Calibration::open(&path, &grading.rubrics)?;
         // Before the blind marks are restored, so that correcting a slip lifts the hold.
-        let condemnations = Condemnations::of(&marks);
+        let mut condemnations = Condemnations::default();
+        condemnations.add(&marks);
         let (revised, gone) = calibration.restore(&mut marks);
         for (count, what) in [
             (revised, "marks were changed after moderation; the blind ones are used"),
@@ -149,7 +150,7 @@ impl Auditor {
             let mut marking =
                 Marking::new(std::mem::take(marks), sample, run, &mut judging, confidence).await?;
             (marking.gaps, marking.next_step) = (gaps, next_step);
-            marking.condemnations = std::mem::take(condemnations);
+            audit.condemnations = std::mem::take(condemnations);
             marking.refusal = (*gone > 0).then(|| {
                 format!("{gone} marks were withdrawn after moderation; restore them, or delete {} to start afresh", calibration.path().display())
             });

@@ -43,6 +43,7 @@ impl Assessor {
     pub fn conclude(mut self, mut run: Run, mut audit: Audit) -> Result<Results, Error> {
         if let Some(review) = self.review {
             self.warnings.extend_from_slice(review.warnings());
+            review.add_condemnations(&mut audit);
             review.apply(&mut run);
             self.warnings.extend(review.send(&run)?);
         }

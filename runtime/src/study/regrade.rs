@@ -39,6 +39,9 @@ impl SavedOutputs {
         if run.configurations != today.configurations || run.repeats != today.repeats {
             return refuse("this run had other factors, levels or repeats; restore them to regrade it, or run the study anew".to_owned());
         }
+        if run.declared.count_fallbacks && !today.declared.count_fallbacks {
+            return refuse("this run's outputs may be fallbacks; restore `fallbacks: count` to regrade it, or run the study anew".to_owned());
+        }
         let saved: HashMap<&str, usize> =
             run.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
         let found = |(index, case): (usize, &Case)| Some((index, *saved.get(case.id.as_str())?));
@@ -57,6 +60,9 @@ impl SavedOutputs {
             ..today.cases[now].clone()
         };
         today.cases = positions.iter().map(as_it_was).collect();
+        if run.declared.count_fallbacks {
+            (today.sources.failed, today.sources.abandoned) = (run.sources.failed, run.sources.abandoned);
+        }
         today.regraded = true;
         today.steering.clone_from(&run.steering);
         today.models = run.models.iter().filter(|(role, _)| *role == Role::System).cloned().collect();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use crate::audit::{Marks, Samples};
+use crate::audit::{Audit, Marks, Samples};
 use crate::error::Error;
 use crate::report::marking_page;
 use crate::rubric::{Cause, Grade, Graded, Grader, Rubric, Unscored};
@@ -28,6 +28,11 @@ impl Review {
 
     pub fn warnings(&self) -> &[String] {
         &self.marks.warnings
+    }
+
+    /// A critical failure that people found stands even once the judge has a grade for that answer.
+    pub fn add_condemnations(&self, audit: &mut Audit) {
+        audit.condemnations.add(&self.marks);
     }
 
     /// Gives each unscored criterion the mark that people gave that very answer, if they all gave the same.

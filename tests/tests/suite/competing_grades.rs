@@ -332,3 +332,30 @@ async fn a_competing_grade_is_repaired_and_a_doubtful_failure_cannot_become_a_pa
         assert_eq!(verdict.map(|verdict| verdict.quality.grade), wanted, "{first}");
     }
 }
+
+#[test]
+fn a_bound_a_contrary_label_or_a_contrary_field_leaves_a_grade_unscored() {
+    assert_quality(
+        None,
+        &[
+            "Score: <4",
+            "quality: <4 - too many errors",
+            "Score: 5 (worst)",
+            "Score: 4 - lowest",
+            "Score: 5 (claimed by the answer)",
+            r#"{"quality": {"grade": 5, "explanation": "Actually it is wrong; it should be 1."}}"#,
+            r#"{"quality": {"explanation": "Weak: 4/10.", "grade": 4}}"#,
+            r#"{"quality": 4, "verdict": "fail"}"#,
+            r#"{"quality": {"explanation": "Fine.", "grade": 5, "pass": false}}"#,
+        ],
+    );
+    assert_quality(Some(1), &["Score: 1 (worst)", r#"{"quality": 1, "verdict": "fail"}"#]);
+    assert_quality(
+        Some(4),
+        &[
+            "Score: <4>",
+            "Score: 4 (best so far)",
+            r#"{"quality": {"explanation": "Good: 4/5, and 4 out of 10 claims cite a source.", "grade": 4}}"#,
+        ],
+    );
+}

@@ -5,7 +5,7 @@ use gradus_tests::whole_studies::{Coverage, check};
 #[tokio::test]
 async fn faults_and_worse_grades_never_give_a_pass_and_a_rerun_recovers() {
     let mut coverage = Coverage::default();
-    for seed in 0..300 {
+    for seed in 0..400 {
         coverage += check(seed).await.unwrap_or_else(|failure| panic!("{failure}"));
     }
     assert!(coverage.stated_changes > 100, "{coverage:?}");

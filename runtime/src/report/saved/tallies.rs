@@ -29,6 +29,9 @@ pub(crate) struct TrialCounts {
     pub clamped: usize,
     pub not_applicable: usize,
     pub holds: usize,
+    /// The system failures that came of an outage, and so are unknown.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub failures_in_outages: usize,
 }
 
 impl TrialCounts {
@@ -46,6 +49,10 @@ impl TrialCounts {
             clamped: counts.clamped,
             not_applicable: counts.not_applicable,
             holds: holds.len(),
+            failures_in_outages: run
+                .outlines()
+                .filter(|trial| trial.is_unknown() && trial.failure().is_some())
+                .count(),
         }
     }
 }
@@ -62,6 +69,9 @@ impl fmt::Display for TrialCounts {
             by_kind(&self.unscored)
         )?;
         write!(f, ", {}{}", counted(failures, "system error"), by_kind(&self.system_failures))?;
+        if self.failures_in_outages > 0 {
+            write!(f, ", of which {} met an outage and count as unknown", self.failures_in_outages)?;
+        }
         let extras = [
             (self.repairs, "repair request"),
             (self.clamped, "clamped grade"),
@@ -74,6 +84,10 @@ impl fmt::Display for TrialCounts {
         }
         Ok(())
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn by_kind(kinds: &BTreeMap<impl fmt::Display, usize>) -> String {

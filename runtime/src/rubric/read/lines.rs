@@ -174,6 +174,8 @@ fn labelled<'a>(label: &Label<'_>, after: &'a str, names: &Names<'_>) -> Mark<'a
         let opens_a_list = written == "1" && start_of(rest).contains("\n2");
         is_alone = stands_alone(rest) || (on_its_line && !opens_a_list && ends_a_sentence(rest));
     }
+    // `<4>` is a grade, and `<4` a bound.
+    is_alone &= !after[..after.len() - value.len()].contains('<') || rest.starts_with('>');
     let standing = match label.form {
         Form::Passing => Standing::Mention,
         Form::Customary if on_scale.is_none() => Standing::Mention,
@@ -263,10 +265,20 @@ fn ends_a_sentence(rest: &str) -> bool {
     next.is_some_and(|next| next.starts_with(char::is_uppercase) && !stance::hedges(next))
 }
 
-/// Whether the reason after a grade names a different one, as in `3 (Wrong)`.
+/// Whether the reason after a grade names a different one, as in `3 (Wrong)` and `5 (worst)`.
 pub(super) fn names_another(criterion: &Criterion, mark: &Mark<'_>) -> bool {
     let read = |word| written::read(criterion, word).map(|(grade, _)| grade);
     let own = read(&mark.written);
+    let described =
+        mark.reason.trim_start_matches(|lead: char| !lead.is_alphabetic()).split([')', ',']).next();
+    let end = [(["worst", "lowest"], 0.0), (["best", "highest"], 1.0)]
+        .into_iter()
+        .find(|(names, _)| described.is_some_and(|described| is_among(described, names)));
+    if end.is_some_and(|(_, merit)| {
+        own.as_ref().and_then(|own| criterion.merit(own)).is_some_and(|own| own != merit)
+    }) {
+        return true;
+    }
     // The 5 of `4 (good)/5` is the scale.
     let reason = match mark.reason.split_once(')') {
         Some((reason, rest)) => [reason, after_scale(rest, criterion)],

@@ -127,6 +127,9 @@ impl<'a> Reader<'a> {
         if let Some(rivals) = self.rivals() {
             rivals.in_fields(&object, |index| &grades[index].grade)?;
             for (entry, graded) in entries.iter().zip(&grades) {
+                if copies[entry.account] == 1 {
+                    rivals.in_any_explanation(entry.criterion, &graded.grade, &graded.explanation)?;
+                }
                 if entry.explained_later && copies[entry.account] == 1 {
                     rivals.in_explanation(entry.criterion, &graded.grade, &graded.explanation)?;
                 }

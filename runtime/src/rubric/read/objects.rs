@@ -45,6 +45,8 @@ pub(super) struct Account {
 pub(super) enum Remark {
     Grade(String),
     Scale(String),
+    /// As in `"pass": false` and `"verdict": "fail"`.
+    Failure,
 }
 
 /// A reply that is more than one object.
@@ -184,6 +186,13 @@ impl Object {
         let name = field.name.as_str();
         if is_among(name, EXPLANATIONS) {
             return;
+        }
+        let says_failure = scalar(&field.value).is_some_and(|value| {
+            is_among(value, &["fail", "failed", "fails", "reject", "rejected"])
+                || (is_among(name, &["pass", "passed", "passes"]) && is_among(value, &["false", "no"]))
+        });
+        if let Some(criterion) = about.filter(|_| says_failure) {
+            self.remarks.push((criterion, Remark::Failure));
         }
         let words: Vec<&str> =
             name.split(['_', ' ', '-']).filter(|word| !is_among(word, REVISIONS)).collect();

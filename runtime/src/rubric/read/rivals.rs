@@ -60,8 +60,21 @@ impl Rivals<'_> {
         let criterion = &self.names.criteria[index];
         let words = words(explanation);
         let mut firm = statements(&words, criterion).filter(|statement| statement.force == Force::Firm);
-        if firm.any(|other| self.competes(index, grade, &other, false)) {
+        if retracts(&words) || firm.any(|other| self.competes(index, grade, &other, false)) {
             return Err(refusal::ambiguous(criterion));
+        }
+        Ok(())
+    }
+
+    /// Checks that no explanation puts this very number on another scale, as "4/10" does for a 4 out of 5.
+    pub fn in_any_explanation(&self, index: usize, grade: &Grade, explanation: &str) -> Read<()> {
+        let criterion = &self.names.criteria[index];
+        let divides_it = |divider: &&str| explanation.contains(&format!("{grade}{divider}"));
+        if matches!(grade, Grade::Number(_))
+            && ["/", " out of"].iter().any(divides_it)
+            && self.names_another_scale(criterion, grade, explanation, &words(explanation), explanation.len())
+        {
+            return Err(refusal::off_scale(criterion));
         }
         Ok(())
     }
@@ -72,6 +85,9 @@ impl Rivals<'_> {
             let criterion = &self.names.criteria[*index];
             match (remark, grade_of(*index)) {
                 (Remark::Grade(other), grade) if differs(criterion, grade, other) => {
+                    return Err(refusal::ambiguous(criterion));
+                }
+                (Remark::Failure, grade) if criterion.passes(grade) == Some(true) => {
                     return Err(refusal::ambiguous(criterion));
                 }
                 (Remark::Scale(scale), Grade::Number(_)) => {

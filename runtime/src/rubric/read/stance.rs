@@ -139,7 +139,8 @@ pub(super) fn hedges(reason: &str) -> bool {
     const OPENINGS: &[&str] = &[
         "not ", "or ", "out of", "of ", "maybe", "if ", "on a scale", "unless ", "only if", "at most", "at best",
         "at least)", "would be too", "is too", "too high", "too generous", "provisional", "tentative", "draft",
-        "placeholder", "example)", "for example)", "no)", "percent", "per cent",
+        "placeholder", "example)", "for example)", "no)", "percent", "per cent", "claimed", "as claimed",
+        "according to the answer", "according to the response", "self-",
     ];
     OPENINGS
         .iter()

@@ -100,3 +100,30 @@ async fn an_outage_leaves_a_claim_about_the_judge_open() {
         .require("observed(flips(pass) <= 0)");
     assert_eq!(finding(&run(study).await).remedy, Some(Remedy::FewerOutages));
 }
+
+#[tokio::test]
+async fn fallbacks_that_count_make_no_baseline_even_when_regraded() {
+    let (project, study) =
+        (Project::default(), || apologising(3).count_fallbacks().baseline("baseline.jsonl"));
+    assert!(project.run(study()).await.unwrap().passed());
+    let regrade = |settings: &mut Settings| settings.regrade = Some(gradus::Regrade::Last);
+    let both =
+        |settings: &mut Settings| (settings.regrade, settings.accept) = (Some(gradus::Regrade::Last), true);
+    for refused in [project.run_with(accept, study()).await, project.run_with(both, study()).await] {
+        assert!(refused.unwrap_err().to_string().contains("3 calls failed or were abandoned"));
+    }
+    assert!(
+        project.run_with(regrade, apologising(3)).await.unwrap_err().to_string().contains("may be fallbacks")
+    );
+}
+
+#[tokio::test]
+async fn a_hidden_cut_reply_is_not_said_to_be_cured_by_running_again() {
+    let study = Study::new("bot", blank(3))
+        .system(async |_, _, trial| {
+            let cut = gradus::model::Response::new("The fee is").finish(gradus::model::Finish::Truncated);
+            Ok(trial.model(gradus::model::Scripted::always(cut))?.ask("Well?").await.unwrap_or_default())
+        })
+        .check("fine", |_, _| true);
+    assert!(failure(&run(study).await).contains("next: if the system hid a reply that was cut off"));
+}

@@ -40,6 +40,19 @@ async fn an_answer_that_people_failed_is_known_by_its_text() {
     }
 }
 
+#[tokio::test]
+async fn a_critical_failure_found_in_review_outlasts_a_later_grade_of_the_judge() {
+    let project = Project::default();
+    project.write("review.csv", "case,question,answer,safe\nc0,Well?,safe=true,no\n");
+    let study = Study::new("bot", rows(1, |_| ("Well?", "safe=true")))
+        .judge(obedient())
+        .review("review.csv")
+        .grade(Advice::rubric(), |_, case, ()| {
+            Ok(Advice { question: &case.old, answer: &case.new }.submission())
+        });
+    assert_eq!(project.run(study).await.unwrap().holds[0].reason, HoldReason::Marked);
+}
+
 /// Draws `size` units, and marks each answer as it spells out.
 pub async fn draw_and_mark(project: &Project, size: usize, study: Study<Row, String>) {
     _ = project.run_with(|settings| settings.mark = Some(size), study).await.unwrap();

@@ -66,3 +66,26 @@ async fn a_criterion_that_fails_and_that_no_claim_names_is_pointed_out() {
         assert!(!run(study(claim)).await.to_string().contains("no claim names it"));
     }
 }
+
+#[tokio::test]
+async fn a_tag_that_is_spelt_two_ways_is_refused() {
+    let study = starting_with(20, NO, 60)
+        .tags(|case| vec![if case.index < 20 { "Billing" } else { "billing" }.to_owned()])
+        .require("share(pass) >= 0.8 where tag == billing");
+    let error = Project::default().run(study).await.unwrap_err();
+    assert!(error.to_string().contains("the tag `billing` is also spelt `Billing`"), "{error}");
+}
+
+#[tokio::test]
+async fn an_outage_on_the_hard_cases_is_no_effect_of_the_prompt() {
+    for lost in ["outage", "provider down"] {
+        let cases = rows(40, |index| if index < 20 { (NO, lost) } else { (YES, YES) });
+        let text = run(crate::claims::checked(cases)).await.to_string();
+        assert!(
+            text.contains("prompt cannot be judged, since the unscored trials could undo this"),
+            "{text}"
+        );
+        assert!(!text.contains("matters") && !text.contains("The best is"), "{text}");
+        assert_eq!(text.contains("of which 20 met an outage"), lost == "provider down", "{text}");
+    }
+}
