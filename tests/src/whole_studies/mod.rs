@@ -1,6 +1,6 @@
 //! A seeded property test over whole studies: each is drawn with its true grades, and then meets a bad day.
 //!
-//! The system and the judge are scripted. A feature that can change an outcome belongs in [`Design`].
+//! The system and the judge are scripted. A feature that can change an outcome belongs in `design.rs`.
 
 mod design;
 mod scripted;
