@@ -5,7 +5,7 @@ use std::path::Path;
 use regex_lite::Regex;
 
 use super::Role;
-use super::replies::{Call, Subject};
+use super::replies::{Call, Callee};
 use crate::error::{Error, ErrorKind};
 use crate::store::{CallFailure, Recording};
 
@@ -19,10 +19,10 @@ pub(super) enum Gap<'a> {
 }
 
 pub(super) fn miss(path: &Path, call: &Call, gap: Gap) -> Error {
-    let wanted = match (call.subject, call.role) {
-        (Subject::Model(name), Role::Judge) => format!("the judge's call to `{name}`"),
-        (Subject::Model(name), Role::System) => format!("the system's call to `{name}`"),
-        (Subject::Code(label), _) => format!("the `trial.record` result for {label}"),
+    let wanted = match (call.callee, call.role) {
+        (Callee::Model(name), Role::Judge) => format!("the judge's call to `{name}`"),
+        (Callee::Model(name), Role::System) => format!("the system's call to `{name}`"),
+        (Callee::Code(label), _) => format!("the `trial.record` result for {label}"),
     };
     let fallbacks = match call.role {
         Role::System => {

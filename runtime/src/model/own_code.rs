@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::json::{compact, not_json};
-use super::replies::Subject;
+use super::replies::Callee;
 use super::response::milliseconds;
 use super::scope::Receipt;
 use super::watch::OWNERLESS;
@@ -39,7 +39,7 @@ impl Scope {
     {
         let (state, recorder) = (&self.0, &self.0.recorder);
         let call = sorted_json(key)
-            .and_then(|key| self.call(Subject::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
+            .and_then(|key| self.call(Callee::Code(label), &key, Ok(&recorder.replies.code_endpoint)))
             .map_err(|cause| not_json(&format!("the `trial.record` key for {label}"), cause))
             .inspect_err(|error| self.stop(error))
             .map_err(CallError::Stopped)?;

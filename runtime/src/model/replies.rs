@@ -27,7 +27,7 @@ pub(super) struct Call<'a> {
     /// A fault here matters only if the recording lacks the call.
     pub(super) endpoint: Result<&'a str, Error>,
     pub(super) role: Role,
-    pub(super) subject: Subject<'a>,
+    pub(super) callee: Callee<'a>,
     /// The label of the trial, if its system makes the call.
     pub(super) trial: Option<&'a str>,
 }
@@ -35,14 +35,14 @@ pub(super) struct Call<'a> {
 impl Call<'_> {
     /// An older gradus stored replies that count as failed calls.
     fn oddity(&self, stored: &str) -> Option<String> {
-        let Subject::Model(_) = self.subject else { return None };
+        let Callee::Model(_) = self.callee else { return None };
         serde_json::from_str::<Response>(stored).ok()?.oddity()
     }
 
     /// An older gradus masked words in a system's replies, even some that were no credentials.
     fn may_be_masked(&self, stored: &str) -> bool {
         self.role == Role::System
-            && matches!(self.subject, Subject::Model(_))
+            && matches!(self.callee, Callee::Model(_))
             && stored.contains(MASK)
             && serde_json::from_str(stored)
                 .is_ok_and(|old: Response| old.text.contains(MASK) && !old.verbatim)
@@ -51,7 +51,7 @@ impl Call<'_> {
 
 /// What is called.
 #[derive(Clone, Copy)]
-pub(super) enum Subject<'a> {
+pub(super) enum Callee<'a> {
     Model(&'a str),
     /// The user's own code, in the trial with this label.
     Code(&'a str),
@@ -201,7 +201,7 @@ impl Replies {
             None => self.fetch(call, cache_key?, make).await?,
         };
         let reply = serde_json::from_str(&response)
-            .map_err(|cause| self.unreadable(call.subject, line, &cause).caused_by(cause))?;
+            .map_err(|cause| self.unreadable(call.callee, line, &cause).caused_by(cause))?;
         self.record(call, |outcome| outcome.response = Some(response));
         Ok((reply, source))
     }
@@ -209,7 +209,7 @@ impl Replies {
     /// Another study's model gives the same replies, but its code does not give the same results.
     fn recorded(&self, call: &Call) -> Option<&RecordedCall> {
         let recorded = self.recording.as_ref()?.get(call.key)?;
-        (matches!(call.subject, Subject::Model(_)) || recorded.author != Author::AnotherStudy)
+        (matches!(call.callee, Callee::Model(_)) || recorded.author != Author::AnotherStudy)
             .then_some(recorded)
     }
 
@@ -249,8 +249,8 @@ impl Replies {
     }
 
     async fn cached(&self, call: &Call<'_>, key: Key) -> Result<Option<String>, Error> {
-        match (self.cache.get(key).await?, call.subject, &self.older_code_endpoint) {
-            (None, Subject::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)).await,
+        match (self.cache.get(key).await?, call.callee, &self.older_code_endpoint) {
+            (None, Callee::Code(_), Some(endpoint)) => self.cache.get(call.key.and(endpoint)).await,
             (response, ..) => {
                 Ok(response
                     .filter(|response| call.oddity(response).is_none() && !call.may_be_masked(response)))
@@ -263,7 +263,7 @@ impl Replies {
         if *lock(&self.cache_keys).entry(call.key).or_insert(cache_key) == cache_key {
             return Ok(());
         }
-        let (Subject::Model(name) | Subject::Code(name)) = call.subject;
+        let (Callee::Model(name) | Callee::Code(name)) = call.callee;
         let message = format!(
             "`{name}` gets the same request at two endpoints, which a recording cannot tell apart; \
              serve the two models under different names"
@@ -271,17 +271,17 @@ impl Replies {
         Err(Error::in_file(ErrorKind::Setting, &self.path, message))
     }
 
-    fn unreadable(&self, subject: Subject, line: Option<usize>, cause: &serde_json::Error) -> Error {
+    fn unreadable(&self, callee: Callee, line: Option<usize>, cause: &serde_json::Error) -> Error {
         let path = if line.is_some() { &self.path } else { self.cache.path() };
-        let message = match (subject, line) {
-            (Subject::Code(label), _) => format!(
+        let message = match (callee, line) {
+            (Callee::Code(label), _) => format!(
                 "the `trial.record` result for {label} no longer fits its type ({cause}); \
                  change the key when the type changes, and record again"
             ),
-            (Subject::Model(_), Some(line)) => {
+            (Callee::Model(_), Some(line)) => {
                 return Recording::damage(path, line, &format!("the response cannot be read ({cause})"));
             }
-            (Subject::Model(name), None) => format!(
+            (Callee::Model(name), None) => format!(
                 "a cached response from `{name}` cannot be read ({cause}); run with GRADUS_MODE=live to replace it"
             ),
         };

@@ -11,7 +11,7 @@ use super::budget::Attempts;
 use super::caller::Caller;
 use super::json::{encoded, not_json};
 use super::outage::{Outages, Pending};
-use super::replies::{Call, Subject};
+use super::replies::{Call, Callee};
 use super::secrets::{MASK, without_urls};
 use super::tally::ReplySource;
 use super::watch::{HomeTrial, OWNERLESS, Watch};
@@ -137,7 +137,7 @@ impl Scope {
         let caller = &ledger.enlist(self.0.role, caller);
         let call = backend
             .endpoint(caller, request)
-            .map(|endpoint| self.call(Subject::Model(caller.name()), request, endpoint))
+            .map(|endpoint| self.call(Callee::Model(caller.name()), request, endpoint))
             .transpose()
             .map_err(|cause| not_json("the request", cause))
             .inspect_err(|error| self.stop(error))?;
@@ -214,14 +214,14 @@ impl Scope {
 
     pub(super) fn call<'a>(
         &'a self,
-        subject: Subject<'a>,
+        callee: Callee<'a>,
         request: &impl Serialize,
         endpoint: Result<&'a str, Error>,
     ) -> serde_json::Result<Call<'a>> {
         let State { role, system_repeat, judge_repeat, .. } = *self.0;
-        let (model, trial) = match subject {
-            Subject::Model(name) => (Some(name), None),
-            Subject::Code(label) => (None, Some(label)),
+        let (model, trial) = match callee {
+            Callee::Model(name) => (Some(name), None),
+            Callee::Code(label) => (None, Some(label)),
         };
         let nth = |occurrence| {
             let identity = Identity { role, model, trial, system_repeat, judge_repeat, occurrence, request };
@@ -231,7 +231,7 @@ impl Scope {
         let first = nth(0)?;
         let occurrence = *lock(&self.0.occurrences).entry(first.0).and_modify(|seen| *seen += 1).or_insert(0);
         let (key, json) = if occurrence == 0 { first } else { nth(occurrence)? };
-        Ok(Call { key, json, endpoint, role, subject, trial: self.0.trial.get().map(String::as_str) })
+        Ok(Call { key, json, endpoint, role, callee, trial: self.0.trial.get().map(String::as_str) })
     }
 
     /// Until it ends, a call is counted and recorded as abandoned, since a dropped one does not get to say so.

@@ -60,6 +60,31 @@ async fn an_attempt_that_dies_while_its_cases_load_leaves_no_latest_run() {
     }
 }
 
+gradus::study! {
+    #[ignore = "run by the test below, with its variable"]
+    loading {
+        cases: Row = if std::env::var_os("DIE").is_some() { std::process::abort() } else { blank(2) },
+        checks: { fine: |case| case.index < 2 },
+    }
+}
+
+#[test]
+fn a_test_that_dies_in_the_expression_of_its_cases_leaves_no_latest_run() {
+    let shown = || {
+        let arguments = ["show", "accepting.loading", "--root", env!("CARGO_MANIFEST_DIR")];
+        Command::new(env!("CARGO_BIN_EXE_command"))
+            .args(arguments)
+            .env_clear()
+            .output()
+            .unwrap()
+            .status
+            .code()
+    };
+    let passes = |variables| gradus_tests::child_test("bad_days::accepting::loading", variables).0;
+    assert_eq!((passes(&[]), shown()), (true, Some(0)));
+    assert_eq!((passes(&[("DIE", "1")]), shown()), (false, Some(2)));
+}
+
 #[tokio::test]
 async fn a_failure_that_cannot_be_noted_beside_its_runs_leaves_no_latest_run() {
     let project = accepted().await;
