@@ -58,6 +58,10 @@ impl Trial {
     }
 }
 
+// A system may catch its own panics around a trial. What the trial shares is behind locks that outlive one.
+impl std::panic::UnwindSafe for Trial {}
+impl std::panic::RefUnwindSafe for Trial {}
+
 impl std::fmt::Debug for Trial {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Trial")
