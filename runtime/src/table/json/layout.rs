@@ -12,10 +12,12 @@ const KEYS_OF_RECORDS: [&str; 9] =
     ["cases", "examples", "tests", "test_cases", "data", "rows", "records", "items", "samples"];
 /// Other tools keep these lists beside their cases.
 const KEYS_OF_SETTINGS: [&str; 4] = ["evaluators", "report_evaluators", "providers", "prompts"];
+const KEYS_OF_DEFAULTS: [&str; 6] =
+    ["default", "defaults", "default_test", "defaultTest", "common", "shared"];
 
-/// Opens the container of the records. The doubt is about another list that could have been it.
+/// Opens the container of the records. The doubt is about another list that could have been it, or about defaults.
 pub(super) fn open_records(text: &mut Text, syntax: Syntax) -> Result<(Container, Option<Fault>), Fault> {
-    let Survey { usual, others, is_keyed } = Survey::of(text)?;
+    let Survey { usual, others, defaults, is_keyed } = Survey::of(text)?;
     text.rewind()?;
     let mut document = Container::open(text)?;
     let (key, unread) = match (&usual[..], &others[..]) {
@@ -38,7 +40,11 @@ pub(super) fn open_records(text: &mut Text, syntax: Syntax) -> Result<(Container
             format!("the records are those of `{}`, and `{}` is not read", excerpt(key), excerpt(other));
         Fault::of_file(format!("{cause}; move its records there, or remove it"))
     });
-    Ok((Container::open(text)?, doubt))
+    let unapplied = defaults.map(|defaults| {
+        let cause = format!("`{}` is not applied to the records", excerpt(&defaults));
+        Fault::of_file(format!("{cause}; give each record those fields, unless it has them already"))
+    });
+    Ok((Container::open(text)?, doubt.or(unapplied)))
 }
 
 /// The keys that could hold the records.
@@ -46,6 +52,8 @@ pub(super) fn open_records(text: &mut Text, syntax: Syntax) -> Result<(Container
 struct Survey {
     usual: Vec<String>,
     others: Vec<String>,
+    /// The key of an object that looks meant for every record.
+    defaults: Option<String>,
     /// Whether the document is itself an object of records.
     is_keyed: bool,
 }
@@ -65,6 +73,8 @@ impl Survey {
                 survey.usual.push(key);
             } else if is_list && holds_objects && !is_among(&KEYS_OF_SETTINGS) {
                 survey.others.push(key);
+            } else if opener == Some('{') && is_among(&KEYS_OF_DEFAULTS) {
+                survey.defaults = Some(key);
             }
         }
         expect_end(text)?;

@@ -33,6 +33,8 @@ async fn records_are_found_inside_an_object() {
 async fn no_list_of_records_is_dropped_without_a_word() {
     let text = format!(r#"{{"held_out": {RECORDS}, "cases": {RECORDS}}}"#);
     assert_one(&read::<Pair>("cases.json", text).await.unwrap().warnings, &["`held_out` is not read"]);
+    let text = "defaults: {vital: true}\ncases:\n  - {question: q, answer: a}\n";
+    assert_one(&read::<Pair>("cases.yaml", text).await.unwrap().warnings, &["`defaults` is not applied"]);
     for (text, expected) in [
         (&*format!(r#"{{"train": {RECORDS}, "test": {RECORDS}}}"#), "`train` and `test` could each hold"),
         (r#"{"question": "q", "answer": "a"}"#, "line 1: this object holds no list of records"),
