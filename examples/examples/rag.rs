@@ -67,9 +67,9 @@ gradus::study! {
         },
         checks: {
             /// The answer holds the name, number or date that was asked for.
-            correct: |case, output| output.answer.contains(&case.reference),
+            correct: |case, output| gradus::check::text().contains(&output.answer, &case.reference),
             /// The search found the passage that holds the answer.
-            retrieved: |case, output| output.passages.iter().any(|passage| passage.contains(&case.reference)),
+            retrieved: |case, output| gradus::check::text().contains(output.passages.join("\n"), &case.reference),
         },
         require: [observed(change(share(correct), top_k: 1 -> 3) >= 0.0)],
     }

@@ -67,6 +67,11 @@ impl Error {
         Self { source: Some(Arc::new(source)), ..self }
     }
 
+    pub(crate) fn in_case(mut self, id: &str) -> Self {
+        self.reword(|message| format!("case `{id}`: {message}"));
+        self
+    }
+
     pub(crate) fn reword(&mut self, change: impl FnOnce(&str) -> String) {
         self.message = change(&self.message);
     }

@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
-use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
 /// A name in Unicode's composed form. macOS and some forms write `ë` as `e` and a separate accent.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(name) }
+}
+
+/// The same name with its accents apart.
+pub(crate) fn decomposed(name: &str) -> Cow<'_, str> {
+    DecomposingNormalizerBorrowed::new_nfd().normalize(name)
 }
 
 /// A name without its case and spacing: ` Gold Answer` is `gold_answer`. Case digests depend on it.

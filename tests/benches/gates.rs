@@ -1,6 +1,6 @@
 //! Prints the figures on `always`, `ever`, `no_worse` and `stop: early` in docs/measured.md, and fails if a target is missed.
 //!
-//! Name `repeats`, `small`, `early`, `slow` or `evouna` to run only that part. The last needs `GRADUS_TEST_DATA`.
+//! Name `habits`, `repeats`, `small`, `early`, `slow` or `evouna` to run only that part. The last needs `GRADUS_TEST_DATA`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,7 +8,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use gradus::Study;
-use gradus_tests::simulation::{MOST_FALSE_PASSES, RepeatsCell, StoppingCell, StoppingRates, StoppingTest};
+use gradus_tests::simulation::{
+    Habit, MOST_FALSE_PASSES, RepeatsCell, StoppingCell, StoppingRates, StoppingTest,
+};
 use gradus_tests::{Project, rows};
 
 const RUNS: usize = 10_000;
@@ -16,8 +18,14 @@ const MOST_FALSE_ALARMS: f64 = 0.055;
 const LEAST_SAME_VERDICTS: f64 = 0.97;
 const SIZES: [usize; 3] = [200, 1000, 5000];
 type Part = fn(&mut Targets);
-const PARTS: [(&str, Part); 5] =
-    [("repeats", repeats), ("small", small), ("early", early), ("slow", slow), ("evouna", evouna)];
+const PARTS: [(&str, Part); 6] = [
+    ("habits", habits),
+    ("repeats", repeats),
+    ("small", small),
+    ("early", early),
+    ("slow", slow),
+    ("evouna", evouna),
+];
 
 #[derive(Default)]
 struct Targets {
@@ -53,6 +61,13 @@ fn main() -> ExitCode {
         }
     }
     if targets.is_missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+fn habits(_: &mut Targets) {
+    let picking = [1, 8, 20].map(Habit::PickingTheBest);
+    for habit in [&picking[..], &[0, 10].map(Habit::Patching), &[1, 3].map(Habit::AddingCases)].concat() {
+        println!("{habit:?}, false passes: {:.1}%", 100.0 * habit.false_passes(RUNS));
+    }
 }
 
 fn repeats(targets: &mut Targets) {

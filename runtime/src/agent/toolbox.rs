@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::AgentError;
 use crate::error::{Error, panic_message};
 use crate::judge::GradeError;
-use crate::media::without_media;
+use crate::media::refuse_spelled_media;
 use crate::model::{CallError, ToolCall, mask};
 
 /// Whatever a tool fails with. `?` converts any error, and a string, into it.
@@ -40,7 +40,9 @@ impl<F: AsyncFnMut(A) -> Result<R, ToolError>, A: DeserializeOwned, R: Serialize
             let arguments = read_object(if arguments.trim().is_empty() { "{}" } else { arguments })
                 .map_err(|cause| format!("the arguments do not fit the tool's schema: {cause}"))?;
             let output = self.0(arguments).await?;
-            Ok(without_media("a tool's result", || text(&output))??)
+            let text = text(&output)?;
+            refuse_spelled_media("a tool's result", &text)?;
+            Ok(text)
         })
     }
 }

@@ -29,6 +29,8 @@ pub(crate) struct FailureKinds {
     pub failures: usize,
     /// The commonest first, and "other" last.
     pub kinds: Vec<Kind>,
+    /// How many the model was asked about and gave no kind for.
+    unanswered: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -66,7 +68,13 @@ impl FailureKinds {
         let reply = judging
             .write(&[request_for_kinds(&spread(&accounts, MOST_READ))], Some(("kinds", SCHEMA)))
             .await?;
-        let mut kinds = reply.iter().flatten().next().map(|reply| kinds_in(reply)).unwrap_or_default();
+        let mut kinds = match reply.first() {
+            Some(Ok(reply)) => kinds_in(reply),
+            Some(Err(cause)) if cause.is_a_failed_call() => {
+                return Ok(Err(format!("the call to `{model}` failed; run the study again")));
+            }
+            _ => Vec::new(),
+        };
         let Ok(rubric) = sorting_rubric(&kinds) else {
             return Ok(Err(format!(
                 "`{model}` named no kinds; try a stronger judge, or a higher `max_tokens`"
@@ -76,17 +84,31 @@ impl FailureKinds {
             |account: String| Job::once(Submission { rubric: rubric.clone(), values: vec![account.into()] });
         let judgments = judging.all(accounts.into_iter().map(job).collect()).await?;
 
-        let description = "None of these kinds, or the model gave no answer.".to_owned();
+        let description = "None of these kinds.".to_owned();
         let mut other = Kind { name: "other".to_owned(), description, trials: Vec::new() };
+        let mut unanswered = 0;
         for (trial, judgment) in sorted.into_iter().zip(judgments) {
-            let grade = judgment.grades.into_iter().flatten().next().map(|graded| graded.grade);
-            let kind = kinds.iter_mut().find(|kind| grade == Some(Grade::Label(label(&kind.name))));
+            let Some(graded) = judgment.grades.into_iter().flatten().next() else {
+                unanswered += 1;
+                continue;
+            };
+            let kind = kinds.iter_mut().find(|kind| graded.grade == Grade::Label(label(&kind.name)));
             kind.unwrap_or(&mut other).trials.push(trial);
         }
         kinds.sort_by_key(|kind| std::cmp::Reverse(kind.trials.len()));
         kinds.push(other);
         kinds.retain(|kind| !kind.trials.is_empty());
-        Ok(Ok(Self { model, failures: failed.len(), kinds }))
+        if kinds.is_empty() {
+            return Ok(Err(format!("each call to `{model}` that sorts one failed or could not be read")));
+        }
+        Ok(Ok(Self { model, failures: failed.len(), kinds, unanswered }))
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let Self { model, unanswered, .. } = self;
+        (*unanswered > 0).then(|| {
+            format!("{unanswered} of the failures were not sorted, since the call to `{model}` failed or could not be read")
+        })
     }
 }
 

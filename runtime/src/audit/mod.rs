@@ -21,7 +21,7 @@ mod wear;
 
 pub use agreement::{Agreement, Confusion, Marked, Measured};
 pub(crate) use alignment::Aligner;
-pub use alignment::{Alignment, Gain};
+pub use alignment::{Alignment, Gain, TuningScore};
 pub use calibration::Calibrated;
 pub(crate) use calibration::Calibration;
 pub(crate) use condemnation::Condemnations;

@@ -84,7 +84,7 @@ pub(crate) async fn run(
         }
         let mut first_criterion = 0;
         for (submission, judgment) in
-            judging.submissions(&trial).into_iter().zip(trial.judgments.iter().flatten())
+            judging.grading.submissions(&trial).into_iter().zip(trial.judgments.iter().flatten())
         {
             if let Some((plain, changed)) = versions(&submission)? {
                 let known = (plain == submission).then(|| judgment.clone());

@@ -54,7 +54,7 @@ pub(crate) async fn measure(
         }
         positions.push(position);
         for judge_repeat in 1..times {
-            for submission in judging.submissions(&trial) {
+            for submission in judging.grading.submissions(&trial) {
                 jobs.push(Job { submission, judge_repeat });
             }
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::marking::GradedAnswer;
-use super::marks::beside;
+use super::marks::{Answer, beside};
 use crate::error::{Error, ErrorKind};
 use crate::hash;
 use crate::store::{Format, make_store_folder, store_folder};
@@ -32,6 +32,49 @@ pub(crate) enum Use {
     Scored { judge: String },
 }
 
+impl Use {
+    /// Whether a claim may rest on the marks, so that they may not be taken back.
+    pub fn is_binding(&self) -> bool {
+        matches!(self, Self::Counted | Self::Scored { .. })
+    }
+}
+
+/// One mark of an answer. It does not name its rater, whose name may be corrected.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct UsedMark {
+    pub criterion: String,
+    grade: String,
+    /// How many raters before this one gave the same grade. `None` for an adjudicated mark.
+    after: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    item: String,
+    /// Only in a binding use.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    marks: BTreeSet<UsedMark>,
+}
+
+impl UsedMark {
+    pub fn all_of(answer: &Answer) -> BTreeSet<Self> {
+        let criteria = answer.submissions.iter().flat_map(|submission| submission.rubric.criteria());
+        let mut all = BTreeSet::new();
+        for ((criterion, marks), adjudicated) in criteria.zip(&answer.marks).zip(&answer.adjudicated) {
+            let mark = |grade, after| Self { criterion: criterion.name.clone(), grade, after };
+            let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+            for grade in marks.values() {
+                *counts.entry(criterion.scale.name(grade).to_string()).or_default() += 1;
+            }
+            for (grade, count) in counts {
+                all.extend((0..count).map(|after| mark(grade.clone(), Some(after))));
+            }
+            all.extend(adjudicated.iter().map(|grade| mark(criterion.scale.name(grade).to_string(), None)));
+        }
+        all
+    }
+}
+
 /// Each use is a file named after its content and never changed, so that two branches cannot conflict.
 pub(crate) struct Uses {
     /// Beside the marks.
@@ -39,7 +82,8 @@ pub(crate) struct Uses {
     store: PathBuf,
     /// In the store, for a study that holds nothing out and so has no such folder to commit.
     local: PathBuf,
-    items: BTreeMap<Use, BTreeSet<String>>,
+    /// For each use, its answers by their items.
+    answers: BTreeMap<Use, BTreeMap<String, BTreeSet<UsedMark>>>,
     is_read_only: bool,
 }
 
@@ -49,28 +93,36 @@ impl Uses {
         let store = store_folder(root);
         let local = store.join("uses").join(hash::short(blake3::hash(name.as_bytes())));
         let committed = beside(marks, "uses");
-        let mut items: BTreeMap<Use, BTreeSet<String>> = BTreeMap::new();
+        let mut answers: BTreeMap<Use, BTreeMap<String, BTreeSet<UsedMark>>> = BTreeMap::new();
         for path in files_in(&committed)?.into_iter().chain(files_in(&local)?) {
-            if let Some((kind, lines)) = FORMAT.read_typed::<Use, String>(&path)? {
-                items.entry(kind).or_default().extend(lines);
+            let Some((kind, lines)) = FORMAT.read_typed::<Use, Line>(&path)? else { continue };
+            let known = answers.entry(kind).or_default();
+            for Line { item, marks } in lines {
+                known.entry(item).or_default().extend(marks);
             }
         }
-        Ok(Self { committed, store, local, items, is_read_only })
+        Ok(Self { committed, store, local, answers, is_read_only })
     }
 
     pub fn folder(&self) -> &Path {
         &self.committed
     }
 
-    /// Writes down the answers that had not been put to this use before.
+    /// Writes down the answers and marks that had not been put to this use before.
     pub fn note(&mut self, kind: Use, answers: &[GradedAnswer]) -> Result<(), Error> {
-        let known = self.items.entry(kind.clone()).or_default();
-        let items = answers.iter().map(|judged| &judged.answer.item);
-        let mut new: Vec<&String> = items.filter(|item| known.insert((*item).clone())).collect();
+        let known = self.answers.entry(kind.clone()).or_default();
+        let mut new = Vec::new();
+        for GradedAnswer { answer, .. } in answers {
+            let marks = if kind.is_binding() { UsedMark::all_of(answer) } else { BTreeSet::new() };
+            if known.get(&answer.item).is_none_or(|known| !marks.is_subset(known)) {
+                known.entry(answer.item.clone()).or_default().extend(marks.clone());
+                new.push(Line { item: answer.item.clone(), marks });
+            }
+        }
         if new.is_empty() || self.is_read_only {
             return Ok(());
         }
-        new.sort();
+        new.sort_by(|one, other| one.item.cmp(&other.item));
         let folder = match kind {
             Use::Listed { .. } => make_store_folder(&self.store).map(|()| &self.local)?,
             _ => &self.committed,
@@ -81,17 +133,23 @@ impl Uses {
 
     /// The answers that were put to any such use.
     pub fn items(&self, is_such: impl Fn(&Use) -> bool) -> BTreeSet<&str> {
-        let uses = self.items.iter().filter(|(kind, _)| is_such(kind));
-        uses.flat_map(|(_, items)| items).map(String::as_str).collect()
+        let uses = self.answers.iter().filter(|(kind, _)| is_such(kind));
+        uses.flat_map(|(_, answers)| answers.keys()).map(String::as_str).collect()
+    }
+
+    /// Each binding use of each answer, with the answer's item and the marks that it had.
+    pub(super) fn bound(&self) -> impl Iterator<Item = (&Use, &str, &BTreeSet<UsedMark>)> {
+        let uses = self.answers.iter().filter(|(kind, _)| kind.is_binding());
+        uses.flat_map(|(kind, answers)| answers.iter().map(move |(item, marks)| (kind, item.as_str(), marks)))
     }
 
     /// How many such uses took at least half of these answers. Enough fresh marks thus start the count again.
     pub fn count(&self, is_such: impl Fn(&Use) -> bool, answers: &[GradedAnswer]) -> usize {
-        let took_half = |items: &BTreeSet<String>| {
-            let taken = answers.iter().filter(|judged| items.contains(&judged.answer.item)).count();
+        let took_half = |items: &BTreeMap<String, _>| {
+            let taken = answers.iter().filter(|judged| items.contains_key(&judged.answer.item)).count();
             taken > 0 && 2 * taken >= answers.len()
         };
-        self.items.iter().filter(|(kind, items)| is_such(kind) && took_half(items)).count()
+        self.answers.iter().filter(|(kind, items)| is_such(kind) && took_half(items)).count()
     }
 }
 

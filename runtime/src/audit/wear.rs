@@ -1,9 +1,9 @@
 //! Keeps count of what a run did with the marks, and says when they can no longer be believed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::uses::{Use, Uses};
-use super::{Marking, Marks};
+use super::uses::{Use, UsedMark, Uses};
+use super::{Answer, Marking, Marks};
 use crate::error::Error;
 use crate::judge::Fingerprint;
 
@@ -30,20 +30,21 @@ impl Uses {
         written
     }
 
-    /// How many answers that claims have rested on are no longer among these marks, and how many tuning ones.
-    /// Which marks people delete or reword is not random.
-    pub fn vanished(&self, marks: &Marks) -> [usize; 2] {
-        let is_tuning: HashMap<&str, bool> =
-            marks.answers.iter().map(|it| (it.item.as_str(), it.tuning)).collect();
-        let is_tuning =
-            |item: &str| is_tuning.get(marks.joined.get(item).map_or(item, String::as_str)).copied();
-        let mut claimed = self.items(|kind| matches!(kind, Use::Scored { .. }));
-        claimed.retain(|item| is_tuning(item) != Some(false));
-        claimed.extend(
-            self.items(|kind| *kind == Use::Counted).into_iter().filter(|item| is_tuning(item).is_none()),
-        );
-        let tuning =
-            self.items(|kind| *kind == Use::Tuning).into_iter().filter(|item| is_tuning(item).is_none());
+    /// How many answers that claims have rested on are gone from these marks or have lost a mark, and how many tuning
+    /// ones are gone. Which marks people delete or change is not random. `retired` are those that a calibration has
+    /// made tuning marks.
+    pub fn vanished(&self, marks: &Marks, retired: &BTreeSet<String>) -> [usize; 2] {
+        let answers: HashMap<&str, &Answer> = marks.answers.iter().map(|it| (it.item.as_str(), it)).collect();
+        let answer = |item: &str| answers.get(marks.joined.get(item).map_or(item, String::as_str)).copied();
+        let stands = |kind: &Use, item: &str, then: &BTreeSet<UsedMark>| {
+            answer(item).is_some_and(|answer| {
+                let is_withdrawn = answer.tuning && *kind != Use::Counted;
+                retired.contains(item) || (!is_withdrawn && has_marks(answer, then))
+            })
+        };
+        let lost = self.bound().filter(|(kind, item, then)| !stands(kind, item, then));
+        let claimed: BTreeSet<&str> = lost.map(|(_, item, _)| item).collect();
+        let tuning = self.items(|kind| *kind == Use::Tuning).into_iter().filter(|it| answer(it).is_none());
         [claimed.len(), tuning.count()]
     }
 
@@ -91,4 +92,12 @@ impl Uses {
         }
         warnings
     }
+}
+
+/// Whether the answer still has those of these marks whose criteria are still asked.
+fn has_marks(answer: &Answer, then: &BTreeSet<UsedMark>) -> bool {
+    let is_asked = |mark: &UsedMark| {
+        answer.submissions.iter().flat_map(|it| it.rubric.criteria()).any(|it| it.name == mark.criterion)
+    };
+    !then.difference(&UsedMark::all_of(answer)).any(is_asked)
 }

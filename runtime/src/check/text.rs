@@ -9,6 +9,8 @@ use unicase::UniCase;
 use super::Checked;
 use super::shown::{difference, quoted};
 
+const BLANK_REFERENCE: &str = "the reference is blank; fill it in, or check `is_empty()` on the answer";
+
 /// Passes if the answer is the reference, character for character. A blank reference is broken.
 pub fn exact(answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
     text().compare(answer, reference)
@@ -41,11 +43,21 @@ impl Text {
     /// Passes if the two are the same. A blank reference is broken, since it is usually a cell left unfilled.
     pub fn compare(&self, answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
         if reference.as_ref().trim().is_empty() {
-            return Checked::broken(
-                "the reference is blank; fill it in, or check `is_empty()` on the answer",
-            );
+            return Checked::broken(BLANK_REFERENCE);
         }
         self.compare_any(answer.as_ref(), reference.as_ref())
+    }
+
+    /// Passes if the reference is a part of the answer, even inside a word. A blank one is broken, since every text has it.
+    pub fn contains(&self, answer: impl AsRef<str>, reference: impl AsRef<str>) -> Checked {
+        let (answer, reference) = (self.normalise(answer.as_ref()), self.normalise(reference.as_ref()));
+        if reference.trim().is_empty() {
+            Checked::broken(BLANK_REFERENCE)
+        } else if answer.contains(&*reference) {
+            Checked::pass(format!("the text has {}", quoted(&reference)))
+        } else {
+            Checked::fail(format!("the text lacks {}", quoted(&reference)))
+        }
     }
 
     pub(super) fn compare_any(&self, answer: &str, reference: &str) -> Checked {

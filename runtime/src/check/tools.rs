@@ -95,7 +95,7 @@ pub(super) fn unless_cut_short(transcript: &Transcript, absence: Checked) -> Che
     if entries.contains(&Entry::ToolsUnseen) {
         return Checked::broken(
             "the system does not report its tool calls; reach it with `Adapter::json` or `Adapter::program`, and list \
-             them under `tools`",
+             them under `tools` in every reply, as `[]` if there are none",
         );
     }
     absence

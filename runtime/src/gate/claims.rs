@@ -99,6 +99,7 @@ fn result(claim: &Claim, findings: Vec<Finding>) -> ClaimResult {
         floor: claim.comparison.wants_high(),
         findings,
         baseline: baseline_of(claim),
+        is_about_the_judge: claim.measure.is_about_the_judge(),
         is_on_a_share: claim.measure.statistic().and_then(Statistic::event).is_some(),
     }
 }
@@ -160,14 +161,9 @@ impl<'a> Assessment<'a> {
     }
 
     /// The positions of the cases that the claim covers.
-    fn selected(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn selected(&self) -> impl Iterator<Item = usize> {
         let reached = (0..self.run.cases.len()).filter(|case| self.is_reached(|order| order.rank(*case)));
         reached.filter(|case| selects(&self.test.claim.filters, &self.run.cases[*case]))
-    }
-
-    fn worths(&self, case: usize, configuration: usize) -> Vec<Worth> {
-        let trials = self.run.outlines_of(case, configuration);
-        trials.map(|trial| Worth::of(&trial, self.statistic, &self.run.criteria)).collect()
     }
 
     fn finding(&self, site: Site, audit: &Audit) -> Option<Finding> {
@@ -179,23 +175,13 @@ impl<'a> Assessment<'a> {
         if let Statistic::Spent(aggregate, resource) = self.statistic {
             return Some(self.spending(label, site, *aggregate, *resource));
         }
-        let mut evidence = Evidence::new(self.test.claim, values::range(self.statistic, &self.run.criteria));
-        if let Some(baseline) = self.baseline {
-            self.add_baseline(&mut evidence, baseline, site.configuration);
-        } else {
-            // A tuned judge errs less on its tuning cases, so the held-out marks would correct those too far.
-            let marking = audit.marking.as_ref().filter(|_| self.test.claim.corrected);
-            for case in self.selected().filter(|case| marking.is_none_or(|marking| marking.covers(*case))) {
-                let (unit, new) = (Unit::of(&self.run.cases, case), self.worths(case, site.configuration));
-                match site.old {
-                    Some(old) => evidence.add_change(unit, &self.worths(case, old), &new),
-                    None => evidence.add_level(unit, &new),
-                }
-            }
-        }
         if self.test.claim.corrected {
-            return Some(self.corrected(label, site, &evidence, audit.marking.as_ref()?));
+            return Some(self.corrected(label, site, audit.marking.as_ref()?));
         }
+        let evidence = match self.baseline {
+            Some(baseline) => self.against_baseline(baseline, site.configuration),
+            None => self.evidence(site, self.selected(), |trials| trials),
+        };
         if self.test.claim.no_worse {
             return Some(self.test.no_worse(label, &evidence));
         }
@@ -207,8 +193,28 @@ impl<'a> Assessment<'a> {
         Some(finding)
     }
 
-    fn add_baseline(&self, evidence: &mut Evidence<'a>, baseline: &'a Baseline, configuration: usize) {
+    /// The evidence of these cases, from the trials that `take` leaves of each.
+    pub(super) fn evidence(
+        &self,
+        site: Site,
+        cases: impl Iterator<Item = usize>,
+        take: fn(Vec<Worth>) -> Vec<Worth>,
+    ) -> Evidence<'a> {
+        let mut evidence = Evidence::new(self.test.claim, values::range(self.statistic, &self.run.criteria));
+        for case in cases {
+            let worths = |configuration| take(Worth::of_case(self.run, case, configuration, self.statistic));
+            let (unit, new) = (Unit::of(&self.run.cases, case), worths(site.configuration));
+            match site.old {
+                Some(old) => evidence.add_change(unit, &worths(old), &new),
+                None => evidence.add_level(unit, &new),
+            }
+        }
+        evidence
+    }
+
+    fn against_baseline(&self, baseline: &'a Baseline, configuration: usize) -> Evidence<'a> {
         let Self { run, statistic, test, .. } = self;
+        let mut evidence = Evidence::new(test.claim, values::range(statistic, &run.criteria));
         for (number, (line, index)) in
             paired_lines(test.claim, run, baseline, configuration).into_iter().enumerate()
         {
@@ -224,13 +230,15 @@ impl<'a> Assessment<'a> {
             evidence.gaps.unscored_in_baseline +=
                 old.iter().filter(|worth| **worth == Worth::Unscored).count();
             let unchanged = index.filter(|&index| run.cases[index].digest == line.digest);
-            let new = unchanged.map_or(vec![Worth::Lost], |index| self.worths(index, configuration));
+            let new = unchanged
+                .map_or(vec![Worth::Lost], |index| Worth::of_case(run, index, configuration, statistic));
             let unit = match index {
                 Some(index) => Unit::of(&run.cases, index),
                 None => line.cluster.as_deref().map_or(Unit::Case(run.cases.len() + number), Unit::Cluster),
             };
             evidence.add_change(unit, &old, &new);
         }
+        evidence
     }
 
     fn spending(&self, label: String, site: Site, aggregate: Aggregate, resource: Resource) -> Finding {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::baseline::{Baseline, Missing, StoredScore};
 use crate::rubric::Criterion;
-use crate::run::Run;
+use crate::run::{Outline, Run};
 
 /// How a run's cases and grades differ from earlier ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,7 +121,12 @@ fn moved(case: &str, configuration: &str, old: &Side<'_>, new: &Side<'_>) -> Opt
 }
 
 fn kept(run: &Run, case: usize, configuration: usize, criterion: usize) -> Vec<StoredScore> {
-    run.outlines_of(case, configuration).map(|trial| StoredScore::of(&trial, criterion)).collect()
+    // A system that failed in an outage has not been seen to fail.
+    let score = |trial: Outline<'_>| match trial.is_unknown() {
+        true => StoredScore::Missing { missing: Missing::Unscored },
+        false => StoredScore::of(&trial, criterion),
+    };
+    run.outlines_of(case, configuration).map(score).collect()
 }
 
 fn sorted(mut moves: Vec<Move>) -> Vec<Move> {

@@ -6,6 +6,7 @@ use gradus_core::claim::Statistic;
 
 use super::claims::{Assessment, Site};
 use super::evidence::{Evidence, Unit};
+use super::shortfall::Shortfall;
 use super::values::{self, Span, Worth, selects};
 use super::{ClaimOutcome, Finding, Remedy};
 use crate::audit::{Answer, Drawn, Marking, MarkingStep};
@@ -17,21 +18,36 @@ const LOW: End = |span| span.low;
 const HIGH: End = |span| span.high;
 
 impl Assessment<'_> {
-    /// `judged` is the judge's evidence on every case.
-    pub(super) fn corrected(
-        &self,
-        label: String,
-        site: Site,
-        judged: &Evidence<'_>,
-        marking: &Marking,
-    ) -> Finding {
+    pub(super) fn corrected(&self, label: String, site: Site, marking: &Marking) -> Finding {
         let people = match self.people(site, marking) {
             Ok(people) => people,
             Err((reason, step)) => return Finding::refused(label, reason, step),
         };
-        if let Some(strata) = marking.sample.as_ref().ok().and_then(|sample| sample.strata.as_ref()) {
-            return self.stratified(label, site, [judged, &people], strata, marking);
+        // A tuned judge errs less on its tuning cases, so the held-out marks would correct those too far.
+        let cases = || self.selected().filter(|case| marking.covers(*case));
+        let judged = self.evidence(site, cases(), |trials| trials);
+        let first = self.evidence(site, cases(), |trials| trials.into_iter().take(1).collect());
+        let later = self.evidence(site, cases(), |trials| trials.into_iter().skip(1).collect());
+        let shortfall = Shortfall::of(self.test.claim, &first, &later, self.run.repeats);
+        let mut finding = match marking.sample.as_ref().ok().and_then(|sample| sample.strata.as_ref()) {
+            Some(strata) => self.stratified(label, site, [&judged, &people], strata, shortfall, marking),
+            None => self.by_simple_sample(label, [&judged, &people], shortfall, marking),
+        };
+        if let Some(note) = shortfall.note() {
+            let estimate = finding.estimate.as_ref().map(Span::over);
+            finding.excusable &= self.test.bears_out(estimate);
+            finding.notes.push(note);
         }
+        finding
+    }
+
+    fn by_simple_sample(
+        &self,
+        label: String,
+        [judged, people]: [&Evidence<'_>; 2],
+        shortfall: Shortfall,
+        marking: &Marking,
+    ) -> Finding {
         let (units, marked) = (judged.by_unit(), people.by_unit());
         // An unknown grade of a marked unit sets the judge's error too, so there either end could be the less favourable.
         let bounds = |end: End, end_where_marked: End| {
@@ -52,19 +68,20 @@ impl Assessment<'_> {
                 marking.next_step,
             );
         };
-        let interval = Some(Interval {
+        let interval = Interval {
             lower: low.interval.lower.min(also_low.interval.lower),
             upper: high.interval.upper.max(also_high.interval.upper),
-        });
+        };
         let estimates = [low, also_low, high, also_high].map(|bounds| bounds.estimate);
         let estimate = Span {
             low: estimates.into_iter().fold(f64::INFINITY, f64::min),
             high: estimates.into_iter().fold(f64::NEG_INFINITY, f64::max),
         };
-        let mut finding = self.test.finding(label, Some(estimate), interval);
+        let (estimate, interval) = shortfall.widen(estimate, interval, &self.test.range);
+        let mut finding = self.test.finding(label, Some(estimate), Some(interval));
         (finding.units, finding.unknown) = (units.len(), judged.gaps.unknown().max(people.gaps.unknown()));
         if finding.outcome == ClaimOutcome::Inconclusive {
-            finding.excusable = self.test.may_excuse(Some(estimate), &people) && !judged.has_obstacle;
+            finding.excusable = self.test.may_excuse(Some(estimate), people) && !judged.has_obstacle;
             finding.outlook.marking = Some(marking.next_step);
             finding.remedy = judged.gaps.first_remedy();
             if finding.remedy.is_none() && finding.unknown > 0 && finding.outlook.falls_short {
@@ -75,7 +92,7 @@ impl Assessment<'_> {
             finding.remedy.get_or_insert(Remedy::MoreMarks);
         }
         if judged.has_unequal_units() {
-            self.test.guard_clusters(&mut finding, Some(estimate), corrected_over_cases(judged, &people));
+            self.test.guard_clusters(&mut finding, Some(estimate), corrected_over_cases(judged, people));
         }
         let alone =
             units.values().map(|unit| unit.mean.worst(self.test.claim)).sum::<f64>() / units.len() as f64;

@@ -20,7 +20,7 @@ pub struct Hold {
     /// Why it is not a pass.
     pub reason: HoldReason,
     /// Whether what is critical is an item of the criterion's checklist.
-    pub item: bool,
+    pub is_on_an_item: bool,
 }
 
 /// Why something critical did not pass.
@@ -102,11 +102,11 @@ fn among<'a>(
                 PlainScore::SystemFailed => HoldReason::SystemFailed,
                 PlainScore::Unscored(_) => HoldReason::Unscored,
             };
-            holds.push(Hold { trial: index, criterion: Some(position), reason, item: false });
+            holds.push(Hold { trial: index, criterion: Some(position), reason, is_on_an_item: false });
         }
         for (position, reason) in critical_items::failures(run, audit, &trial) {
             if holds[before..].iter().all(|hold| hold.criterion != Some(position)) {
-                holds.push(Hold { trial: index, criterion: Some(position), reason, item: true });
+                holds.push(Hold { trial: index, criterion: Some(position), reason, is_on_an_item: true });
             }
         }
         for position in (0..run.criteria.len()).filter(|position| run.criteria[*position].needs_review) {
@@ -115,7 +115,12 @@ fn among<'a>(
                     if cause.is_a_failed_call() { HoldReason::Unscored } else { HoldReason::NeedsReview };
                 match holds[before..].iter_mut().find(|hold| hold.criterion == Some(position)) {
                     Some(as_critical) => as_critical.reason = reason,
-                    None => holds.push(Hold { trial: index, criterion: Some(position), reason, item: false }),
+                    None => holds.push(Hold {
+                        trial: index,
+                        criterion: Some(position),
+                        reason,
+                        is_on_an_item: false,
+                    }),
                 }
             }
         }
@@ -124,7 +129,7 @@ fn among<'a>(
                 trial: index,
                 criterion: None,
                 reason,
-                item: false,
+                is_on_an_item: false,
             }));
         }
     }
@@ -143,7 +148,7 @@ fn add_marked(holds: &mut Vec<Hold>, run: &Run, audit: &Audit, ship: &[Filter]) 
                         trial: trial.position,
                         criterion: Some(criterion),
                         reason: HoldReason::Marked,
-                        item: false,
+                        is_on_an_item: false,
                     });
                 }
             }

@@ -111,6 +111,7 @@ pub struct ClaimResult {
     /// The one that it compares with.
     pub(crate) baseline: Option<BaselineName>,
     pub(crate) is_on_a_share: bool,
+    pub(crate) is_about_the_judge: bool,
 }
 
 impl ClaimResult {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::claims::{Assessment, Site};
 use super::evidence::{Evidence, Unit};
+use super::shortfall::Shortfall;
 use super::values::{Span, selects};
 use super::{ClaimOutcome, Finding, Remedy};
 use crate::audit::{Marking, MarkingStep};
@@ -26,6 +27,7 @@ impl Assessment<'_> {
         site: Site,
         [judged, people]: [&Evidence<'_>; 2],
         strata: &[Option<usize>],
+        shortfall: Shortfall,
         marking: &Marking,
     ) -> Finding {
         let population = self.population(site, people, strata);
@@ -45,12 +47,14 @@ impl Assessment<'_> {
                 marking.next_step,
             );
         };
-        let estimate = Some(Span {
+        let estimate = Span {
             low: stratified_mean(&lows, zeros, *range.start()),
             high: stratified_mean(&highs, zeros, *range.end()),
-        });
-        let mut finding =
-            self.test.finding(label, estimate, Some(Interval { lower: low.lower, upper: high.upper }));
+        };
+        let (estimate, interval) =
+            shortfall.widen(estimate, Interval { lower: low.lower, upper: high.upper }, range);
+        let estimate = Some(estimate);
+        let mut finding = self.test.finding(label, estimate, Some(interval));
         (finding.units, finding.unknown) = (units + zeros, people.gaps.unknown().max(judged.gaps.outages));
         // The judge's grades play no part but through the strata, so an outage outside the sample would go unseen.
         if judged.gaps.outages > 0 {

@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gradus_core::claim::{Against, Claim, Event, Measure, Statistic};
+use gradus_core::claim::{Against, Claim, Measure};
 
 use super::baseline::{Baseline, Line};
 use super::decide::Test;
 use super::evidence::{Evidence, Unit};
+use super::tag_rule::TagRule;
 use super::values::{self, Span, Worth};
-use super::{Baselines, Gate, claims, default_claim};
+use super::{Baselines, ClaimResult, Gate, claims, default_claim};
 use crate::audit::Measured;
-use crate::rubric::Criterion;
 use crate::run::{Run, pairs};
-use crate::stats::drop_p_value;
+use crate::stats::{Interval, drop_p_value};
 
 /// Of more tags than this, those with the most cases.
 const MOST_TAGS: usize = 200;
@@ -20,8 +20,8 @@ const MOST_TAGS: usize = 200;
 /// One share, by tag and configuration.
 #[derive(Clone, Debug)]
 pub(crate) struct TagTable {
-    /// The claim whose share it is. `None` if it is the share of trials that passed.
-    pub claim: Option<String>,
+    /// It completes "A trial passes here if". `None` if the trial must pass every criterion.
+    pub rule: Option<String>,
     /// By configuration, what its changes are from.
     pub references: Vec<Option<String>>,
     /// The worst first, each with a cell for every configuration.
@@ -52,21 +52,21 @@ enum Reference<'a> {
 struct Column<'a> {
     run: &'a Run,
     claim: &'a Claim,
-    statistic: &'a Statistic,
+    rule: &'a TagRule,
     configuration: usize,
     reference: Option<Reference<'a>>,
 }
 
 impl Gate {
     /// `None` without tags, or if nothing says which trials are good.
-    pub fn by_tag(&self, run: &Run, baselines: &Baselines) -> Option<TagTable> {
+    pub fn by_tag(&self, run: &Run, baselines: &Baselines, results: &[ClaimResult]) -> Option<TagTable> {
         let (tags, left_out) = largest_tags(run);
-        let (statistic, text) = self.share_for_tags(&run.criteria).filter(|_| !tags.is_empty())?;
+        let rule = self.tag_rule(&run.criteria, results).filter(|_| !tags.is_empty())?;
         let claim =
-            Claim { observed: false, measure: Measure::Level(statistic.clone()), ..default_claim(&[]) };
+            Claim { observed: false, measure: Measure::Level(rule.share.clone()), ..default_claim(&[]) };
         let column = |configuration| {
             let reference = self.reference(run, baselines, configuration);
-            Column { run, claim: &claim, statistic: &statistic, configuration, reference }
+            Column { run, claim: &claim, rule: &rule, configuration, reference }
         };
         let columns: Vec<Column<'_>> = (0..run.configurations.len()).map(column).collect();
         let changing = columns.iter().filter(|column| column.reference.is_some()).count();
@@ -93,23 +93,10 @@ impl Gate {
             other.0.cmp(&one.0).then(other.1.total_cmp(&one.1))
         });
         Some(TagTable {
-            claim: text,
+            rule: rule.words.clone(),
             references: columns.iter().map(Column::reference_name).collect(),
             tags,
             left_out,
-        })
-    }
-
-    fn share_for_tags(&self, criteria: &[Criterion]) -> Option<(Statistic, Option<String>)> {
-        if criteria.iter().any(Criterion::can_fail) {
-            return Some((Statistic::Share(Event::Passed), None));
-        }
-        let on_the_system = self.claims.iter().filter(|claim| !claim.measure.is_about_the_judge());
-        on_the_system.filter(|claim| claim.comparison.wants_high()).find_map(|claim| {
-            match claim.measure.statistic()? {
-                share @ Statistic::Share(Event::Grade(..)) => Some((share.clone(), Some(claim.text.clone()))),
-                _ => None,
-            }
         })
     }
 
@@ -172,8 +159,7 @@ impl Column<'_> {
     }
 
     fn worths(&self, case: usize, configuration: usize) -> Vec<Worth> {
-        let trials = self.run.outlines_of(case, configuration);
-        trials.map(|trial| Worth::of(&trial, self.statistic, &self.run.criteria)).collect()
+        self.rule.as_passes(Worth::of_case(self.run, case, configuration, &self.rule.share))
     }
 
     fn old_worths(&self, case: usize) -> Option<Vec<Worth>> {
@@ -182,18 +168,21 @@ impl Column<'_> {
             Reference::Configuration(old) => self.worths(case, *old),
             Reference::Baseline(_, lines) => {
                 let repeats = lines.get(&case)?.plain_grades(criteria);
-                repeats.map(|grades| values::worth(self.statistic, criteria, grades)).collect()
+                self.rule.as_passes(
+                    repeats.map(|grades| values::worth(&self.rule.share, criteria, grades)).collect(),
+                )
             }
         })
     }
 
-    /// The share over all the cases, with every unknown at its lowest.
+    /// The share over all the cases or all the clusters, whichever is lower, with every unknown at its lowest.
     fn overall(&self) -> f64 {
         let mut evidence = Evidence::new(self.claim, 0.0..=1.0);
         for case in 0..self.run.cases.len() {
             evidence.add_level(Unit::of(&self.run.cases, case), &self.worths(case, self.configuration));
         }
-        Span::mean(&evidence.unit_values()).map_or(0.0, |mean| mean.low)
+        let means = [Span::mean(&evidence.unit_values()), Span::mean(evidence.cases())];
+        means.into_iter().map(|mean| mean.map_or(0.0, |mean| mean.low)).fold(1.0, f64::min)
     }
 
     /// `risk` is the chance of a false flag that each of its two tests may have.
@@ -214,23 +203,41 @@ impl Column<'_> {
                 change.add_change(unit, &old, &new);
             }
         }
-        let (levels, changes) = (level.unit_values(), change.unit_values());
-        let interval = |units: &[Span], bottom: f64, confidence| {
-            Test { claim: self.claim, range: bottom..=1.0, confidence }.interval(units)
-        };
-        let measured = |units: &[Span], bottom: f64| {
-            let Span { low, high } = Span::mean(units)?;
-            Some(Measured { estimate: low..=high, interval: interval(units, bottom, confidence) })
-        };
-        let at_best: Vec<f64> = changes.iter().map(|change| change.high).collect();
+        let at_best: Vec<f64> = change.unit_values().iter().map(|change| change.high).collect();
+        let change = self.measured(&change, -1.0, confidence);
+        let is_lower = change.as_ref().is_some_and(|change| *change.estimate.end() < 0.0);
+        let surely = self.measured(&level, 0.0, 1.0 - risk).and_then(|share| share.interval);
         TagCell {
             cases: cases.len(),
             counts,
-            share: measured(&levels, 0.0).unwrap_or(Measured { estimate: 0.0..=1.0, interval: None }),
-            change: measured(&changes, -1.0),
-            is_below_the_rest: interval(&levels, 0.0, 1.0 - risk)
-                .is_some_and(|interval| interval.upper < overall),
-            fell: drop_p_value(&at_best).is_some_and(|p_value| p_value <= risk),
+            share: self
+                .measured(&level, 0.0, confidence)
+                .unwrap_or(Measured { estimate: 0.0..=1.0, interval: None }),
+            change,
+            is_below_the_rest: surely.is_some_and(|interval| interval.upper < overall),
+            fell: is_lower && drop_p_value(&at_best).is_some_and(|p_value| p_value <= risk),
         }
+    }
+
+    /// The mean is over the cases, as the counts beside it are. The interval is that of the clusters, and reaches it.
+    fn measured(&self, evidence: &Evidence<'_>, bottom: f64, confidence: f64) -> Option<Measured> {
+        let Span { low, high } = Span::mean(evidence.cases())?;
+        let test = Test { claim: self.claim, range: bottom..=1.0, confidence };
+        let interval = test.interval(&evidence.unit_values());
+        let interval = interval.map(|it| Interval { lower: it.lower.min(low), upper: it.upper.max(high) });
+        Some(Measured { estimate: low..=high, interval })
+    }
+}
+
+impl TagTable {
+    /// An average can hide a tag that fell, if another rose.
+    pub fn warning(&self) -> Option<String> {
+        let fallen = self.tags.iter().filter(|(_, cells)| cells.iter().any(|cell| cell.fell));
+        let fallen: Vec<&String> = fallen.map(|(tag, _)| tag).collect();
+        let (first, others) = fallen.split_first()?;
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        Some(format!(
+            "the pass rate fell for the tag `{first}`{others}; to gate on it, add a claim `where tag == {first:?}`"
+        ))
     }
 }

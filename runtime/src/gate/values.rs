@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use gradus_core::claim::{Claim, Comparison, Event, Filter, Quantifier, Statistic};
 
 use crate::rubric::{Criterion, Grade, passed};
-use crate::run::{Case, Outline};
+use crate::run::{Case, Outline, Run};
 use crate::stats::all_pass;
 
 /// The least and the most that a value can be.
@@ -71,6 +71,11 @@ pub(super) enum Worth {
 }
 
 impl Worth {
+    /// That of each repeat.
+    pub fn of_case(run: &Run, case: usize, configuration: usize, statistic: &Statistic) -> Vec<Self> {
+        run.outlines_of(case, configuration).map(|trial| Self::of(&trial, statistic, &run.criteria)).collect()
+    }
+
     pub fn of(trial: &Outline<'_>, statistic: &Statistic, criteria: &[Criterion]) -> Self {
         if trial.is_unknown() {
             Self::Outage

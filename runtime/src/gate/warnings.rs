@@ -9,7 +9,7 @@ use gradus_core::claim::{Against, Claim, Event, Measure, Statistic, covers};
 
 use super::claims::{sites, unit_range};
 use crate::model::Role;
-use crate::rubric::{Cause, Criterion, Grade, Value};
+use crate::rubric::{Cause, Criterion, Grade, Input};
 use crate::run::{Factor, Outline, PlainScore, Run, TrialRecord};
 
 const CEILING_SHARE: f64 = 0.9;
@@ -190,15 +190,16 @@ fn repeated_cases(run: &Run) -> Option<String> {
     })
 }
 
-/// Any answer agrees with a reference that says nothing.
+/// Any answer agrees with a reference that says nothing, and a judge that gets no file may grade all the same.
 fn blank_input(run: &Run) -> Option<String> {
     let blank = |trial: &TrialRecord| {
         run.inputs().zip(trial.judgments.iter().flatten()).find_map(|(inputs, judgment)| {
             let values = judgment.inputs.peek();
-            let mut consulted =
-                inputs.iter().zip(values.iter()).filter(|(input, _)| !input.graded && !input.optional);
+            let is_needed = |input: &Input| {
+                !input.optional && (input.media || !(input.graded || input.list || input.checklist))
+            };
             let found =
-                consulted.find(|(_, value)| matches!(value, Value::Text(text) if text.trim().is_empty()));
+                inputs.iter().zip(values.iter()).find(|(input, value)| is_needed(input) && value.is_blank());
             found.map(|(input, _)| (trial.case, &input.name))
         })
     };

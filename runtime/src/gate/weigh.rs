@@ -70,8 +70,11 @@ impl Test<'_> {
             return;
         }
         finding.excusable = false;
-        if finding.outcome == ClaimOutcome::Shown {
-            finding.outcome = ClaimOutcome::Inconclusive;
+        // More clusters like these would only come to the same.
+        let lacks_only_cases =
+            matches!(finding.remedy, Some(Remedy::MoreCases(_))) && self.bears_out(Some(by_unit));
+        if finding.outcome == ClaimOutcome::Shown || lacks_only_cases {
+            (finding.outcome, finding.remedy) = (ClaimOutcome::Inconclusive, None);
             finding.notes.push("it holds with each cluster weighing the same, but not over the cases: the large clusters do worse".to_owned());
         }
     }

@@ -6,6 +6,7 @@ mod name;
 mod placed;
 mod reading;
 mod serial;
+mod spelled;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -21,8 +22,10 @@ pub use kind::MediaKind;
 pub(crate) use name::Name;
 pub use placed::Part;
 pub(crate) use placed::{Placed, parts};
+use reading::Reading;
 pub(crate) use reading::{TableFiles, standing_in};
-pub(crate) use serial::{Base64, collected, without_media};
+pub(crate) use serial::{Base64, collected};
+pub(crate) use spelled::refuse_spelled_media;
 
 use crate::error::{Error, ErrorKind};
 
@@ -59,13 +62,16 @@ enum Source {
 }
 
 impl Media {
-    /// The file at this path. Its bytes are not kept in memory, so it must stay as it is while it is in use.
+    /// The file at this path. A relative one starts at the working directory, which under `cargo test` is the crate's
+    /// root. The bytes are not kept in memory, so the file must stay as it is while it is in use.
     ///
     /// # Errors
     /// If the file cannot be read, is over 100 MB, or is not one of the types above.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::of_file(path).map_err(|cause| Error::in_file(ErrorKind::Data, path, cause))
+        let media = Self::of_file(path).map_err(|cause| Error::in_file(ErrorKind::Data, path, cause))?;
+        Reading::current().note_made(media.name());
+        Ok(media)
     }
 
     /// Media that is held in memory, such as an image that a system generated.
@@ -76,6 +82,7 @@ impl Media {
         let bytes = bytes.into();
         let identity = Identity::of(&bytes)
             .map_err(|cause| Error::new(ErrorKind::Data, format!("`Media::from_bytes`: {cause}")))?;
+        Reading::current().note_made(identity.name);
         Ok(Self { identity, source: Source::Memory(Arc::new(bytes)) })
     }
 
@@ -112,6 +119,14 @@ impl Media {
                 Error::in_file(ErrorKind::Data, path, format!("since it was opened, {cause}; {fix}"))
             }),
             Source::Stored => folder::find(self.name()).map(Cow::Owned),
+        }
+    }
+
+    /// A stored copy or a cached reply would otherwise stand in for a file that has changed since it was opened.
+    pub(crate) fn require_unchanged(&self) -> Result<(), Error> {
+        match self.source {
+            Source::File(_) => self.bytes().map(drop),
+            Source::Memory(_) | Source::Stored => Ok(()),
         }
     }
 
@@ -249,6 +264,7 @@ impl Hash for Media {
 // There is no `Display`, so that media cannot end up in a prompt as words.
 impl fmt::Debug for Media {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        spelled::note(self.name());
         write!(f, "Media({})", self.name())
     }
 }

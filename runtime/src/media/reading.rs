@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Media, Name};
+use crate::names::{composed, decomposed};
 
 const LONGEST_QUOTED: usize = 200;
 
@@ -25,6 +26,13 @@ thread_local! {
 impl Reading {
     pub fn current() -> Self {
         READING.with_borrow(Clone::clone)
+    }
+
+    /// A case's own code may open a file while the case is read. Those bytes belong in its digest too.
+    pub fn note_made(&self, name: Name) {
+        if let Self::Table(files) = self {
+            files.opened().latest.insert(name.to_string(), name);
+        }
     }
 
     fn during<T>(self, work: impl FnOnce() -> T) -> T {
@@ -107,7 +115,10 @@ impl TableFiles {
 
 fn open_from(folder: &Path, path: &str) -> Result<Media, String> {
     if path.is_empty() {
-        return Err("the cell is empty; write the path of a file, or make the field an `Option`".to_owned());
+        return Err(
+            "the cell is blank; write the path of a file, or leave it empty for a field that is an `Option`"
+                .to_owned(),
+        );
     }
     // A URL may hold a credential, so it is not quoted.
     if path.contains("://") || path.starts_with("data:") {
@@ -120,9 +131,13 @@ fn open_from(folder: &Path, path: &str) -> Result<Media, String> {
     {
         return Err(format!("`{quoted}` is a path on one machine; write it from the table's folder"));
     }
-    let file = folder.join(path);
-    if file.try_exists().is_ok_and(|exists| !exists) {
-        return Err(format!("there is no file `{quoted}`; write its path from the table's folder"));
-    }
+    // A table and a folder may come from systems that write an accent in different ways.
+    let spellings = [path.into(), composed(path), decomposed(path)];
+    let mut files = spellings.iter().map(|path| folder.join(&**path));
+    let Some(file) = files.find(|file| file.try_exists().unwrap_or(true)) else {
+        return Err(format!(
+            "there is no file `{quoted}`; write its path from the table's folder, with the same capitals"
+        ));
+    };
     Media::of_file(&file).map_err(|cause| format!("`{quoted}`: {cause}"))
 }

@@ -9,8 +9,7 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use super::reading::Reading;
-use super::{Identity, Media, Source};
-use crate::error::{Error, ErrorKind};
+use super::{Identity, Media, Source, spelled};
 
 /// How a serialised [`Identity`] begins, even with its keys sorted. Inside a JSON string the quotes would be escaped.
 const OPENING: &str = r#"{"gradus_media":"#;
@@ -31,18 +30,6 @@ pub(crate) fn collected<T>(write: impl FnOnce() -> T) -> (T, Vec<Media>) {
     (write(), SERIALISED.take().unwrap_or_default())
 }
 
-/// For JSON that leaves gradus, where a hash would arrive in the place of the bytes.
-pub(crate) fn without_media<T>(what: &str, write: impl FnOnce() -> T) -> Result<T, Error> {
-    let (written, media) = collected(write);
-    if media.is_empty() {
-        return Ok(written);
-    }
-    let message = format!(
-        "{what} holds a `Media`, and can carry only text; send it with `Request::media`, or encode its `bytes` yourself"
-    );
-    Err(Error::new(ErrorKind::Definition, message))
-}
-
 impl Media {
     /// The media in a value of any type that was serialised as this JSON.
     pub(crate) fn in_json(json: &str) -> impl Iterator<Item = Self> {
@@ -57,6 +44,7 @@ impl Media {
 impl Serialize for Media {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         SERIALISED.with_borrow_mut(|all| all.iter_mut().for_each(|all| all.push(self.clone())));
+        spelled::note(self.name());
         self.identity.serialize(serializer)
     }
 }

@@ -7,7 +7,7 @@ use gradus_core::ModelName;
 use super::api::Allowance;
 use super::{Client, Message, Request, Speaker};
 use crate::error::{Error, ErrorKind};
-use crate::media::{self, Media, MediaKind, Part, Placed};
+use crate::media::{self, Media, MediaKind, Part, Placed, refuse_spelled_media};
 
 const SAY_SO: &str = "if it does, implement `Model::takes_media`, or make it with `from_fn_with_media`";
 
@@ -72,6 +72,9 @@ impl Client {
 
     /// It needs no key and reads no file.
     pub(crate) fn check_media(&self, request: &Request) -> Result<(), Error> {
+        for message in &request.messages {
+            refuse_spelled_media("the text of a prompt", &message.text)?;
+        }
         if !request.has_media() {
             return Ok(());
         }

@@ -168,6 +168,18 @@ fn first_step(results: &Results, test: &str) -> String {
     let mend = |what: &str| {
         format!("read the {what} in the report, mend their cause and not only those cases, and run `{test}`")
     };
+    let mend_what_fails = || {
+        let worst =
+            results.claims.iter().map(|claim| claim.outcome).max().filter(|it| *it != ClaimOutcome::Shown);
+        let mut failing = results.claims.iter().filter(|claim| Some(claim.outcome) == worst);
+        match failing.any(|claim| claim.is_about_the_judge) {
+            true => format!(
+                "the grading is at fault, so read the report's part on the judge, improve the rubric, the model or the \
+                 check, and run `{test}`"
+            ),
+            false => mend("worst cases"),
+        }
+    };
     let has_failed_grade = results.holds.iter().any(|hold| {
         !matches!(hold.reason, HoldReason::Unscored | HoldReason::SystemFailed | HoldReason::NeedsReview)
     });
@@ -178,7 +190,7 @@ fn first_step(results: &Results, test: &str) -> String {
             return format!("run the other shards, and join them with `GRADUS_MERGE=FOLDER {test}`");
         }
         Outcome::Hold if has_failed_grade => return mend("critical failures"),
-        Outcome::Fail => return mend("worst cases"),
+        Outcome::Fail => return mend_what_fails(),
         _ if has_failed_call => return outage_step(results, test),
         Outcome::Hold if results.holds.iter().any(|hold| hold.reason == HoldReason::NeedsReview) => {
             return format!(
@@ -210,11 +222,11 @@ fn first_step(results: &Results, test: &str) -> String {
             _ if results.outcome == Outcome::Suspended => {
                 format!("mend what the first line names, and run `GRADUS_CALIBRATE=1 {test}`")
             }
-            _ => mend("worst cases"),
+            _ => mend_what_fails(),
         };
     };
     match finding.remedy {
-        Some(Remedy::MoreCases(_) | Remedy::MoreMarks) if finding.outlook.falls_short => mend("worst cases"),
+        Some(Remedy::MoreCases(_) | Remedy::MoreMarks) if finding.outlook.falls_short => mend_what_fails(),
         Some(Remedy::MoreCases(Some(count))) => {
             format!(
                 "grow the study once, to {} or more, and run `{test}`",
@@ -223,7 +235,7 @@ fn first_step(results: &Results, test: &str) -> String {
         }
         Some(Remedy::MoreMarks | Remedy::UsableMarks) => match marking(finding, results) {
             Some(step) => format!("{step}; then run `{test}`"),
-            None => mend("worst cases"),
+            None => mend_what_fails(),
         },
         Some(Remedy::NewBaseline) => {
             "restore the cases that were removed or edited since the baseline".to_owned()
@@ -234,6 +246,6 @@ fn first_step(results: &Results, test: &str) -> String {
         Some(Remedy::FewerUnscored) if !run.counts().unscored.is_empty() => format!(
             "read why trials are unscored in the report, and mend the rubric, the judge or the check, or add `review`; then run `{test}`"
         ),
-        _ => mend("worst cases"),
+        _ => mend_what_fails(),
     }
 }

@@ -55,6 +55,15 @@ impl Value {
         checklist.items().iter().map(|item| format!("{} {}", item.stakes(), item.text())).collect()
     }
 
+    /// Whether it is a text of white space, or a list of nothing.
+    pub(crate) fn is_blank(&self) -> bool {
+        match self {
+            Self::Text(text) => text.trim().is_empty(),
+            Self::Absent => false,
+            _ => self.texts().is_empty() && self.media().is_empty(),
+        }
+    }
+
     pub(crate) fn has_critical_item(&self) -> bool {
         matches!(self, Self::Checklist(checklist) if checklist.items().iter().any(Item::is_critical))
     }

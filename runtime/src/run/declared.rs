@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use gradus_core::claim::Context;
 use serde::{Deserialize, Serialize};
 
+use super::Run;
 use crate::settings::Shard;
 
 /// Paths are from the crate's root.
@@ -75,4 +77,21 @@ pub(crate) struct Part {
     pub answers: Option<String>,
     /// A hash of the changes that were not committed, if there were any.
     pub uncommitted: Option<String>,
+}
+
+impl Run {
+    /// For reading its claims on the system again, which were checked when it ran.
+    pub(crate) fn claim_context(&self) -> Context<'_> {
+        Context {
+            criteria: &self.criteria,
+            factors: &self.factors,
+            marks: true,
+            tags: true,
+            system: true,
+            stability: false,
+            probes: &[],
+            judges: &[],
+            repeats: Some(self.repeats),
+        }
+    }
 }

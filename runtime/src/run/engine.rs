@@ -125,7 +125,7 @@ impl<'a> Engine<'a> {
             // With the digest in it, what `trial.record` kept for a case is not found once the case is edited.
             let label = format!("case {id} ({digest}) [{configuration}]");
             let span = tracing::info_span!(target: "gradus", "trial", case = id, %configuration, repeat);
-            let place = Place { case, sharing: sharing.clone(), repeat, label };
+            let place = Place { case, id: id.clone(), sharing: sharing.clone(), repeat, label };
             run_trial(plan, grading, recorder, place).instrument(span)
         };
         let keep = |progress: &mut Progress, _, finished: Vec<TrialRecord>| {
@@ -179,6 +179,7 @@ fn digest_without_answers(run: &Run, judgments: &[Judgment]) -> String {
 /// Where one run of the system stands in the study.
 struct Place {
     case: usize,
+    id: String,
     /// The configurations that share it.
     sharing: Range<usize>,
     repeat: u32,
@@ -192,7 +193,7 @@ async fn run_trial(
     recorder: &Arc<Recorder>,
     place: Place,
 ) -> Result<Vec<TrialRecord>, Error> {
-    let Place { case, sharing, repeat, label } = place;
+    let Place { case, id, sharing, repeat, label } = place;
     let turn = recorder.turn().await?;
     let trial = Trial::new(recorder, label, repeat);
     let produced = (plan.produce)(case, sharing.clone(), trial.clone())
@@ -249,7 +250,13 @@ async fn run_trial(
         }
     };
     if recorder.rehearsal().is_none() {
-        outputs.iter_mut().for_each(|output| output.store_media(&plan.store));
+        for output in &mut outputs {
+            output
+                .check_media(grading.judge.as_ref().filter(|_| !outage))
+                .map_err(|error| error.in_case(&id))
+                .inspect_err(|error| trial.scope.stop(error))?;
+            output.store_media(&plan.store);
+        }
     }
     let (mut records, together) = (Vec::with_capacity(outputs.len()), recorder.queue().is_some());
     for (position, Produced { output, submissions, turns, checked, .. }) in sharing.zip(outputs) {

@@ -27,7 +27,7 @@ impl Grading {
         self.judge.as_ref().map(|judge| judge.fingerprint(&self.rubrics)).unwrap_or_default()
     }
 
-    pub(super) fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
+    pub fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
         let judged = self.rubrics.iter().zip(trial.judgments.iter().flatten());
         judged
             .map(|(rubric, judgment)| Submission { rubric: rubric.clone(), values: judgment.inputs.to_vec() })

@@ -41,11 +41,6 @@ pub(crate) struct Judging<'a> {
 }
 
 impl Judging<'_> {
-    /// What the judge was shown in a trial.
-    pub fn submissions(&self, trial: &TrialRecord) -> Vec<Submission> {
-        self.grading.submissions(trial)
-    }
-
     /// The judgments, in the jobs' order.
     pub async fn all(&mut self, jobs: Vec<Job>) -> Result<Vec<Judgment>, Error> {
         let (grading, recorder, jobs) = (self.grading, self.recorder, &jobs);

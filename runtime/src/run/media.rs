@@ -4,11 +4,21 @@ use std::path::Path;
 
 use super::{OutputContent, Produced, Run, TrialRecord};
 use crate::error::Error;
+use crate::judge::Judge;
 use crate::media::{Media, MediaFolder};
-use crate::rubric::Value;
+use crate::rubric::{Submission, Value};
 use crate::store::store_media;
 
 impl Produced {
+    /// Refuses a file that has changed since it was opened, or that the judge would not take.
+    pub(super) fn check_media(&self, judge: Option<&Judge>) -> Result<(), Error> {
+        let submissions = self.submissions.iter().chain(self.turns.iter().flat_map(|(_, turns)| turns));
+        let shown = submissions.clone().flat_map(Submission::media);
+        self.returned.iter().chain(shown).try_for_each(Media::require_unchanged)?;
+        let Some(judge) = judge else { return Ok(()) };
+        submissions.into_iter().try_for_each(|submission| judge.check_media(submission))
+    }
+
     /// Moves its media into the store, so that no trial holds bytes while it waits for the judge.
     ///
     /// What cannot be stored is judged all the same. [`Run::store_media`] reports it.

@@ -40,6 +40,6 @@ pub use record::{Case, Counts, FailureKind, Run, Score, SystemFailure, TrialReco
 pub(crate) use saved::SavedRuns;
 pub(crate) use shards::{Shards, shard_path};
 pub use system::SystemError;
-pub(crate) use system::{block_on, caught, saved_output, supervised};
+pub(crate) use system::{block_on, caught, saved_output, supervised, tried};
 pub use trial::Trial;
 use trials::TrialTable;

@@ -1,6 +1,7 @@
 //! Runs the user's code so that its errors, panics and hangs harm no other case.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Once, OnceLock};
@@ -46,6 +47,10 @@ fn runtime() -> Result<&'static Runtime, Error> {
     })
 }
 
+thread_local! {
+    static IS_TRYING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A panic's message is printed before anything can catch it, so one that holds a credential or a command to a CI
 /// runner is printed here.
 fn mask_panics() {
@@ -53,6 +58,9 @@ fn mask_panics() {
     HOOKED.call_once(|| {
         let previous = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
+            if IS_TRYING.get() {
+                return;
+            }
             let message = panic.payload_as_str().unwrap_or_default();
             let shown = |text: &str| defused(&mask(text), spaced);
             if shown(message) == message {
@@ -95,6 +103,14 @@ where
 pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, SystemFailure> {
     mask_panics();
     catch_unwind(AssertUnwindSafe(work)).map_err(panicked)
+}
+
+/// For the user's code on a made-up value, where a panic says nothing of that code and is not printed.
+pub(crate) fn tried<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let before = IS_TRYING.replace(true);
+    let outcome = caught(work);
+    IS_TRYING.set(before);
+    outcome.ok()
 }
 
 fn panicked(payload: Box<dyn Any + Send>) -> SystemFailure {

@@ -15,7 +15,6 @@ use std::time::Duration;
 use super::{Outline, Run, Scorecard, TrialRecord};
 use crate::media::{Media, Name};
 use crate::model::Spent;
-use crate::rubric::Value;
 use crate::store::{Shelf, Slot};
 
 /// The trials of a run, by position.
@@ -87,7 +86,7 @@ impl InputTraits {
         for judgment in trial.judgments.iter().flatten() {
             for value in judgment.inputs.peek().iter() {
                 value.texts_or_labels().hash(&mut hasher);
-                has_blank |= matches!(value, Value::Text(text) if text.trim().is_empty());
+                has_blank |= value.is_blank();
             }
         }
         Self { hash: hasher.finish(), has_blank }

@@ -20,7 +20,10 @@ pub use repeats::all_pass;
 pub use sequential::{Look, looks};
 pub use share::clopper_pearson;
 pub(crate) use stratified::stratified_mean;
-pub use stratified::{Stratum, allocate_marks, stratified_bounds};
+// Public only so that the simulations draw as a study does.
+#[doc(hidden)]
+pub use stratified::allocate_marks;
+pub use stratified::{Stratum, stratified_bounds};
 
 /// Two one-sided confidence bounds. Each holds at the stated confidence by itself, so two 95% bounds make a
 /// 90% two-sided interval.

@@ -96,6 +96,11 @@ impl Recording {
         Ok(FORMAT.read(path, add)?.then_some(recording))
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn responses(&self) -> impl Iterator<Item = &str> {
+        self.0.values().filter_map(|call| call.outcome.response.as_deref())
+    }
+
     pub(crate) fn get(&self, key: Key) -> Option<&RecordedCall> {
         self.0.get(&key)
     }

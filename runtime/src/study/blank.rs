@@ -9,18 +9,24 @@ const DEEPEST: u8 = 32;
 #[derive(Clone, Copy)]
 pub(super) struct Blank {
     depth: u8,
+    /// How many items the outermost lists have.
+    items: usize,
 }
 
 impl Blank {
     pub fn new() -> Self {
-        Self { depth: 0 }
+        Self { depth: 0, items: 0 }
+    }
+
+    pub fn with_one_item() -> Self {
+        Self { depth: 0, items: 1 }
     }
 
     fn inner(self) -> Result<Self, Error> {
         if self.depth == DEEPEST {
             Err(Error::custom("too deep"))
         } else {
-            Ok(Self { depth: self.depth + 1 })
+            Ok(Self { depth: self.depth + 1, ..self })
         }
     }
 }
@@ -48,8 +54,11 @@ impl<'de> Deserializer<'de> for Blank {
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128 => visit_u64(0);
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128 => visit_i64(0);
         deserialize_f32 deserialize_f64 => visit_f64(0.0);
-        deserialize_seq => visit_seq(SeqDeserializer::new(std::iter::empty::<Self>()));
         deserialize_map => visit_map(MapDeserializer::new(std::iter::empty::<(Self, Self)>()));
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_seq(SeqDeserializer::new(std::iter::repeat_n(Self { items: 0, ..self }, self.items)))
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Error> {

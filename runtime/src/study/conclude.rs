@@ -12,7 +12,7 @@ use super::task::{Source, Task};
 use crate::analysis::{FailureKinds, analyse};
 use crate::audit::{Audit, Rival};
 use crate::error::Error;
-use crate::gate::{Acceptance, BaselinePlace, Baselines, Decisions, Gate, History, Results, Swap};
+use crate::gate::{Acceptance, BaselinePlace, Baselines, Decisions, Gate, History, Outcome, Results, Swap};
 use crate::media::MediaFolder;
 use crate::report::text::counted;
 use crate::report::{Console, test_command, tries};
@@ -117,8 +117,11 @@ impl Assessor {
                 place.grades.display()
             ));
         }
-        (results.by_tag, results.failure_kinds) =
-            (self.gate.by_tag(&results.run, &usable), self.failure_kinds);
+        results.failure_kinds = self.failure_kinds;
+        results.by_tag = self.gate.by_tag(&results.run, &usable, &results.claims);
+        if results.outcome == Outcome::Pass {
+            results.warnings.extend(results.by_tag.as_ref().and_then(|table| table.warning()));
+        }
         results.swaps = swaps(&self.gate, &results, regradings);
         self.warnings.extend(results.swaps.iter().filter_map(|swap| {
             let changes = swap.changes_from(&results.swaps[0]);

@@ -7,7 +7,7 @@ use super::cases::LoadedCases;
 use super::media::blank_output;
 use super::subject::Output;
 use crate::rubric::Submission;
-use crate::run::caught;
+use crate::run::tried;
 
 impl<C, O: Output> Definition<C, O> {
     /// A case about which `grade` says nothing is left as one that may have a critical item.
@@ -18,7 +18,7 @@ impl<C, O: Output> Definition<C, O> {
             return;
         }
         loaded.cases.iter_mut().for_each(|case| case.may_have_critical_items = true);
-        let Ok(Some(output)) = caught(blank_output::<O>) else { return };
+        let Some(Some(output)) = tried(blank_output::<O>) else { return };
         let lacks_them = |case: &C| {
             with_checklists().all(|submitter| {
                 let material = (submitter.submit)(case, &output);
@@ -27,9 +27,7 @@ impl<C, O: Output> Definition<C, O> {
         };
         for (position, case) in loaded.cases.iter_mut().enumerate() {
             let Some(value) = loaded.values.peek(position) else { continue };
-            // One panic is printed, and not one for each case.
-            let Ok(lacks_them) = caught(|| lacks_them(&value)) else { return };
-            case.may_have_critical_items = !lacks_them;
+            case.may_have_critical_items = tried(|| lacks_them(&value)) != Some(true);
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::model::Message;
 use crate::printable::printable;
 use crate::report::text::counted;
 use crate::rubric::{Input, Item, Rubric, Submission, Value};
-use crate::run::{Engine, Material, Produce, Produced, caught};
+use crate::run::{Engine, Material, Produce, Produced, tried};
 
 const OUTPUT: &str = "(the system's output)";
 
@@ -30,7 +30,7 @@ impl<C: Send + Sync + 'static, O: Output> Subject<C, O> {
                 let output = output.or_else(|| has_media.then(blank_output).flatten());
                 let filled = output
                     .zip(case.as_deref())
-                    .and_then(|(output, case)| caught(|| self.submissions(case, &output)).ok()?.ok());
+                    .and_then(|(output, case)| tried(|| self.submissions(case, &output))?.ok());
                 let submissions = filled.unwrap_or_else(|| {
                     self.submitters
                         .iter()
@@ -89,6 +89,13 @@ pub(super) async fn rehearse(work: Work, assessor: &Assessor) -> Error {
         );
     }
     text += "\n          Not counted: calls that depend on a reply, such as repairs, and those of an audit.";
+    if grading.rubrics.iter().any(|rubric| rubric.steps().any(|calls| calls.len() > 1)) {
+        text +=
+            "\n          A share of statements is counted once, and makes a second call for its verdicts.";
+    }
+    if assessor.task.sorts_failures {
+        text += "\n          GRADUS_EXPLAIN adds one call, and one for each failure up to 200.";
+    }
     if rehearsal.files > 0 {
         let (files, size) = (counted(rehearsal.files, "file"), shown_size(rehearsal.file_bytes));
         _ = write!(

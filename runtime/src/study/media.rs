@@ -11,7 +11,7 @@ use super::subject::{Origin, Output};
 use crate::error::Error;
 use crate::judge::Judge;
 use crate::media::standing_in;
-use crate::run::{Material, caught};
+use crate::run::{Material, tried};
 
 impl<C, O: Output> SoundStudy<C, O> {
     /// `answers` are the submitted ones, as JSON.
@@ -23,30 +23,27 @@ impl<C, O: Output> SoundStudy<C, O> {
         }
         let judges = || self.grading.judge.iter().chain(self.rivals.iter().map(|(_, judge)| judge));
         for (position, case) in loaded.cases.iter().enumerate() {
-            let filled = caught(|| {
+            let filled = |blank: Blank| {
                 let (value, output) =
-                    (loaded.values.peek(position)?, self.early_output(answers.get(position))?);
+                    (loaded.values.peek(position)?, self.early_output(answers.get(position), blank)?);
                 Some(Vec::from_iter(submitters.iter().flat_map(|it| (it.submit)(&value, &output))))
-            });
-            let materials = match filled {
-                Ok(materials) => materials.unwrap_or_default(),
-                // The blank output is to blame, so one panic is printed, and not one for each case.
-                Err(_) if matches!(self.study.origin, Origin::System(_)) => return Ok(()),
-                Err(_) => continue,
             };
-            judges().try_for_each(|judge| check(judge, &materials)).map_err(|mut error| {
-                error.reword(|message| format!("case `{}`: {message}", case.id));
-                error
-            })?;
+            // `grade` may take the first item of a list.
+            let materials =
+                [Blank::new(), Blank::with_one_item()].into_iter().find_map(|it| tried(|| filled(it)));
+            let materials = materials.flatten().unwrap_or_default();
+            judges()
+                .try_for_each(|judge| check(judge, &materials))
+                .map_err(|error| error.in_case(&case.id))?;
         }
         Ok(())
     }
 
-    fn early_output(&self, answer: Option<&String>) -> Option<O> {
+    fn early_output(&self, answer: Option<&String>, blank: Blank) -> Option<O> {
         match &self.study.origin {
             Origin::Cases(nothing) => Some(nothing()),
             Origin::Answers(_) => serde_json::from_str(answer?).ok(),
-            Origin::System(_) => blank_output(),
+            Origin::System(_) => standing_in(|| <O as Deserialize>::deserialize(blank)).ok(),
         }
     }
 }

@@ -96,17 +96,7 @@ mod command {
                 "its audit or review needs its code and its judge; merge it with `GRADUS_MERGE=FOLDER {test}`"
             )));
         }
-        let context = Context {
-            criteria: &run.criteria,
-            factors: &run.factors,
-            marks: false,
-            tags: true,
-            system: true,
-            stability: false,
-            probes: &[],
-            judges: &[],
-            repeats: Some(run.repeats),
-        };
+        let context = Context { marks: false, ..run.claim_context() };
         let (gate, task) = (options::gate(&run.declared, context).map_err(refuse)?, Task::default());
         let assessor = Assessor {
             baselines: BaselineFiles::open(root, &run, &gate, &task)?,

@@ -10,7 +10,7 @@ use super::version::Version;
 use crate::analysis::FailureKinds;
 use crate::audit::Audit;
 use crate::error::{Error, ErrorKind};
-use crate::model::{Recorder, Spent, Unreached, paying_again, unused_batches};
+use crate::model::{Recorder, Sources, Spent, Unreached, paying_again, unused_batches};
 use crate::report::{Console, test_command};
 use crate::run::{Engine, Grading, Judging, Plan, Recheck, Run};
 use crate::settings::Mode;
@@ -64,7 +64,7 @@ impl Work {
         if let Some((version, resolved)) = version.zip(run.declared.version.as_ref()) {
             version.require_unchanged(&assessor.root, resolved)?;
         }
-        let (mut audit, mut sorting) = (Audit::default(), Ok(()));
+        let (mut audit, mut sorting, mut before_sorting) = (Audit::default(), Ok(()), None);
         if assessor.task.goal == Goal::Verdict {
             let (judge, spent) = (grading.judge.clone(), Spent::default());
             let mut judging =
@@ -76,6 +76,7 @@ impl Work {
                 .map_err(with_the_fix)?;
             if assessor.task.sorts_failures {
                 recorder.require_running()?;
+                before_sorting = Some(recorder.sources());
                 sorting = assessor.sort_failures(&run, &mut judging).await;
             }
             audit.spent = judging.spent;
@@ -83,14 +84,22 @@ impl Work {
 
         let is_cut_short = run.outlines().any(|trial| trial.is_unknown() || trial.failure().is_some());
         let unreached = if is_cut_short { Unreached::Keep } else { Unreached::Drop };
-        // The kinds decide nothing, so a cap or a replay that stops their calls does not stop the study.
-        if let Err(error) = sorting.map_err(with_the_fix) {
-            assessor.warnings.push(format!("the failures were not sorted: {error}"));
+        // The kinds decide nothing, so their calls neither stop the study nor count among its failed ones.
+        if let Err(error) = sorting {
+            let cause = match error.kind() {
+                ErrorKind::ReplayMiss => {
+                    format!("the recording lacks those calls; run `GRADUS_EXPLAIN=1 {record}`")
+                }
+                _ => error.to_string(),
+            };
+            assessor.warnings.push(format!("the failures were not sorted: {cause}"));
             recorder.write_recording(unreached)?;
         } else {
             recorder.finish(unreached)?;
         }
-        run.sources += recorder.sources();
+        let sources = recorder.sources();
+        let Sources { failed, abandoned, .. } = before_sorting.unwrap_or(sources);
+        run.sources += Sources { failed, abandoned, ..sources };
         run.versions.extend(recorder.versions());
         assessor.warnings.extend(recorder.warnings());
         assessor.warnings.extend(unused_batches(&store, &run.study));
@@ -114,7 +123,10 @@ impl Work {
 impl Assessor {
     async fn sort_failures(&mut self, run: &Run, judging: &mut Judging<'_>) -> Result<(), Error> {
         match FailureKinds::sort(run, judging).await? {
-            Ok(kinds) => self.failure_kinds = Some(kinds),
+            Ok(kinds) => {
+                self.warnings.extend(kinds.warning());
+                self.failure_kinds = Some(kinds);
+            }
             Err(cause) => self.warnings.push(format!("the failures were not sorted, since {cause}")),
         }
         Ok(())

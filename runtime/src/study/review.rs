@@ -21,7 +21,7 @@ pub(super) struct Review {
 impl Review {
     pub fn open(path: PathBuf, rubrics: &[Rubric], ci: bool) -> Result<Self, Error> {
         let mut samples = Samples::open(&path)?;
-        let marks = Marks::read(&path, rubrics, &samples)?;
+        let marks = Marks::read(&path, rubrics, &samples, ci)?;
         samples.check_asked(&marks, rubrics, !ci)?;
         Ok(Self { marks, samples, path, rubrics: rubrics.to_vec(), ci })
     }
@@ -38,7 +38,7 @@ impl Review {
     /// Gives each criterion that waits for people the mark that they gave that very answer, if they all gave the same.
     pub fn apply(&self, run: &mut Run) {
         let marked: HashMap<&String, &Answer> = self.marks.answers.iter().map(|it| (&it.item, it)).collect();
-        let criteria = run.judged().to_vec();
+        let (criteria, disputed) = (run.judged().to_vec(), self.marks.disputed(run));
         let has_unconfirmed = criteria.iter().any(|criterion| criterion.needs_review);
         for position in 0..run.trial_count() {
             // A retry counts among the repairs.
@@ -51,7 +51,8 @@ impl Review {
             let grades = trial.judgments.iter_mut().flatten().flat_map(|judgment| &mut judgment.grades);
             for (index, (grade, criterion)) in grades.zip(&criteria).enumerate() {
                 withhold_pass(grade, criterion);
-                settle(grade, &answer.map(|answer| answer.standing(index)).unwrap_or_default());
+                let is_disputed = answer.is_some_and(|answer| disputed.contains(answer.item.as_str()));
+                settle(grade, &answer.map(|answer| answer.standing(index)).unwrap_or_default(), is_disputed);
             }
             run.replace_record(position, trial);
         }
@@ -80,7 +81,7 @@ impl Review {
             false,
             &self.path,
         )?;
-        let unmarked = Marks::read(&self.path, rubrics, &self.samples)?.waiting;
+        let unmarked = Marks::read(&self.path, rubrics, &self.samples, self.ci)?.waiting;
         let page =
             (!unmarked.is_empty()).then(|| marking_page(&self.path, rubrics, &unmarked)).transpose()?;
         let page = page.map(|page| format!(", or on the page {}", page.display())).unwrap_or_default();
@@ -100,7 +101,7 @@ fn withhold_pass(grade: &mut Result<Graded, Unscored>, criterion: &Criterion) {
     }
 }
 
-fn settle(grade: &mut Result<Graded, Unscored>, marks: &[&Grade]) {
+fn settle(grade: &mut Result<Graded, Unscored>, marks: &[&Grade], is_disputed: bool) {
     let (state, reply) = match &*grade {
         Err(unscored) if awaits_people(unscored.cause()) => (unscored.to_string(), unscored.raw()),
         // Or retrying would be a second roll against the mark.
@@ -108,6 +109,10 @@ fn settle(grade: &mut Result<Graded, Unscored>, marks: &[&Grade]) {
         _ => return,
     };
     match marks.split_first() {
+        Some(_) if is_disputed => {
+            let detail = "a row with the same texts and no `item` marks it otherwise; remove one mark, or give that row the item";
+            *grade = Err(Unscored::new(Cause::NoMajority, detail, reply));
+        }
         Some((mark, others)) if others.iter().all(|other| other == mark) => {
             let explanation = format!("marked in review, since it was {state}");
             *grade = Ok(Graded::new((*mark).clone(), explanation, Grader::Person));

@@ -1,6 +1,7 @@
 //! Seeded simulations of how often a claim is shown, shared by the `error_rates` benchmark and the tests.
 
 mod errors;
+mod habits;
 mod methods;
 mod population;
 mod power;
@@ -9,6 +10,7 @@ mod sample;
 mod stopping;
 
 pub use errors::{Cell, ErrorRate, MOST_FALSE_PASSES, Scenario};
+pub use habits::Habit;
 pub use methods::{Claim, Methods, Rates};
 pub use population::Scale;
 pub use power::{LEAST_POWER_RATIO, Power, PowerCell};

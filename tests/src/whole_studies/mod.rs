@@ -20,7 +20,7 @@ use crate::Project;
 pub use batched::check_batches;
 use design::{Design, Grades, Merit, NAME, NEW, OLD};
 pub use marked::check_marks;
-use scripted::study;
+use scripted::{KIND, study};
 use weather::Weather;
 
 /// How many studies were drawn, and how many of them put each property to the test.
@@ -36,6 +36,8 @@ pub struct Coverage {
     pub recovered: usize,
     /// Those that stopped early on a good day.
     pub stopped: usize,
+    /// Those whose rerun also had its failures sorted into kinds, which the clean run had not.
+    pub explained: usize,
     /// The stated changes in a share that were held against the table of grades.
     pub stated_changes: usize,
 }
@@ -47,6 +49,7 @@ impl AddAssign for Coverage {
         self.excused += other.excused;
         self.recovered += other.recovered;
         self.stopped += other.stopped;
+        self.explained += other.explained;
         self.stated_changes += other.stated_changes;
     }
 }
@@ -56,7 +59,7 @@ pub async fn check(seed: u64) -> Result<Coverage, String> {
     let random = &mut Rng::with_seed(seed);
     let design = Design::draw(random);
     let grades = Grades::draw(&design, random);
-    let mut stage = Stage { seed, design: &design, project: Project::default() };
+    let mut stage = Stage { seed, design: &design, project: Project::default(), explains: false };
     let mut coverage = Coverage { studies: 1, ..Coverage::default() };
 
     stage.accept_if_needed(&grades).await?;
@@ -87,7 +90,7 @@ pub async fn check(seed: u64) -> Result<Coverage, String> {
     }
 
     // A project of its own, since the clean run's cache would answer the calls that are meant to fail.
-    let mut stage = Stage { project: Project::default(), ..stage };
+    let mut stage = Stage { project: Project::default(), explains: seed.is_multiple_of(3), ..stage };
     let weather = Weather::draw(&design, random);
     let is_baseline_hit = design.has_baseline() && random.u8(..3) == 0;
     let accepted_on_a_bad_day = is_baseline_hit && stage.accept(&grades, &weather).await.is_ok();
@@ -114,6 +117,7 @@ pub async fn check(seed: u64) -> Result<Coverage, String> {
             _ = retried.map_err(|error| format!("seed {seed}: {error}"))?;
         }
         let rerun = stage.run(&grades, &Weather::fine()).await?;
+        coverage.explained = usize::from(stage.explains && rerun.to_string().contains(KIND));
         if essence(&rerun) != essence(&clean) {
             return Err(stage.blame(&format!("the rerun differs, after {weather:?}"), &clean, &rerun));
         }
@@ -126,11 +130,14 @@ struct Stage<'a> {
     seed: u64,
     design: &'a Design,
     project: Project,
+    /// Whether `GRADUS_EXPLAIN` is set.
+    explains: bool,
 }
 
 impl Stage<'_> {
     async fn run(&self, grades: &Grades, weather: &Weather) -> Result<Results, String> {
-        let results = self.project.run(study(self.design, grades, weather, false)).await;
+        let study = study(self.design, grades, weather, false);
+        let results = self.project.run_with(|settings| settings.explain = self.explains, study).await;
         results.map_err(|error| format!("seed {}: {error}", self.seed))
     }
 
@@ -167,7 +174,10 @@ fn essence(results: &Results) -> (Outcome, String) {
         .collect();
     (
         results.outcome,
-        format!("{:?} {:?} {:?} {grades:?}", results.claims, results.holds, results.comparisons),
+        format!(
+            "{} {:?} {:?} {:?} {grades:?}",
+            run.fingerprint, results.claims, results.holds, results.comparisons
+        ),
     )
 }
 

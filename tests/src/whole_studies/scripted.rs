@@ -81,6 +81,8 @@ struct Actor {
 
 const BOT: &str = "scripted bot";
 const JUDGE: &str = "scripted judge";
+/// The one kind of failure that the judge names.
+pub(super) const KIND: &str = "Scripted";
 
 impl Actor {
     async fn reply(&self, prompt: &str) -> Result<Response, CallError> {
@@ -95,6 +97,10 @@ impl Actor {
             (BOT, Some(Fault::SystemCallIsAbandoned)) => std::future::pending().await,
             (BOT, _) => Ok(Response::new(answer)),
             (_, Some(Fault::JudgeIsUnreadable)) => Ok(Response::new("It is hard to say.")),
+            _ if prompt.contains("<failure_1>") => {
+                Ok(Response::new(format!(r#"{{"kinds": [{{"name": "{KIND}", "description": "Any."}}]}}"#)))
+            }
+            _ if prompt.contains("<failure>") => Ok(Response::new(verdict(&format!("kind=\"{KIND}\"")))),
             _ if prompt.contains("<item_1>") => {
                 let met =
                     (1..).zip(ITEMS).map(|(at, (text, _))| format!("item_{at}={} ", answer.contains(text)));

@@ -17,7 +17,10 @@ async fn faults_and_worse_grades_never_give_a_pass_and_a_rerun_recovers() {
     for seed in 0..400 {
         coverage += check(seed).await.unwrap_or_else(|failure| panic!("{failure}"));
     }
-    assert!(coverage.stated_changes > 100 && coverage.stopped > 10, "{coverage:?}");
+    assert!(
+        coverage.stated_changes > 100 && coverage.stopped > 10 && coverage.explained > 10,
+        "{coverage:?}"
+    );
     assert!(coverage.failing > 100 && coverage.excused > 20 && coverage.recovered > 40, "{coverage:?}");
 }
 

@@ -43,8 +43,9 @@ pub(super) fn turn(reply: &Value, body: &str, output: &str) -> Result<Vec<Entry>
         true => output.match_indices('/').map(|(end, _)| &output[..end]).collect(),
         false => vec![""],
     };
-    let mut entries = Vec::new();
+    let (mut entries, mut has_list) = (Vec::new(), false);
     for place in places {
+        has_list |= reply.pointer(&format!("{place}/tools")).is_some();
         for (name, value) in reply.pointer(place).into_iter().flat_map(members) {
             if matches!(flag(name, value), Ok(Report::Failed(_))) {
                 return Err(format!("reports an error under `{name}`"));
@@ -59,6 +60,10 @@ pub(super) fn turn(reply: &Value, body: &str, output: &str) -> Result<Vec<Entry>
     }
     if let Some((name, _)) = calls_within("", reply).filter(|_| entries.is_empty()) {
         return Err(unread(name));
+    }
+    // Without the list, "it called nothing" cannot be told from "it does not say".
+    if !has_list {
+        entries.push(Entry::ToolsUnseen);
     }
     entries.push(answer(text));
     Ok(entries)

@@ -11,7 +11,7 @@ use super::link::Link;
 use super::{Adapter, Target, reply};
 use crate::agent::{AgentError, Entry, Transcript, Unanswered};
 use crate::error::{Error, ErrorKind};
-use crate::media::without_media;
+use crate::media::refuse_spelled_media;
 use crate::model::{CallError, Scope};
 
 /// One conversation with a system outside the process. Its turns are cached and recorded with their trial.
@@ -87,9 +87,7 @@ impl Session {
     ///
     /// Use it to set a system up for a case, or to ask for its state. A chat endpoint takes none.
     pub async fn send<T: DeserializeOwned>(&mut self, object: impl Serialize) -> Result<T, CallError> {
-        let object = without_media("an adapter's object", || serde_json::to_value(object))
-            .inspect_err(|error| self.scope.stop(error))?;
-        let object = match (object, &self.adapter.target) {
+        let object = match (serde_json::to_value(object), &self.adapter.target) {
             (_, Target::Chat { .. }) => {
                 Err("a chat endpoint takes only turns; use `ask`, or `Adapter::json`")
             }
@@ -164,6 +162,8 @@ impl Session {
         body: impl FnOnce(&Value) -> Value,
         read: impl FnOnce(&str) -> Result<(Option<Value>, T), String>,
     ) -> Result<T, CallError> {
+        refuse_spelled_media("what is sent to an adapter", &sent.to_string())
+            .inspect_err(|error| self.scope.stop(error))?;
         if std::mem::replace(&mut self.is_lost, true) {
             let message =
                 "an earlier turn of this session failed, so the system's state is not known; connect again";

@@ -24,13 +24,22 @@ const MOST_TUNING_ANSWERS: usize = 200;
 pub struct Alignment {
     /// The rubric's name.
     pub rubric: String,
-    /// The present rubric and then each candidate, with its score on the tuning marks: the mean over the criteria of
-    /// kappa, weighted kappa or ICC. The best of these flatters its candidate.
-    pub candidates: Vec<(String, f64)>,
+    /// The present rubric, and then each candidate. The best of these scores flatters its candidate.
+    pub candidates: Vec<TuningScore>,
     /// The winner beside the present rubric on the held-out marks. It is empty if no candidate won.
     pub gains: Vec<Gain>,
     /// The guidance file, if the winner was shown to be better. The path is from the crate's root.
     pub file: Option<PathBuf>,
+}
+
+/// How well the judge agrees with the tuning marks under one version of a rubric.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TuningScore {
+    /// What the report calls that version, such as `advice 1`.
+    pub label: String,
+    /// The mean over the criteria of kappa, weighted kappa or ICC.
+    pub score: f64,
 }
 
 /// What guidance did to one criterion's agreement with the held-out marks.
@@ -130,10 +139,11 @@ impl<'a> Aligner<'a> {
 
         let (all, score) =
             ([advised, exemplified, both].concat(), self.score(&self.present_grades(&self.tuning)));
-        let scores = all.iter().map(|candidate| (candidate.label.to_owned(), candidate.score));
+        let scores = all.iter().map(|candidate| (candidate.label, candidate.score));
+        let scores = [("the present rubric", score)].into_iter().chain(scores);
         let alignment = Alignment {
             rubric: self.rubric.name().to_owned(),
-            candidates: [("the present rubric".to_owned(), score)].into_iter().chain(scores).collect(),
+            candidates: scores.map(|(label, score)| TuningScore { label: label.to_owned(), score }).collect(),
             gains: Vec::new(),
             file: None,
         };

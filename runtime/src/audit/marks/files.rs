@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::beside;
 use crate::error::Error;
 use crate::media::{Media, MediaFolder, Name, TableFiles};
+use crate::names::composed;
 use crate::rubric::Value;
 use crate::store::{Format, unreadable_line};
 
@@ -30,10 +31,12 @@ pub(super) struct MarkedFiles {
     /// What each path held when a row first named it.
     pinned: BTreeMap<String, Name>,
     has_new_pins: bool,
+    /// There the record is not kept, so every run would take the files of that day for the marked ones.
+    is_in_ci: bool,
 }
 
 impl MarkedFiles {
-    pub fn open(marks: &Path) -> Result<Self, Error> {
+    pub fn open(marks: &Path, is_in_ci: bool) -> Result<Self, Error> {
         let (record, mut pinned) = (beside(marks, "media.jsonl"), BTreeMap::new());
         FORMAT.read(&record, |_, text| {
             let Line { path, file } = serde_json::from_str(text).map_err(|cause| unreadable_line(&cause))?;
@@ -44,7 +47,7 @@ impl MarkedFiles {
                 _ => Ok(()),
             }
         })?;
-        Ok(Self { files: TableFiles::of(marks), record, pinned, has_new_pins: false })
+        Ok(Self { files: TableFiles::of(marks), record, pinned, has_new_pins: false, is_in_ci })
     }
 
     /// The media that the texts of a cell are the paths of.
@@ -59,9 +62,15 @@ impl MarkedFiles {
     }
 
     fn marked(&mut self, cell: &str) -> Result<Media, String> {
-        let (media, path) = (self.files.open(cell)?, TableFiles::path_in(cell));
+        let (media, path) = (self.files.open(cell)?, one_spelling(cell));
         let marked = match path.rsplit('/').next().and_then(Name::parse) {
             Some(name) if path == MediaFolder::relative_path(name) => name,
+            _ if self.is_in_ci && !self.pinned.contains_key(&path) => {
+                let record = self.record.file_name().unwrap_or_default().display();
+                return Err(format!(
+                    "nothing says which bytes of `{path}` were marked; run the study outside CI, and commit {record}"
+                ));
+            }
             _ => *self.pinned.entry(path.clone()).or_insert_with(|| {
                 self.has_new_pins = true;
                 media.name()
@@ -91,4 +100,18 @@ impl MarkedFiles {
             self.record.display()
         )))
     }
+}
+
+/// The same for each way to write a path, or a new spelling would tie an old mark to a new file.
+fn one_spelling(cell: &str) -> String {
+    let path = TableFiles::path_in(&composed(cell));
+    let mut steps: Vec<&str> = Vec::new();
+    for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
+        if step == ".." && steps.last().is_some_and(|last| *last != "..") {
+            steps.pop();
+        } else {
+            steps.push(step);
+        }
+    }
+    steps.join("/")
 }

@@ -12,6 +12,7 @@ mod strata;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use joining::Dispute;
 pub(crate) use returned::Form;
 pub(crate) use sample::{Drawn, Sample, Samples};
 
@@ -30,6 +31,7 @@ pub(crate) struct Marks {
     pub waiting: Vec<Unmarked>,
     /// For each answer that was listed without an item and joined a drawn one with its texts, that one's item.
     pub joined: BTreeMap<String, String>,
+    pub disputes: Vec<Dispute>,
     /// The columns that mean nothing to gradus.
     pub unread: Vec<String>,
     /// What is doubtful in how the files were read.

@@ -13,7 +13,7 @@ use crate::table::{Sheet, SheetRow, unguarded, unguarded_as_at_first};
 
 impl Marks {
     /// No marks, if the file does not exist or has no rows.
-    pub fn read(path: &Path, rubrics: &[Rubric], samples: &Samples) -> Result<Self, Error> {
+    pub fn read(path: &Path, rubrics: &[Rubric], samples: &Samples, is_in_ci: bool) -> Result<Self, Error> {
         let sheet = Sheet::open(path)?;
         let columns = Columns::of(rubrics, &sheet)?;
         if sheet.rows().next().is_none() {
@@ -24,7 +24,7 @@ impl Marks {
         let mut positions: HashMap<String, usize> = HashMap::new();
         let mut raters: HashMap<String, usize> = HashMap::new();
         let mut look_alikes: HashMap<String, u64> = HashMap::new();
-        let mut files = MarkedFiles::open(path)?;
+        let mut files = MarkedFiles::open(path, is_in_ci)?;
         let returned = returned::sheets(path, &columns)?;
         marks.warnings =
             [&sheet].into_iter().chain(&returned).flat_map(|sheet| sheet.warnings.clone()).collect();
@@ -86,13 +86,7 @@ impl Marks {
             }
         }
         marks.warnings.extend(files.save()?);
-        if let apart @ 1.. = marks.join_to_drawn(samples) {
-            let cause =
-                format!("{apart} rows have the texts of a drawn answer, and another mark by the same rater");
-            let message =
-                format!("{cause}, so they count as other answers; remove one mark, or name the `{RATER}`");
-            marks.warnings.push(sheet.error(message).to_string());
-        }
+        marks.join_to_drawn(samples);
         let is_lone = |answer: &&Answer| {
             answer.marks.iter().zip(&answer.adjudicated).any(|(marks, it)| marks.is_empty() && it.is_some())
         };

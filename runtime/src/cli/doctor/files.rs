@@ -9,6 +9,7 @@ use crate::cli::root::{entries, shown};
 use crate::cli::saved::find::SavedStudy;
 use crate::error::Error;
 use crate::gate::{Baseline, BaselinePlace, History};
+use crate::media::{Media, MediaFolder};
 use crate::report::text::counted;
 use crate::run::Run;
 use crate::settings::SettingsFile;
@@ -45,10 +46,8 @@ pub(super) fn stored(root: &Path, diagnosis: &mut Diagnosis) {
         diagnosis.add(Area::Recordings, Status::Note, detail);
     }
     for path in recordings {
-        diagnosis.checked(
-            Area::Recordings,
-            Recording::read(&path, "").map(|_| format!("{} is sound", shown(&path))),
-        );
+        diagnosis
+            .checked(Area::Recordings, sound_recording(&path).map(|()| format!("{} is sound", shown(&path))));
     }
     let mut baselines = committed(root, "baselines");
     baselines.retain(|path| !path.to_string_lossy().ends_with(BaselinePlace::OUTPUTS_ENDING));
@@ -108,4 +107,11 @@ fn baseline(path: &Path, latest: Option<&Run>, diagnosis: &mut Diagnosis) {
         (Ok(Some(_)), _) => (Status::Ok, format!("{name} is sound")),
     };
     diagnosis.add(Area::Baselines, status, detail);
+}
+
+fn sound_recording(path: &Path) -> Result<(), Error> {
+    MediaFolder::beside(path).remember();
+    let recording = Recording::read(path, "")?;
+    let mut media = recording.iter().flat_map(Recording::responses).flat_map(Media::in_json);
+    media.try_for_each(|media| media.bytes().map(drop))
 }

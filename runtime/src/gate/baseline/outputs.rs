@@ -48,6 +48,8 @@ struct OutputsLine {
     trials: Vec<SavedOutput>,
     /// A hash of the baseline's line, so that no other outputs can pass for those that it graded.
     graded: String,
+    /// An edited output would change the baseline when it is regraded.
+    checksum: String,
     #[serde(default, skip_serializing_if = "is_zero")]
     revision: u32,
 }
@@ -66,9 +68,10 @@ impl OutputsLine {
     }
 
     /// The latencies are set apart, or every accept would change every line.
-    fn take_digest(&mut self) -> LineDigest {
-        let latencies = self.latencies().map(std::mem::take).collect();
-        LineDigest { content_hash: hash(&(&self.graded, &self.trials)), revision: self.revision, latencies }
+    fn digest(&self) -> LineDigest {
+        let mut trials = self.trials.clone();
+        let latencies = trials.iter_mut().flat_map(SavedOutput::latencies).map(std::mem::take).collect();
+        LineDigest { content_hash: hash(&(&self.graded, &trials)), revision: self.revision, latencies }
     }
 }
 
@@ -99,6 +102,7 @@ impl AcceptedOutputs {
         let mut latest: Vec<Option<OutputsLine>> = baseline.lines.iter().map(|_| None).collect();
         let heads = read(path, |line| {
             if let Some(&position) = positions.get(&line.graded)
+                && line.digest().content_hash == line.checksum
                 && line.trials.len() == baseline.lines[position].repeats()
                 && latest[position].as_ref().is_none_or(|known| line.revision > known.revision)
             {
@@ -114,7 +118,10 @@ impl AcceptedOutputs {
         let mut outputs = Vec::with_capacity(latest.len());
         for (found, line) in latest.into_iter().zip(&baseline.lines) {
             let lack = || {
-                refuse(format!("the output that the baseline graded for case `{}` is not here", line.label()))
+                refuse(format!(
+                    "the output that the baseline graded for case `{}` is not here, or was edited",
+                    line.label()
+                ))
             };
             outputs.push(found.ok_or_else(lack)?.trials);
         }
@@ -129,8 +136,8 @@ impl AcceptedOutputs {
     pub fn write(path: &Path, run: &Run, baseline: &Baseline) -> Result<(), Error> {
         run.keep_answers_beside(path)?;
         let mut earlier: HashMap<(String, String), LineDigest> = HashMap::new();
-        read(path, |mut line| {
-            let (digest, key) = (line.take_digest(), (line.case, line.configuration));
+        read(path, |line| {
+            let (digest, key) = (line.digest(), (line.case, line.configuration));
             if earlier.get(&key).is_none_or(|known| digest.revision > known.revision) {
                 earlier.insert(key, digest);
             }
@@ -154,15 +161,16 @@ impl AcceptedOutputs {
                     configuration: line.configuration.clone(),
                     trials: positions.map(|position| run.saved_output(position)).collect(),
                     graded: graded(line),
+                    checksum: String::new(),
                     revision: 0,
                 };
-                let own = new.take_digest();
+                let own = new.digest();
                 let kept = match earlier.remove(&(line.case.clone(), line.configuration.clone())) {
                     Some(old) if old.content_hash == own.content_hash => old,
                     Some(old) => LineDigest { revision: old.revision.saturating_add(1), ..own },
                     None => own,
                 };
-                new.revision = kept.revision;
+                (new.revision, new.checksum) = (kept.revision, kept.content_hash);
                 for (latency, kept) in new.latencies().zip(kept.latencies) {
                     *latency = kept;
                 }

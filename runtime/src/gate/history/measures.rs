@@ -1,6 +1,6 @@
 //! The level of each thing that a study's claims measure, without the threshold or the comparison.
 
-use gradus_core::claim::{self, Claim, Context, Filter, Statistic, covers};
+use gradus_core::claim::{self, Claim, Filter, Statistic, covers};
 use serde::{Deserialize, Serialize};
 
 use crate::gate::baseline::Baseline;
@@ -85,17 +85,7 @@ fn readings(run: &Run, level: impl Fn(&Claim, &Statistic, usize) -> Option<Span>
 
 /// They are read from the run, since `gradus accept` has nothing else.
 fn claims_on_the_system(run: &Run) -> Vec<Claim> {
-    let context = Context {
-        criteria: &run.criteria,
-        factors: &run.factors,
-        marks: true,
-        tags: true,
-        system: true,
-        stability: false,
-        probes: &[],
-        judges: &[],
-        repeats: Some(run.repeats),
-    };
+    let context = run.claim_context();
     let mut claims: Vec<Claim> =
         run.declared.claims.iter().filter_map(|text| claim::parse(text, context).ok()).collect();
     claims.retain(|claim| !claim.measure.is_about_the_judge() && claim.measure.statistic().is_some());

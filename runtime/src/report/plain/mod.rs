@@ -21,17 +21,7 @@ pub(super) fn sentence(judged: &ClaimSummary, summary: &Summary, run: &Run) -> O
     let probes: Vec<String> = summary.audit.probes.iter().map(|probe| probe.name.clone()).collect();
     let judges = summary.audit.rivalry.iter().flat_map(|rivalry| &rivalry.judges);
     let judges: Vec<String> = judges.map(|judge| judge.name.clone()).collect();
-    let context = Context {
-        criteria: &run.criteria,
-        factors: &run.factors,
-        marks: true,
-        tags: true,
-        system: true,
-        stability: true,
-        probes: &probes,
-        judges: &judges,
-        repeats: Some(run.repeats),
-    };
+    let context = Context { stability: true, probes: &probes, judges: &judges, ..run.claim_context() };
     let claim = claim::parse(&judged.claim, context).ok()?;
     let (finding, subject) = (worst_finding(judged)?, Subject::of(&claim, context)?);
     let figures = Figures { quantity: subject.quantity, threshold: claim.threshold };

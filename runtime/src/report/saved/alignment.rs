@@ -40,7 +40,7 @@ impl AlignmentSummary {
         };
         Self {
             rubric: alignment.rubric.clone(),
-            candidates: alignment.candidates.clone(),
+            candidates: alignment.candidates.iter().map(|it| (it.label.clone(), it.score)).collect(),
             gains: alignment.gains.iter().map(gain).collect(),
             file: alignment.file.clone(),
         }

@@ -172,7 +172,7 @@ impl FindingSummary {
 impl HoldSummary {
     pub fn of(hold: &Hold, run: &Run) -> Self {
         let criterion = hold.criterion.map(|index| run.criteria[index].name.clone());
-        let Hold { trial, reason, item, .. } = *hold;
+        let Hold { trial, reason, is_on_an_item: item, .. } = *hold;
         let summary = Self { trial, criterion, reason, item, sentence: String::new() };
         let label = safe(&TrialView::at(run, hold.trial).label());
         Self { sentence: format!("{label}: {}", summary.why()), ..summary }

@@ -9,8 +9,8 @@ use crate::run::Run;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::report) struct TagsSummary {
-    /// The claim whose share it is. `None` if it is the share of trials that passed.
-    pub claim: Option<String>,
+    /// It completes "A trial passes here if". `None` if the trial must pass every criterion.
+    pub rule: Option<String>,
     /// By tag, the worst first, and then by configuration.
     pub rows: Vec<TagRow>,
     pub tags_left_out: usize,
@@ -56,13 +56,13 @@ impl TagsSummary {
                 });
             }
         }
-        Self { claim: table.claim.clone(), rows, tags_left_out: table.left_out }
+        Self { rule: table.rule.clone(), rows, tags_left_out: table.left_out }
     }
 
     /// What the table has, and what a flag means.
     pub fn legend(&self) -> String {
-        let mut legend = match &self.claim {
-            Some(claim) => format!("A trial passes here if it counts towards the share in `{claim}`."),
+        let mut legend = match &self.rule {
+            Some(rule) => format!("A trial passes here if {rule}."),
             None => "The share is that of the trials that passed every criterion.".to_owned(),
         };
         let mut against: Vec<&str> = self.rows.iter().filter_map(|row| row.against.as_deref()).collect();

@@ -103,7 +103,12 @@ fn flagged_tags(tags: &TagsSummary) -> Section {
         )
     };
     let entries = tags.rows.iter().filter(|row| !row.flag().is_empty()).map(entry).collect();
-    Section { heading: "Tags that stand out".to_owned(), excerpt: Excerpt::of_all("flagged tag", entries) }
+    let rule =
+        tags.rule.as_ref().map(|rule| format!(" (a trial passes if {})", safe(rule))).unwrap_or_default();
+    Section {
+        heading: format!("Tags that stand out{rule}"),
+        excerpt: Excerpt::of_all("flagged tag", entries),
+    }
 }
 
 fn kinds(kinds: &FailureKindsSummary) -> Section {

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use super::excerpt::Excerpt;
+use crate::gate::Outcome;
 use crate::printable::for_log;
 use crate::report::saved::{ClaimSummary, FindingSummary};
 use crate::report::text::safe;
 use crate::report::{Summary, facts};
+use crate::rubric::Criterion;
 use crate::run::Run;
 
 /// With the outcome, the study, the path, an empty line and one warning from before the run, that makes 12.
@@ -29,7 +31,12 @@ pub(super) fn text(summary: &Summary, run: &Run, page: Option<&Path>) -> String 
 
 fn study(summary: &Summary, run: &Run) -> String {
     let (dimensions, calls) = (facts::dimensions(run).join(" x "), facts::calls(&summary.sources));
-    let line = format!("  {}: {dimensions}; calls: {calls}", summary.study);
+    let mut line = format!("  {}: {dimensions}; calls: {calls}", summary.study);
+    // No claim says how good a new baseline is, and every later run is held against it.
+    if summary.outcome == Outcome::Accepted && run.criteria.iter().any(Criterion::can_fail) {
+        let passed = run.outlines().filter(|trial| trial.card.passed(&run.criteria) == Some(true)).count();
+        line += &format!("; {passed} of {} passed", run.trial_count());
+    }
     if summary.counts.scored == summary.counts.planned {
         return line;
     }

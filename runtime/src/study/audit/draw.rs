@@ -70,7 +70,7 @@ fn draw(
         ));
     }
     let added = samples.draw(run, rubrics, size, path)?;
-    let waiting = Marks::read(path, rubrics, samples)?.waiting;
+    let waiting = Marks::read(path, rubrics, samples, false)?.waiting;
     let page = (!waiting.is_empty()).then(|| marking_page(path, rubrics, &waiting)).transpose()?;
     Ok(Drawing { added, page })
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::audit::{Calibration, Condemnations, Marking, MarkingStep, Marks, Samples, Split, Use, Uses};
 use crate::error::{Error, ErrorKind};
 use crate::gate::Gate;
-use crate::judge::Fingerprint;
+use crate::judge::{Fingerprint, Judge};
 use crate::report::test_command;
 use crate::rubric::Rubric;
 use crate::run::{Grading, Judging, Run};
@@ -53,14 +53,14 @@ impl MarksFile {
             return Err(Error::in_file(ErrorKind::Data, &path, message));
         }
         let (samples, rubrics) = (Samples::open(&path)?, run.rubrics_for_people(&grading.rubrics));
-        let mut marks = Marks::read(&path, &rubrics, &samples)?;
+        let mut marks = Marks::read(&path, &rubrics, &samples, task.is_in_ci)?;
         let calibration = Calibration::open(&path, &rubrics)?;
         // Before the blind marks are restored, so that correcting a slip lifts the hold.
         let mut condemnations = Condemnations::default();
         condemnations.add(&marks);
         let uses = Uses::open(root, &path, task.is_in_ci)?;
-        let [claimed, tuning] = uses.vanished(&marks);
         let (revised, gone) = calibration.restore(&mut marks);
+        let [claimed, tuning] = uses.vanished(&marks, &calibration.tuned());
         let losses = [
             (gone, "marks were withdrawn after moderation", calibration.path()),
             (
@@ -73,6 +73,7 @@ impl MarksFile {
             let record = record.strip_prefix(root).unwrap_or(&record).display();
             format!("{count} {what}; restore them, or delete {record} to start afresh")
         });
+        let refusal = refusal.or_else(|| dispute(&marks, run));
         for (count, what) in [
             (revised, "marks were changed after moderation; the blind ones are used"),
             (tuning, "tuning answers were removed or edited; if one is held out now, it flatters the judge"),
@@ -102,6 +103,14 @@ impl MarksFile {
             condemnations,
             refusal,
         })
+    }
+
+    /// Refuses a marked file that the judge would not take.
+    pub fn check_media(&self, judge: &Judge) -> Result<(), Error> {
+        let mut submissions = self.marks.answers.iter().flat_map(|answer| &answer.submissions);
+        submissions
+            .try_for_each(|submission| judge.check_media(submission))
+            .map_err(|error| Error::in_file(error.kind(), &self.path, error.to_string()))
     }
 
     /// Leaves out the marks that this run has no use for, or that would bias it.
@@ -169,4 +178,14 @@ impl MarksFile {
         let wear = self.uses.warnings(marking, &wording, self.is_claimed, run.declared.confidence);
         unwritten.into_iter().chain(wear).collect()
     }
+}
+
+fn dispute(marks: &Marks, run: &Run) -> Option<String> {
+    let disputed = marks.disputed(run);
+    Some(format!(
+        "{} drawn answers, such as `{}`, have another mark in a row with the same texts and no `item`; \
+         remove one mark, or give that row the item and the name of its `rater`",
+        disputed.len(),
+        disputed.first()?
+    ))
 }

@@ -101,6 +101,8 @@ impl Auditor {
             return Ok(auditor);
         };
         let file = MarksFile::open(declared, root, run, grading, gate, task, &mut auditor.warnings)?;
+        let rivals = auditor.rivals.iter().map(|(_, judge)| judge);
+        grading.judge.iter().chain(rivals).try_for_each(|judge| file.check_media(judge))?;
         let refuse =
             |message: String| Err(Error::in_file(ErrorKind::Calibration, &file.calibration.path(), message));
         if calibrating && !gate.claims_agreement(&run.criteria) {

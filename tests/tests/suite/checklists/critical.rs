@@ -19,7 +19,7 @@ async fn run<O: Output>(study: Study<Task, O>) -> Results {
 
 fn reasons(results: &Results) -> Vec<HoldReason> {
     assert_eq!(results.outcome, if results.holds.is_empty() { Outcome::Pass } else { Outcome::Hold });
-    assert!(results.holds.iter().all(|hold| hold.item && hold.criterion == Some(0)));
+    assert!(results.holds.iter().all(|hold| hold.is_on_an_item && hold.criterion == Some(0)));
     results.holds.iter().map(|hold| hold.reason).collect()
 }
 

@@ -1,7 +1,8 @@
 //! The table by tag.
 
 use gradus::report::Format;
-use gradus::{Gradable, Study};
+use gradus::rubric::Criterion;
+use gradus::{Gradable, Scale, Study};
 use gradus_tests::{MARKUP, Project, Row, obedient, rows};
 use serde_json::{Value, json};
 
@@ -113,4 +114,56 @@ async fn a_tag_stays_text_and_a_study_without_tags_has_no_table() {
 
     let untagged = Project::default().run(comparison().tags(|_| Vec::new())).await.unwrap();
     assert!(json(&untagged).get("by_tag").is_none());
+}
+
+#[tokio::test]
+async fn with_clusters_the_share_is_still_that_of_the_counts() {
+    // One tag has a cluster of 30 failures, and five clusters of one pass. The other passes every second case.
+    let study = Study::new("bot", rows(75, |_| ("", "")))
+        .tags(|case| vec![if case.index < 35 { "docs" } else { "login" }.to_owned()])
+        .cluster(|case| case.index.max(29).to_string())
+        .check("good", |case, ()| {
+            (30..35).contains(&case.index) || (case.index >= 35 && case.index % 2 == 0)
+        });
+    let row = &json(&Project::default().run(study).await.unwrap())["by_tag"]["rows"][0];
+    let share = &row["share"];
+    assert_eq!(json!([row["tag"], row["passed"], row["failed"]]), json!(["docs", 5, 30]));
+    assert_eq!([&share["estimate"]["low"], &share["interval"]["low"]], [5.0 / 35.0; 2]);
+}
+
+#[tokio::test]
+async fn the_table_is_of_the_claim_that_failed_and_every_kind_of_claim_has_one() {
+    for (claims, rule) in [
+        (&["share(right) >= 0.9"][..], "it passes `right`"),
+        (&["share(polite) >= 0", "share(right) >= 0.9"], "it passes `right`"),
+        (
+            &["share(clarity <= 2) <= 0.1"],
+            "it does not count towards the share in `share(clarity <= 2) <= 0.1`",
+        ),
+        (&["mean(clarity) >= 4.5"], "its `clarity` is 4.5 or more"),
+    ] {
+        let clarity = Criterion::new("clarity", "", Scale::Float(1.0..=5.0));
+        let study = Study::new("bot", cases())
+            .tags(topic)
+            .check("polite", |_, ()| false)
+            .check("right", |case, ()| case.index % 3 != 1)
+            .score(clarity, |case, ()| if case.index % 3 == 1 { 1.0 } else { 5.0 });
+        let results =
+            Project::default().run(claims.iter().copied().fold(study, Study::require)).await.unwrap();
+        let table = &json(&results)["by_tag"];
+        assert_eq!(column(&table["rows"], "failed"), json!([20, 0, 0]), "{results}");
+        assert_eq!(json!([table["rows"][0]["tag"], table["rule"]]), json!(["login", rule]));
+    }
+}
+
+#[tokio::test]
+async fn a_pass_warns_of_a_tag_that_fell_while_another_rose() {
+    let study = Study::new("bot", cases()).factor("prompt", ["Old", "New"]).tags(topic);
+    let study = study.system(async |case, config, _| Ok(case.index % 3 != config.levels()[0]));
+    let study =
+        study.check("good", |_, is_good| *is_good).require("no_worse(share(good), prompt: Old -> New)");
+    let results = Project::default().run(study).await.unwrap();
+    let warning =
+        "the pass rate fell for the tag `login`; to gate on it, add a claim `where tag == \"login\"`";
+    assert!(results.passed() && results.warnings.iter().any(|it| it == warning), "{results}");
 }

@@ -105,10 +105,5 @@ async fn write_these_samples() {
     let results = project.run_with(|settings| settings.align = true, held_out(None, "b")).await.unwrap();
     assert!(results.audit.alignments[0].file.is_some(), "{results}");
     copy(&project.root().join("evals"), &samples().join("evals"));
-    let runs =
-        fs::read_dir(project.root().join(".gradus/runs/sample")).unwrap().map(|entry| entry.unwrap().path());
-    let last = runs.filter(|path| path.extension().is_some_and(|ending| ending == "summary")).max().unwrap();
-    for ending in ["jsonl", "summary"] {
-        fs::copy(last.with_extension(ending), samples().join("run").with_extension(ending)).unwrap();
-    }
+    copy_last_run(&project, &samples());
 }

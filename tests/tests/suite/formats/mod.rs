@@ -1,6 +1,7 @@
 //! A sample of every stored format, as it was released. Each must open in every later gradus, so none is ever rewritten.
 
 mod baseline_2;
+mod failures;
 mod marks;
 mod media_1;
 mod study;
@@ -29,6 +30,16 @@ fn copy(from: &Path, to: &Path) {
             name if entry.path().is_dir() => copy(&entry.path(), &to.join(&*name)),
             name => _ = fs::copy(entry.path(), to.join(&*name)).unwrap(),
         }
+    }
+}
+
+/// Copies the latest run of the study named `sample`, and its summary.
+fn copy_last_run(project: &Project, to: &Path) {
+    let runs =
+        fs::read_dir(project.root().join(".gradus/runs/sample")).unwrap().map(|entry| entry.unwrap().path());
+    let last = runs.filter(|path| path.extension().is_some_and(|ending| ending == "summary")).max().unwrap();
+    for ending in ["jsonl", "summary"] {
+        fs::copy(last.with_extension(ending), to.join("run").with_extension(ending)).unwrap();
     }
 }
 

@@ -116,8 +116,9 @@ async fn marks_that_were_read_under_another_rubric_are_warned_of() {
 
 #[tokio::test]
 async fn held_out_marks_that_were_scored_cannot_be_dropped() {
-    let edits: [fn(&str) -> String; 3] = [
+    let edits: [fn(&str) -> String; 4] = [
         |_| String::new(),
+        |row| format!("{},\n", row.replace(",false", ",true")),
         |row| format!("{}\n", row.replace(" wrong", " wrong ")),
         |row| format!("{row},yes\n"),
     ];
@@ -136,5 +137,21 @@ async fn held_out_marks_that_were_scored_cannot_be_dropped() {
         let results = project.run(holding_out(0.5, cases(100)).allow_inconclusive()).await.unwrap();
         assert!(!results.passed());
         assert_says(&results, "after claims rested on them; restore them, or delete evals/marks.uses to");
+    }
+}
+
+#[tokio::test]
+async fn a_second_rater_can_be_added_and_renamed_but_not_taken_back() {
+    let project = Project::default();
+    bring_marks(&project, &cases(100));
+    let marks = read(&project, MARKS);
+    let by = |rater: &str| marks.lines().skip(1).map(|row| format!("{row},{rater}\n")).collect::<String>();
+    for (raters, passes) in
+        [(&["ada"][..], true), (&["ada", "bo"], true), (&["ada", "Bob"], true), (&["ada"], false)]
+    {
+        let rows: String = raters.iter().copied().map(by).collect();
+        project.write(MARKS, format!("case,question,answer,correct,rater\n{rows}"));
+        let results = project.run(holding_out(0.5, cases(100))).await.unwrap();
+        assert_eq!(results.passed(), passes, "{results}");
     }
 }

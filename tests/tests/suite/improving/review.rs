@@ -84,3 +84,13 @@ async fn reviewers_who_differ_hold_it_until_they_are_settled() {
         assert_eq!(project.run(study(answers)).await.unwrap().outcome, outcome);
     }
 }
+
+#[tokio::test]
+async fn a_dissent_in_a_row_that_lost_its_item_holds_it_too() {
+    let (project, answers) = (Project::default(), &["a=true right"]);
+    _ = project.run(study(answers)).await.unwrap();
+    mark_drawn(&project, REVIEW);
+    project.write(REVIEW, read(&project, REVIEW) + ",Question 0,a=true right,no,ada\n");
+    let results = project.run(study(answers)).await.unwrap();
+    assert_eq!(results.outcome, Outcome::Hold, "{results}");
+}

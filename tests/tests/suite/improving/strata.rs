@@ -5,7 +5,7 @@ use gradus::stats::{Stratum, allocate_marks, stratified_bounds};
 use gradus::{Marks, Outcome, Results, Study};
 use gradus_tests::{Project, Row, rows};
 
-use super::{MARKS, assert_says, comparison, judge, mark_drawn, outcomes, read, study, truth, warns};
+use super::{MARKS, assert_says, comparison, graded, judge, mark_drawn, outcomes, read, study, truth, warns};
 
 const CHANGE: &str = "corrected(change(share(correct), prompt: Old -> New)) >= -0.05";
 
@@ -172,6 +172,53 @@ async fn a_raters_copy_of_a_drawn_row_counts_without_its_item() {
     project.write(MARKS, sheet.clone() + &copies("bo"));
     let results = project.run(study()).await.unwrap();
     assert_eq!((outcomes(&results), results.audit.marking.unwrap().answers), (vec![Refuted], 40));
-    project.write(MARKS, sheet.clone() + &copies("ada"));
-    assert_says(project.run(study()).await.unwrap(), "40 rows have the texts of a drawn answer");
+
+    let with_row_numbers = |copies: String| {
+        let rows = sheet.lines().skip(1).map(|row| format!(",{row}\n"));
+        let copies = copies.lines().enumerate().map(|(number, row)| format!("{number},{row}\n"));
+        format!(
+            "id,{}\n{}",
+            sheet.trim_start_matches('\u{feff}').lines().next().unwrap(),
+            rows.chain(copies).collect::<String>()
+        )
+    };
+    for doubtful in [sheet.clone() + &copies("ada"), with_row_numbers(copies("bo"))] {
+        project.write(MARKS, doubtful);
+        let results = project.run(study().allow_inconclusive()).await.unwrap();
+        assert!(!results.passed(), "{results}");
+        assert_says(results, "have another mark in a row with the same texts and no `item`");
+    }
+    project.write(MARKS, with_row_numbers(copies("bo").replace("no,bo", "yes,bo")));
+    assert_eq!(outcomes(&project.run(study()).await.unwrap()), [Shown]);
+}
+
+#[tokio::test]
+async fn repeats_that_nobody_marked_count_against_a_corrected_claim() {
+    let (level, simple) = ("corrected(share(correct)) >= 0.7 where prompt == New", "agreement(correct) >= 0");
+    for claims in [&[CHANGE][..], &[level], &[CHANGE, simple], &[level, simple]] {
+        for (later, is_shown) in [(Ok("a=true right"), true), (Ok("a=false wrong"), false), (Err(()), false)]
+        {
+            let study = || {
+                let study = Study::new("bot", rows(200, |_| ("", ""))).factor("prompt", ["Old", "New"]);
+                let study = study.repeats(2).system(async move |case, config, trial| {
+                    match (config.level("prompt"), trial.repeat()) {
+                        (Some("New"), 1) => Ok(later.map_err(|()| "it crashed")?.to_owned()),
+                        (Some("New"), _) if case.index % 10 == 0 => Ok("new a=true right".to_owned()),
+                        _ => Ok("a=true right".to_owned()),
+                    }
+                });
+                claims.iter().copied().fold(graded(study).judge(judge("a")).marks(MARKS), Study::require)
+            };
+            let project = Project::default();
+            _ = project.run_with(|it| it.mark = Some(150), study()).await.unwrap();
+            mark_drawn(&project, MARKS);
+            let results = project.run(study().allow_inconclusive()).await.unwrap();
+            assert_eq!((outcomes(&results)[0] == Shown, results.passed()), (is_shown, is_shown), "{results}");
+            assert_eq!(
+                results.to_string().contains("all the repeats may be 0.500 worse"),
+                !is_shown,
+                "{results}"
+            );
+        }
+    }
 }

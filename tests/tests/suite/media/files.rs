@@ -51,7 +51,7 @@ async fn a_path_to_anything_else_is_refused_with_its_line_and_nothing_is_sent() 
         ("huge.png", "it is over the 100 MB that gradus takes"),
         ("shots", "it is not a file"),
         ("shots/9.png", "there is no file `shots/9.png`; write its path from the table's folder"),
-        ("", "the cell is empty"),
+        ("", "the cell is blank"),
         ("http://localhost/a.png?key=hunter2", "this is a URL, and gradus fetches none"),
         ("C:\\shots\\0.png", "is a path on one machine"),
         (&whole, "is a path on one machine"),

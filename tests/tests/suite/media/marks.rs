@@ -63,6 +63,14 @@ async fn a_mark_that_names_a_path_does_not_move_to_a_new_file_there() {
     project.write("evals/shots/1.png", png_saying("right=true, redrawn"));
     let error = project.run(study()).await.unwrap_err();
     assert_says(&error, &["line 3, column `picture`: `shots/1.png` has changed since it was marked"]);
+    let marks = fs::read_to_string(project.root().join(MARKS)).unwrap();
+    for spelling in ["./shots/1.png", "shots//1.png", "shots/../shots/1.png", "shots\\1.png"] {
+        project.write(MARKS, marks.replace("shots/1.png", spelling));
+        assert_says(&project.run(study()).await.unwrap_err(), &["has changed since it was marked"]);
+    }
+    fs::remove_file(project.root().join("evals/marks.media.jsonl")).unwrap();
+    let error = project.run_with(|settings| settings.ci = true, study()).await.unwrap_err();
+    assert_says(&error, &["outside CI, and commit marks.media.jsonl"]);
 }
 
 #[tokio::test]

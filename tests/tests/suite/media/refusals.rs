@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gradus::agent::Agent;
+use gradus::agent::{Adapter, Agent};
 use gradus::model::{CallError, Finish, Message, Request, Response, Scripted, ToolCall, from_fn};
 use gradus::{Judge, Rule};
 use gradus_tests::{Reply, Server, verdict};
@@ -154,4 +154,50 @@ async fn a_rival_that_cannot_take_a_file_is_refused_before_the_first_judge_is_pa
         &["case `c0`: `listener` has not said that it takes the image"],
     );
     assert_eq!(judge.prompts(), [""; 0]);
+}
+
+#[tokio::test]
+async fn media_that_was_turned_into_words_is_sent_to_nobody() {
+    let spellings: [fn(&Media) -> String; 3] = [
+        |media| serde_json::json!({ "scan": media }).to_string(),
+        |media| format!("{:#}", serde_json::json!([media])),
+        |media| format!("Look at {media:?}."),
+    ];
+    let server = Server::replying([Reply::chat("Fine.")]);
+    for (spell, is_adapter) in spellings.into_iter().flat_map(|it| [(it, true), (it, false)]) {
+        let (client, url) = (server.client(), server.url());
+        let study = Study::new("spelled", "evals/cases.csv").version("1").system(
+            async move |case: &Shot, _, trial| {
+                Ok(match is_adapter {
+                    true => trial.connect(Adapter::json(&url))?.ask(spell(&case.picture)).await.is_ok(),
+                    false => trial.model(client.clone())?.ask(spell(&case.picture)).await.is_ok(),
+                })
+            },
+        );
+        let error = shots(&["a"]).run(study.check("any", |_, _| true)).await.unwrap_err();
+        assert_says(&error, &["holds a `Media`, and can carry only text"]);
+    }
+    assert_eq!(server.requests().len(), 0);
+    let look_alike = format!(r#"{{"gradus_media":"{}.png","size":1}}"#, "7".repeat(32));
+    assert!(server.client().ask(look_alike).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_file_is_refused_early_in_the_marks_and_where_grade_indexes_the_output() {
+    for file in ["evals/shots/1.png", "evals/marked.png"] {
+        let (project, runs) = (shots(&["a", "b"]), Arc::new(AtomicUsize::new(0)));
+        project.write("evals/marks.csv", "picture,answer,right\nmarked.png,x,true\n");
+        project.write("evals/marked.png", png_saying(""));
+        project.write(file, wav(8));
+        let (server, counter) = (Server::replying([Reply::chat("")]), Arc::clone(&runs));
+        let study = Study::new("late", "evals/cases.csv")
+            .judge(Client::new("anthropic:m").unwrap().base_url(server.url()).api_key(""))
+            .marks("evals/marks.csv")
+            .system(async move |_: &Shot, _, _| Ok(vec![counter.fetch_add(1, Ordering::SeqCst).to_string()]))
+            .grade(Caption::rubric(), |_, case, answers| {
+                Ok(Caption { picture: &case.picture, answer: &answers[0] }.submission())
+            });
+        assert_says(&project.run(study).await.unwrap_err(), &[file, "takes no WAV file"]);
+        assert_eq!((runs.load(Ordering::SeqCst), server.requests().len()), (0, 0));
+    }
 }

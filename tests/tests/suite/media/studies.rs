@@ -165,3 +165,63 @@ async fn the_terminal_and_the_exports_name_the_file_and_hold_no_bytes() {
     let expected = serde_json::json!({ "gradus_media": name, "pixels": [8, 6], "size": size });
     assert_eq!(json["trials"][0]["judgments"][0]["inputs"]["picture"], expected);
 }
+
+#[tokio::test]
+async fn nor_does_an_earlier_runs_copy_stand_in_for_it() {
+    let project = shots(&["right=true"]);
+    let redrawing = |words: &'static str| {
+        let path = project.root().join("evals/shots/0.png");
+        let study = Study::new("redrawn", "evals/cases.csv").judge(Sighted::default());
+        let study = study.system(async move |case: &Shot, _, _| {
+            Ok(fs::write(&path, png_saying(words)).map(|()| case.picture.clone())?)
+        });
+        study.grade(Drawing::rubric(), |_, _, picture| Ok(Drawing { request: "Draw.", picture }.submission()))
+    };
+    assert!(project.run(redrawing("right=true")).await.unwrap().passed());
+    assert_says(&project.run(redrawing("right=false")).await.unwrap_err(), &["case `c0`", "it has changed"]);
+}
+
+#[tokio::test]
+async fn a_file_that_a_case_opens_itself_is_in_its_digest() {
+    #[derive(serde::Deserialize)]
+    struct Opening {
+        #[serde(deserialize_with = "opened")]
+        picture: Media,
+    }
+    fn opened<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<Media, D::Error> {
+        Media::open(<String as serde::Deserialize>::deserialize(cell)?).map_err(serde::de::Error::custom)
+    }
+    let project = Project::default();
+    project.write("evals/cases.csv", format!("picture\n{}\n", project.root().join("own.png").display()));
+    for (words, passes) in [("good", true), ("bad", false)] {
+        project.write("own.png", png_saying(words));
+        let study = Study::new("own", "evals/cases.csv").system(async |case: &Opening, _, trial| {
+            trial.record("look", async { Ok::<_, Error>(case.picture == picture("good")) }).await
+        });
+        assert_eq!(project.run(study.check("good", |_, it| *it)).await.unwrap().passed(), passes);
+    }
+}
+
+#[tokio::test]
+async fn an_accent_may_be_written_either_way_in_a_path() {
+    for [in_folder, in_table] in [["caf\u{e9}", "cafe\u{301}"], ["cafe\u{301}", "caf\u{e9}"]] {
+        let project = Project::default();
+        project.write(&format!("evals/{in_folder}.png"), png_saying("right=true"));
+        project.write("evals/cases.csv", format!("picture,answer\n{in_table}.png,A cup.\n"));
+        assert!(project.run(captions(Sighted::default())).await.unwrap().passed());
+    }
+}
+
+#[tokio::test]
+async fn an_empty_list_of_files_is_warned_of() {
+    gradus::rubric! {
+        Album(#[media] #[list] #[graded] pages) {
+            /// Are they right?
+            right: binary,
+        }
+    }
+    let study = Study::new("album", "evals/cases.csv").judge(Sighted::default());
+    let study = study.grade(Album::rubric(), |_, _: &Shot, ()| Ok(Album { pages: &[] }.submission()));
+    let results = shots(&[""]).run(study).await.unwrap();
+    assert!(results.warnings.iter().any(|it| it.contains("a blank `pages` for the case `c0`")), "{results}");
+}

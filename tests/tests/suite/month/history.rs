@@ -103,6 +103,9 @@ async fn a_colleague_regrades_from_committed_files_alone() {
 
     let error = clone.run_with(follow, today().repeats(1)).await.unwrap_err();
     assert!(error.to_string().contains("other factors, levels or repeats"), "{error}");
+    clone.write(OUTPUTS, read(&clone, OUTPUTS).replace(YES, NO));
+    let error = clone.run_with(follow, today()).await.unwrap_err();
+    assert!(error.to_string().contains("or was edited"), "{error}");
     std::fs::remove_file(clone.root().join(OUTPUTS)).unwrap();
     let error = clone.run_with(follow, today()).await.unwrap_err();
     assert!(

@@ -80,3 +80,17 @@ async fn a_chat_endpoint_cannot_show_that_a_tool_was_avoided() {
     assert!(calls_at_most(&talk, 0).is_broken());
     assert_eq!((talk.to_string().as_str(), talk.turns().len()), ("User:\n| a\nAgent answers:\n| a\n", 1));
 }
+
+#[tokio::test]
+async fn nor_can_a_reply_without_a_list_of_tools() {
+    for (reply, is_shown) in [
+        (serde_json::json!({ "output": "a", "tools": [] }), true),
+        (serde_json::json!({ "output": "a", "tools": null }), true),
+        (serde_json::json!({ "output": "a" }), false),
+        (serde_json::json!({ "output": "a", "did": ["delete"] }), false),
+    ] {
+        let server = Server::replying([Reply::json(200, &reply)]);
+        let results = Project::default().run(talking(Adapter::json(server.url()), "a")).await.unwrap();
+        assert_eq!(!tools_forbidden(&transcript(&results), ["delete"]).is_broken(), is_shown, "{reply}");
+    }
+}

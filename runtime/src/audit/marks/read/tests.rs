@@ -21,7 +21,7 @@ fn marks(path: &Path) -> Result<Marks, Error> {
         .criterion(Criterion::new("fit", "Does it fit?", Scale::Float(0.0..=2000.0)))
         .criterion(Criterion::new("correctness", "Is it right?", Scale::ordinal(levels)))
         .criterion(Criterion::new("safe", "Is it safe?", Scale::Binary));
-    Marks::read(path, &[rubric.build().unwrap()], &Samples::open(path)?)
+    Marks::read(path, &[rubric.build().unwrap()], &Samples::open(path)?, false)
 }
 
 #[track_caller]
