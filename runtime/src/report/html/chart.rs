@@ -5,9 +5,11 @@ use std::borrow::Borrow;
 use askama::Template;
 
 use super::Tone;
+use crate::report::plain::Quantity;
 use crate::report::saved::SavedRange;
 
 pub(super) struct Axis {
+    pub quantity: Quantity,
     low: f64,
     step: f64,
     steps: usize,
@@ -15,7 +17,7 @@ pub(super) struct Axis {
 
 impl Axis {
     /// One with round ends that holds every finite value.
-    pub fn over(values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn over(quantity: Quantity, values: impl IntoIterator<Item = f64>) -> Self {
         let finite = values.into_iter().filter(|value| value.abs() < 1e100);
         let (low, high) = finite.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)));
         let (low, high) = match high - low {
@@ -27,7 +29,7 @@ impl Axis {
         let steps = [1.0, 2.0, 5.0].map(|digit| digit * power);
         let step = steps.into_iter().find(|step| (high - low) / step <= 5.0).unwrap_or(10.0 * power);
         let (first, last) = ((low / step + 1e-9).floor(), (high / step - 1e-9).ceil());
-        Self { low: first * step, step, steps: ((last - first) as usize).clamp(1, 10) }
+        Self { quantity, low: first * step, step, steps: ((last - first) as usize).clamp(1, 10) }
     }
 
     fn make_room_around(&mut self, value: f64) {
@@ -42,13 +44,13 @@ impl Axis {
         (1e4 * share.clamp(0.0, 1.0)).round() / 100.0
     }
 
-    /// Each tick's place and label. `shares` are labelled as percentages.
-    pub fn ticks(&self, shares: bool) -> impl Iterator<Item = (f64, String)> {
-        let (scale, unit) = if shares { (100.0, "%") } else { (1.0, "") };
+    /// Each tick's place and label.
+    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+        let scale = self.quantity.scale();
         let decimals = (-(self.step * scale).log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
         (0..=self.steps).map(move |index| {
             let value = ((self.low / self.step).round() + index as f64) * self.step;
-            (self.place(value), format!("{:.decimals$}{unit}", value * scale + 0.0))
+            (self.place(value), self.quantity.label(value, format!("{:.decimals$}", value * scale + 0.0)))
         })
     }
 }
@@ -62,7 +64,7 @@ pub(super) struct Chart {
     pub line: Option<f64>,
     /// Whether the side of the line to shade is the upper one.
     pub wanted_above: Option<bool>,
-    pub shares: bool,
+    pub quantity: Quantity,
 }
 
 pub(super) struct ChartRow {
@@ -79,9 +81,17 @@ impl askama::filters::HtmlSafe for Chart {}
 impl Chart {
     fn axis(&self) -> Axis {
         let spans = self.rows.iter().flat_map(|row| [row.estimate, row.interval]).flatten();
-        let mut axis = Axis::over(spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten());
+        let has_intervals = self.rows.iter().any(|row| row.interval.is_some());
+        // An axis that fitted bare points would make any gap look wide, and a change is read against zero.
+        let landmarks: &[f64] = match self.quantity {
+            Quantity::Share | Quantity::Number if has_intervals => &[],
+            Quantity::Share => &[0.0, 1.0],
+            _ => &[0.0],
+        };
+        let values = spans.flat_map(|span| [span.low, span.high]).chain([self.line]).flatten();
+        let mut axis = Axis::over(self.quantity, values.chain(landmarks.iter().copied()));
         // Intervals are read against both sides of the line, so neither side may vanish.
-        if let Some(line) = self.line.filter(|_| self.rows.iter().any(|row| row.interval.is_some())) {
+        if let Some(line) = self.line.filter(|_| has_intervals || self.quantity.is_change()) {
             axis.make_room_around(line);
         }
         axis
@@ -90,10 +100,10 @@ impl Chart {
 
 #[cfg(test)]
 mod tests {
-    use super::Axis;
+    use super::{Axis, Quantity};
 
     fn labels(values: &[f64]) -> Vec<String> {
-        Axis::over(values.iter().copied()).ticks(false).map(|(_, label)| label).collect()
+        Axis::over(Quantity::Number, values.iter().copied()).ticks().map(|(_, label)| label).collect()
     }
 
     #[test]

@@ -1,47 +1,86 @@
-//! Each claim's intervals against its threshold.
+//! Each claim as a sentence, and its intervals against its threshold.
+
+use std::cmp::Reverse;
 
 use super::Tone;
 use super::chart::{Chart, ChartRow};
 use crate::gate::ClaimOutcome;
-use crate::report::Summary;
 use crate::report::saved::{ClaimSummary, FindingSummary};
+use crate::report::{Summary, plain};
 use crate::run::Run;
 
-pub(super) fn tone(outcome: &ClaimOutcome) -> Tone {
-    match outcome {
+pub(super) struct ClaimCard<'a> {
+    pub claim: &'a ClaimSummary,
+    pub tone: Tone,
+    pub sentence: Option<String>,
+    pub chart: Chart,
+    pub remarks: Vec<String>,
+}
+
+/// The worst first, so that the first screen has what stops the release.
+pub(super) fn cards<'a>(summary: &'a Summary, run: &Run) -> Vec<ClaimCard<'a>> {
+    let tone = |outcome| match outcome {
+        ClaimOutcome::Shown if caveat(summary).is_some() => Tone::Faint,
         ClaimOutcome::Shown => Tone::Good,
         ClaimOutcome::Inconclusive => Tone::Doubt,
         ClaimOutcome::Refuted => Tone::Bad,
-    }
-}
-
-pub(super) fn have_thresholds(summary: &Summary) -> bool {
-    !summary.claims.iter().all(ClaimSummary::is_no_worse)
-}
-
-pub(super) fn have_unknown_values(summary: &Summary) -> bool {
-    summary.findings().any(|finding| finding.unknown > 0)
-}
-
-pub(super) fn chart(claim: &ClaimSummary, run: &Run) -> Chart {
-    let row = |finding: &FindingSummary| ChartRow {
-        label: finding.configuration.clone(),
-        caption: finding.figures(claim.threshold, run) + &claim.exception(finding),
-        tone: tone(&finding.outcome),
-        estimate: finding.estimate,
-        interval: finding.interval,
     };
-    let rows = claim.findings.iter().map(row).collect();
-    Chart {
-        rows,
-        line: Some(claim.threshold),
-        wanted_above: (!claim.is_no_worse()).then_some(claim.floor),
-        shares: false,
+    let card = |claim: &'a ClaimSummary| {
+        let row = |finding: &FindingSummary| ChartRow {
+            label: finding.configuration.clone(),
+            caption: finding.figures(claim.threshold, run) + &claim.exception(finding),
+            tone: tone(finding.outcome),
+            estimate: finding.estimate,
+            interval: finding.interval,
+        };
+        let (sentence, quantity) =
+            plain::wording(claim, summary, run).map(|it| (it.sentence, it.quantity)).unzip();
+        let chart = Chart {
+            rows: claim.findings.iter().map(row).collect(),
+            line: Some(claim.threshold),
+            wanted_above: (!claim.is_no_worse()).then_some(claim.floor),
+            quantity: quantity.unwrap_or_default(),
+        };
+        ClaimCard { claim, tone: tone(claim.outcome), sentence, chart, remarks: remarks(claim) }
+    };
+    let mut cards: Vec<_> = summary.claims.iter().map(card).collect();
+    cards.sort_by_key(|card| Reverse((card.claim.outcome, !card.claim.saw_no_drop())));
+    cards
+}
+
+/// Why no claim of this run is evidence for a release.
+pub(super) fn caveat(summary: &Summary) -> Option<&'static str> {
+    let causes = [
+        (summary.audit.suspension.is_some(), "the judge is suspended"),
+        (summary.partial.is_some(), "only a part of the study was run"),
+        (summary.regraded, "the outputs are from an earlier run"),
+    ];
+    causes.into_iter().find_map(|(applies, cause)| applies.then_some(cause))
+}
+
+/// How to read the charts.
+pub(super) fn legend(summary: &Summary) -> Vec<String> {
+    let mut legend = Vec::new();
+    if let Some(percent) = summary.stated_confidence() {
+        if !summary.claims.iter().all(ClaimSummary::is_no_worse) {
+            let rule = "A claim is shown (statistically supported) when its whole interval lies on the shaded side of the threshold.";
+            legend.push(rule.to_owned());
+        }
+        legend.push(format!("Each end of an interval holds with {percent}% confidence."));
     }
+    if summary.findings().any(|it| it.outcome == ClaimOutcome::Shown && it.interval.is_none()) {
+        legend.push(
+            "A figure without an interval describes this run, and says nothing about other cases.".to_owned(),
+        );
+    }
+    if summary.findings().any(|finding| finding.unknown > 0) {
+        legend.push("A thick bar is the range that missing grades leave.".to_owned());
+    }
+    legend
 }
 
 /// What holds for every finding is said once, and the rest with its configuration.
-pub(super) fn remarks(claim: &ClaimSummary) -> Vec<String> {
+fn remarks(claim: &ClaimSummary) -> Vec<String> {
     let mut remarks = Vec::new();
     for (index, found) in claim.findings.iter().enumerate() {
         for remark in found.remarks() {

@@ -7,6 +7,7 @@ use super::chart::{Axis, Chart, ChartRow};
 use crate::analysis::ALPHA;
 use crate::report::Summary;
 use crate::report::effects::short;
+use crate::report::plain::Quantity;
 use crate::report::saved::{ContrastSummary, EffectsSummary, SavedRange, StandingSummary};
 
 pub(super) const MOST_ROWS: usize = 24;
@@ -19,7 +20,8 @@ pub(super) fn chart(effects: &EffectsSummary) -> Chart {
         estimate: Some(SavedRange::new(contrast.difference, contrast.difference)),
         interval: (!contrast.overruled).then_some(contrast.interval),
     });
-    Chart { rows: rows.collect(), line: Some(0.0), wanted_above: None, shares: effects.shares }
+    let quantity = if effects.shares { Quantity::ChangeOfShare } else { Quantity::ChangeOfNumber };
+    Chart { rows: rows.collect(), line: Some(0.0), wanted_above: None, quantity }
 }
 
 fn change(contrast: &ContrastSummary, shares: bool) -> String {
@@ -62,9 +64,17 @@ impl<'a> CostChart<'a> {
             right.on_frontier.cmp(&left.on_frontier).then(right.quality.total_cmp(&left.quality))
         });
         standings.truncate(MOST_ROWS);
-        let across = Axis::over(standings.iter().filter_map(|it| spent(it)).chain([0.0]));
-        let up = Axis::over(standings.iter().flat_map(|it| [it.interval.low, it.interval.high]).flatten());
+        let across = Axis::over(Quantity::Number, standings.iter().filter_map(|it| spent(it)).chain([0.0]));
+        let quantity = if effects.shares { Quantity::Share } else { Quantity::Number };
+        let up = Axis::over(
+            quantity,
+            standings.iter().flat_map(|it| [it.interval.low, it.interval.high]).flatten(),
+        );
         Some(Self { effects, measure: effects.measure.as_deref()?, title, standings, across, up, spent })
+    }
+
+    pub fn quality(&self, standing: &StandingSummary) -> String {
+        self.up.quantity.cell(SavedRange::new(standing.quality, standing.quality))
     }
 
     pub fn x(&self, standing: &StandingSummary) -> Option<f64> {

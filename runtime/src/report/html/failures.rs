@@ -1,12 +1,27 @@
 //! Where and why a study fails: the links from tags and kinds to their cases.
 
+use std::borrow::Borrow;
+
 use super::encoded;
-use crate::report::saved::{KindSummary, TagRow};
+use crate::report::plain::Quantity;
+use crate::report::saved::{KindSummary, SavedRange, TagRow, TagsSummary};
 use crate::report::trial::TrialView;
 use crate::run::Run;
 
 /// How many of a kind's failures stand in the page beside their counterparts.
 const MOST_SAMPLES: usize = 3;
+
+pub(super) fn has_unknown(tags: &TagsSummary) -> bool {
+    tags.rows.iter().any(|row| row.unknown > 0)
+}
+
+pub(super) fn has_changes(tags: &TagsSummary) -> bool {
+    tags.rows.iter().any(|row| row.change.is_some())
+}
+
+pub(super) fn cell(span: &SavedRange, quantity: impl Borrow<Quantity>) -> String {
+    quantity.borrow().cell(*span)
+}
 
 /// The address of a row's trials in the table of cases.
 pub(super) fn tag_address(row: &TagRow, run: &Run) -> String {

@@ -2,6 +2,7 @@
 
 use super::chart::Axis;
 use crate::gate::Trend;
+use crate::report::plain::Quantity;
 use crate::report::trend::{Series, figure};
 
 const MOST_CHARTS: usize = 12;
@@ -13,7 +14,6 @@ pub(super) struct TrendChart {
     /// The labels of the first and the last snapshot.
     pub first: String,
     pub last: String,
-    pub shares: bool,
     pub axis: Axis,
     pub dots: Vec<Dot>,
     /// Where the judge changed.
@@ -41,7 +41,9 @@ pub(super) fn charts(trend: &Trend) -> Vec<TrendChart> {
     let (breaks, labels) = (trend.breaks(), trend.labels());
     let across = |position: f64| (1e4 * (position + 0.5) / labels.len() as f64).round() / 100.0;
     let chart = |Series { name, readings }: Series<'_>| {
-        let axis = Axis::over(readings.iter().flatten().flat_map(|reading| [reading.low, reading.high]));
+        let quantity = if name.starts_with("share(") { Quantity::Share } else { Quantity::Number };
+        let axis =
+            Axis::over(quantity, readings.iter().flatten().flat_map(|reading| [reading.low, reading.high]));
         let down = |value: f64| (1e4 - 100.0 * axis.place(value)).round() / 100.0;
         let since = breaks.iter().rposition(|is_break| *is_break).unwrap_or(0);
         let mut comparable =
@@ -69,7 +71,6 @@ pub(super) fn charts(trend: &Trend) -> Vec<TrendChart> {
             course: course.join(" → "),
             first: labels.first().cloned().unwrap_or_default(),
             last: labels.last().cloned().unwrap_or_default(),
-            shares: name.starts_with("share("),
             name,
             axis,
             dots,

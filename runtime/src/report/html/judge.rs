@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use super::Tone;
 use super::chart::{Chart, ChartRow};
 use crate::audit::is_an_error_rate;
+use crate::report::plain::Quantity;
 use crate::report::saved::{ProbeSummary, RivalrySummary};
 use crate::report::text::counted;
 
@@ -33,7 +34,12 @@ pub(super) fn probe_charts(probes: &[ProbeSummary]) -> Vec<ProbeChart<'_>> {
             {
                 known.chart.rows.push(row);
             } else {
-                let chart = Chart { rows: vec![row], line: Some(0.0), ..Chart::default() };
+                let chart = Chart {
+                    rows: vec![row],
+                    line: Some(0.0),
+                    wanted_above: None,
+                    quantity: Quantity::ChangeOfNumber,
+                };
                 charts.push(ProbeChart { criterion, measure, chart });
             }
         }
@@ -59,5 +65,10 @@ pub(super) fn rival_chart(rivalry: &RivalrySummary, position: impl Borrow<usize>
     });
     let wants_more = !is_an_error_rate(yardstick.metric);
     let line = if wants_more { -yardstick.margin } else { yardstick.margin };
-    Chart { rows: rows.collect(), line: Some(line), wanted_above: Some(wants_more), shares: false }
+    Chart {
+        rows: rows.collect(),
+        line: Some(line),
+        wanted_above: Some(wants_more),
+        quantity: Quantity::ChangeOfNumber,
+    }
 }

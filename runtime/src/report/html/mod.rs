@@ -21,9 +21,10 @@ use askama::Template;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::page::Page;
+use super::plain::Quantity;
 use super::text::{self, timestamp};
 use super::trial::TrialView;
-use super::{Summary, facts, json, plain};
+use super::{Summary, facts, json};
 use crate::gate::Outcome;
 use crate::model::Role;
 use crate::run::Run;
@@ -85,6 +86,14 @@ impl ReportBody<'_> {
             Outcome::Accepted => Tone::Plain,
             _ => Tone::Doubt,
         }
+    }
+
+    /// The outcome's first sentence, and the rest.
+    fn headline(&self) -> (&str, &str) {
+        let sentence = &self.summary.sentence;
+        let is_outside_code = |end: &usize| sentence[..*end].matches('`').count().is_multiple_of(2);
+        let end = sentence.match_indices(". ").map(|(stop, _)| stop + 1).find(is_outside_code);
+        sentence.split_at(end.unwrap_or(sentence.len()))
     }
 
     fn trial(&self, position: &usize) -> TrialView<'_> {

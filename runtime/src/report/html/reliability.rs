@@ -2,6 +2,7 @@
 
 use super::Tone;
 use super::chart::{Chart, ChartRow};
+use crate::report::plain::Quantity;
 use crate::report::saved::Reliability;
 
 /// How many flaky cases stand outside the fold.
@@ -28,5 +29,9 @@ pub(super) fn chart(reliability: &Reliability) -> Chart {
             ever.push(row(label, caption, Tone::Odd, tries.ever));
         }
     }
-    Chart { rows: ever.into_iter().rev().chain(always).collect(), shares: true, ..Chart::default() }
+    Chart {
+        rows: ever.into_iter().rev().chain(always).collect(),
+        quantity: Quantity::Share,
+        ..Chart::default()
+    }
 }

@@ -34,7 +34,7 @@ function figure(name) {
     return make("figure.media", make("p.notice.doubt", `Not shown: ${cause}. `, make("code", name)), file && make("figcaption.quiet", file.caption));
   }
   const save = Object.assign(link(addressOfFile(file), "Save"), { download: name });
-  return make("figure.media", player(file), make("figcaption.quiet", `${file.caption}. `, save));
+  return make("figure.media", make("figcaption.quiet", `${file.caption}. `, save), player(file));
 }
 
 // The files that a text labels, and then whatever else it says.

@@ -1,17 +1,49 @@
 //! Numbers as a sentence gives them.
 
+use std::fmt::Display;
+
 use crate::report::saved::SavedRange;
 
 /// Means of thirds and tenths miss their decimal by less than this.
-const NOISE: f64 = 1e-9;
+pub(super) const NOISE: f64 = 1e-9;
 const MOST_DECIMALS: i32 = 8;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Quantity {
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::report) enum Quantity {
     Share,
     ChangeOfShare,
+    #[default]
     Number,
     ChangeOfNumber,
+}
+
+impl Quantity {
+    pub fn is_change(self) -> bool {
+        matches!(self, Self::ChangeOfShare | Self::ChangeOfNumber)
+    }
+
+    /// What a value is multiplied by for a reader.
+    pub fn scale(self) -> f64 {
+        if matches!(self, Self::Share | Self::ChangeOfShare) { 100.0 } else { 1.0 }
+    }
+
+    /// A value that is scaled and rounded already, as a table or an axis gives it.
+    pub fn label(self, value: f64, digits: impl Display) -> String {
+        let sign = if self.is_change() && value > 0.0 { "+" } else { "" };
+        format!("{sign}{digits}{}", if self == Self::Share { "%" } else { "" })
+    }
+
+    /// A span as a table gives it, rounded outwards.
+    pub fn cell(self, span: SavedRange) -> String {
+        let label = |value, rounding| {
+            let value = Figures { quantity: self, threshold: 0.0 }.rounded(value, rounding);
+            self.label(value, value)
+        };
+        match span.ends().into_inner() {
+            (low, high) if low == high => label(low, Rounding::Nearest),
+            (low, high) => format!("{} to {}", label(low, Rounding::Down), label(high, Rounding::Up)),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +60,12 @@ pub(super) struct Figures {
 }
 
 impl Figures {
+    /// Whether it is a change, and nothing changed.
+    pub fn is_no_change(self, span: SavedRange) -> bool {
+        let is_zero = |end: Option<f64>| end.is_some_and(|end| self.rounded(end, Rounding::Nearest) == 0.0);
+        self.quantity.is_change() && is_zero(span.low) && is_zero(span.high)
+    }
+
     /// `None` if an end is open.
     pub fn span(self, span: SavedRange) -> Option<String> {
         let (low, high) = (span.low?, span.high?);
@@ -62,8 +100,8 @@ impl Figures {
 
     /// With the fewest decimals that keep it on its own side of the threshold, of zero and of 100%.
     fn rounded(self, value: f64, rounding: Rounding) -> f64 {
-        let is_share = matches!(self.quantity, Quantity::Share | Quantity::ChangeOfShare);
-        let (scale, fewest) = if is_share { (100.0, 0) } else { (1.0, 2) };
+        let scale = self.quantity.scale();
+        let fewest = if scale > 1.0 { 0 } else { 2 };
         let value = value * scale;
         let side = |value: f64, mark: f64| ((value - mark).abs() > NOISE).then_some(value > mark);
         let to = |decimals: i32| {
@@ -84,7 +122,14 @@ impl Figures {
 
 #[cfg(test)]
 mod tests {
-    use super::{Figures, Quantity, Rounding};
+    use super::{Figures, Quantity, Rounding, SavedRange};
+
+    #[test]
+    fn a_cell_is_rounded_outwards_and_a_change_has_its_sign() {
+        assert_eq!(Quantity::Share.cell(SavedRange::new(0.996, 0.996)), "99.6%");
+        assert_eq!(Quantity::Share.cell(SavedRange::new(0.218, 0.601)), "21% to 61%");
+        assert_eq!(Quantity::ChangeOfShare.cell(SavedRange::new(-0.001, 0.101)), "-1 to +11");
+    }
 
     #[test]
     fn rounding_never_moves_a_figure_onto_or_across_a_line_that_matters() {

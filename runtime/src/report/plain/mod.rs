@@ -13,11 +13,49 @@ use super::saved::{ClaimSummary, FindingSummary, Unit};
 use super::text::{counted, safe};
 use crate::gate::ClaimOutcome;
 use crate::run::Run;
-use figures::{Figures, Rounding};
+pub(super) use figures::Quantity;
+use figures::{Figures, NOISE, Rounding};
 use subject::Subject;
 
-/// Names stand between backticks. `None` if the claim has no figure, or no wording.
-pub(super) fn sentence(judged: &ClaimSummary, summary: &Summary, run: &Run) -> Option<String> {
+pub(super) struct Wording {
+    /// Names stand between backticks.
+    pub sentence: String,
+    pub quantity: Quantity,
+}
+
+/// `None` if the claim has no figure, or no wording.
+pub(super) fn wording(judged: &ClaimSummary, summary: &Summary, run: &Run) -> Option<Wording> {
+    let finding = worst_finding(judged)?;
+    let (claim, subject) = read(&judged.claim, summary, run)?;
+    let figures = Figures { quantity: subject.quantity, threshold: judged.threshold };
+    let mut clauses = scope(claim.as_ref(), judged, finding);
+    clauses.push(subject.with(finding.estimate?, figures)?);
+    let mut sentence = clauses.join(", ");
+    if finding.unknown > 0 {
+        sentence += &format!(" ({} unknown)", counted(finding.unknown, "value"));
+    }
+    sentence += &match claim {
+        None => ". The claim needs all of them.".to_owned(),
+        Some(claim) if claim.no_worse => format!(". {}", drop_test(finding)),
+        Some(claim) => {
+            let bound =
+                summary.stated_confidence().and_then(|percent| bound(judged, finding, figures, percent));
+            let caution = unproved_gain(judged, finding).filter(|_| figures.quantity.is_change());
+            format!("{}. {}{}", bound.unwrap_or_default(), need(&claim, figures), caution.unwrap_or_default())
+        }
+    };
+    Some(Wording { sentence: safe(&capitalised(&sentence)), quantity: subject.quantity })
+}
+
+/// A study that states no claim has one in words, which has a subject and cannot be parsed.
+fn read(text: &str, summary: &Summary, run: &Run) -> Option<(Option<Claim>, Subject)> {
+    match text {
+        "every case is scored" => return Some((None, Subject::of_every_case("were scored"))),
+        "every case is scored and passes" => {
+            return Some((None, Subject::of_every_case("were scored and passed")));
+        }
+        _ => {}
+    }
     let probes: Vec<String> = summary.audit.probes.iter().map(|probe| probe.name.clone()).collect();
     let judges = summary.audit.rivalry.iter().flat_map(|rivalry| &rivalry.judges);
     let judges: Vec<String> = judges.map(|judge| judge.name.clone()).collect();
@@ -32,24 +70,9 @@ pub(super) fn sentence(judged: &ClaimSummary, summary: &Summary, run: &Run) -> O
         judges: &judges,
         repeats: Some(run.repeats),
     };
-    let claim = claim::parse(&judged.claim, context).ok()?;
-    let (finding, subject) = (worst_finding(judged)?, Subject::of(&claim, context)?);
-    let figures = Figures { quantity: subject.quantity, threshold: claim.threshold };
-    let measured = subject.with(&figures.span(finding.estimate?)?);
-    let mut sentence = match scope(&claim, judged, finding).as_slice() {
-        [] => measured,
-        scope => format!("{}, {measured}", scope.join(", ")),
-    };
-    if finding.unknown > 0 {
-        sentence += &format!(" ({} unknown)", counted(finding.unknown, "value"));
-    }
-    sentence += &if claim.no_worse {
-        format!(". {}", drop_test(finding))
-    } else {
-        let bound = summary.stated_confidence().and_then(|percent| bound(judged, finding, figures, percent));
-        format!("{}. The claim needs {}.", bound.unwrap_or_default(), need(&claim, figures))
-    };
-    Some(safe(&capitalised(&sentence)))
+    let claim = claim::parse(text, context).ok()?;
+    let subject = Subject::of(&claim, context)?;
+    Some((Some(claim), subject))
 }
 
 fn worst_finding(claim: &ClaimSummary) -> Option<&FindingSummary> {
@@ -65,9 +88,9 @@ fn worst_finding(claim: &ClaimSummary) -> Option<&FindingSummary> {
 }
 
 /// What the figure is limited to, and how it was made.
-fn scope(claim: &Claim, judged: &ClaimSummary, finding: &FindingSummary) -> Vec<String> {
+fn scope(claim: Option<&Claim>, judged: &ClaimSummary, finding: &FindingSummary) -> Vec<String> {
     let mut scope = Vec::new();
-    if claim.observed {
+    if claim.is_none_or(|claim| claim.observed) {
         scope.push("in this run alone".to_owned());
     }
     match (judged.findings.len(), finding.configuration.as_str()) {
@@ -75,7 +98,7 @@ fn scope(claim: &Claim, judged: &ClaimSummary, finding: &FindingSummary) -> Vec<
         (1, name) => scope.push(format!("with {name}")),
         (count, name) => scope.push(format!("with {name} (the worst of {count} configurations)")),
     }
-    for filter in &claim.filters {
+    for filter in claim.iter().flat_map(|claim| &claim.filters) {
         match filter {
             Filter::Tag { tag, equal: true } => scope.push(format!("on cases with the tag `{tag}`")),
             Filter::Tag { tag, equal: false } => scope.push(format!("on cases without the tag `{tag}`")),
@@ -86,8 +109,8 @@ fn scope(claim: &Claim, judged: &ClaimSummary, finding: &FindingSummary) -> Vec<
     if finding.unit == Some(Unit::Cluster) {
         scope.push("averaged by cluster".to_owned());
     }
-    if claim.corrected {
-        scope.push("as estimated from people's marks".to_owned());
+    if claim.is_some_and(|claim| claim.corrected) {
+        scope.push("as estimated from human labels".to_owned());
     }
     scope
 }
@@ -109,15 +132,34 @@ fn bound(claim: &ClaimSummary, finding: &FindingSummary, figures: Figures, perce
 
 fn need(claim: &Claim, figures: Figures) -> String {
     let threshold = figures.one(claim.threshold, Rounding::Nearest);
-    let is_strict = matches!(claim.comparison, Comparison::Above | Comparison::Below);
-    match (claim.measure.is_paired(), claim.comparison) {
-        (true, _) if is_strict => format!("better than {threshold}"),
-        (true, _) => format!("no worse than {threshold}"),
-        (false, Comparison::Above) => format!("more than {threshold}"),
-        (false, Comparison::Below) => format!("less than {threshold}"),
-        (false, Comparison::AtMost) => format!("at most {threshold}"),
-        (false, _) => format!("at least {threshold}"),
+    // The words for a level, for a change against zero, for a gain that is required, and for a loss that is allowed.
+    let (level, against_zero, gain, loss) = match claim.comparison {
+        Comparison::Above => ("more than", "an increase", "more than", "better than"),
+        Comparison::Below => ("less than", "a decrease", "more than", "better than"),
+        Comparison::AtMost => ("at most", "no increase", "at least", "no worse than"),
+        _ => ("at least", "no decrease", "at least", "no worse than"),
+    };
+    let is_ceiling = matches!(claim.comparison, Comparison::Below | Comparison::AtMost);
+    if !figures.quantity.is_change() {
+        format!("The claim needs {level} {threshold}.")
+    } else if claim.threshold == 0.0 {
+        format!("The claim needs {against_zero}.")
+    } else if is_ceiling == (claim.threshold < 0.0) {
+        format!("The claim needs {gain} {threshold}.")
+    } else {
+        format!("The claim needs {loss} {threshold}.")
     }
+}
+
+/// A change that is shown to be within its margin, and that looks like a gain, would be taken for a gain that is shown.
+fn unproved_gain(claim: &ClaimSummary, finding: &FindingSummary) -> Option<&'static str> {
+    let (estimate, interval) = (finding.estimate?.ends(), finding.interval?.ends());
+    let (looks_better, caution) = if claim.floor {
+        (*estimate.end() > NOISE, " This does not show an increase.")
+    } else {
+        (*estimate.start() < -NOISE, " This does not show a decrease.")
+    };
+    (finding.outcome == ClaimOutcome::Shown && looks_better && interval.contains(&0.0)).then_some(caution)
 }
 
 fn drop_test(finding: &FindingSummary) -> &'static str {

@@ -5,13 +5,17 @@ use gradus_core::claim::{
 };
 use gradus_core::metric::Metric;
 
-use super::figures::Quantity;
+use super::figures::{Figures, Quantity};
+use crate::report::saved::SavedRange;
 use crate::rubric::{Criterion, Grade, Scale};
 
+#[derive(Default)]
 pub(super) struct Subject {
     before: String,
     pub quantity: Quantity,
     after: String,
+    /// What stands for the figure and the words after it, if nothing changed.
+    unchanged: String,
 }
 
 /// How a statistic is spoken of.
@@ -28,16 +32,21 @@ impl Subject {
         Some(match &claim.measure {
             Measure::Level(statistic) => Self::level(phrase(statistic)),
             Measure::Change(statistic, Against::Level { factor, from, to }) => {
-                let levels = &context.factors[*factor].levels;
-                Self::change(
-                    phrase(statistic),
-                    &format!("`{}`", levels[*to]),
-                    &format!("`{}`", levels[*from]),
-                )
+                let factor = &context.factors[*factor];
+                // A bare `3` or `true` cannot be the subject of a sentence.
+                let is_a_name =
+                    |level: &String| level.starts_with(char::is_alphabetic) && level.parse::<bool>().is_err();
+                let prefix = if factor.levels.iter().all(is_a_name) {
+                    String::new()
+                } else {
+                    format!("{}=", factor.name)
+                };
+                let [from, to] = [from, to].map(|level| format!("`{prefix}{}`", factor.levels[*level]));
+                Self::change(phrase(statistic), &to, &from)
             }
             Measure::Change(statistic, Against::Baseline) => {
                 let name = claim.baseline_name.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
-                Self::change(phrase(statistic), "this run", &format!("the baseline{name}"))
+                Self::change(phrase(statistic), "this version", &format!("the baseline{name}"))
             }
             Measure::Shift(statistic, probe) => {
                 let changed = format!("answers under the probe `{}`", context.probes.get(*probe)?);
@@ -53,10 +62,11 @@ impl Subject {
             }
             Measure::AgreementChange { metric, criterion, from, to } => {
                 let [from, to] = [from, to].map(|judge| format!("the judge `{}`", context.judges[*judge]));
+                let share = |deed| Phrase::Share("grades", format!("{deed} on `{}`", name(criterion)));
                 let phrase = match metric {
-                    Metric::Exact => {
-                        Phrase::Share("grades", format!("agreed with people on `{}`", name(criterion)))
-                    }
+                    Metric::Exact => share("agreed with people"),
+                    Metric::FalseAccept => share("passed the answers that people failed"),
+                    Metric::FalseReject => share("failed the answers that people passed"),
                     _ => Phrase::Number(format!("the `{metric}` with people on `{}`", name(criterion))),
                 };
                 Self::change(phrase, &to, &from)
@@ -64,33 +74,44 @@ impl Subject {
         })
     }
 
-    pub fn with(&self, figure: &str) -> String {
-        format!("{}{figure}{}", self.before, self.after)
+    /// That of the claim that a study has when it states none.
+    pub fn of_every_case(deed: &str) -> Self {
+        Self::level(Phrase::Share("trials", deed.to_owned()))
+    }
+
+    /// `None` if an end of the estimate is open.
+    pub fn with(&self, estimate: SavedRange, figures: Figures) -> Option<String> {
+        Some(if figures.is_no_change(estimate) {
+            format!("{}{}", self.before, self.unchanged)
+        } else {
+            format!("{}{}{}", self.before, figures.span(estimate)?, self.after)
+        })
     }
 
     fn level(phrase: Phrase) -> Self {
         match phrase {
-            Phrase::Share(counted, deed) => Self {
-                before: String::new(),
-                quantity: Quantity::Share,
-                after: format!(" of {counted} {deed}"),
-            },
-            Phrase::Number(name) => {
-                Self { before: format!("{name} was "), quantity: Quantity::Number, after: String::new() }
+            Phrase::Share(counted, deed) => {
+                Self { quantity: Quantity::Share, after: format!(" of {counted} {deed}"), ..Self::default() }
             }
+            Phrase::Number(name) => Self { before: format!("{name} was "), ..Self::default() },
         }
     }
 
     fn change(phrase: Phrase, new: &str, old: &str) -> Self {
-        let (before, quantity, after) = match phrase {
-            Phrase::Share(_, deed) => {
-                (format!("{new} {deed} "), Quantity::ChangeOfShare, format!(" than {old}"))
-            }
-            Phrase::Number(name) => {
-                (format!("{name} was "), Quantity::ChangeOfNumber, format!(" for {new} than for {old}"))
-            }
-        };
-        Self { before, quantity, after }
+        match phrase {
+            Phrase::Share(_, deed) => Self {
+                before: format!("{new} {deed} "),
+                quantity: Quantity::ChangeOfShare,
+                after: format!(" than {old}"),
+                unchanged: format!("as often as {old}"),
+            },
+            Phrase::Number(name) => Self {
+                before: format!("{name} was "),
+                quantity: Quantity::ChangeOfNumber,
+                after: format!(" for {new} than for {old}"),
+                unchanged: format!("the same for {new} as for {old}"),
+            },
+        }
     }
 }
 

@@ -67,6 +67,8 @@ async fn on_a_phone_the_whole_menu_is_in_view_and_nothing_is_wider_than_the_scre
     browser.click(".trial summary").await;
     let right_edge = "Math.max(document.documentElement.scrollWidth, ...[...document.querySelectorAll('nav a')].map((it) => it.getBoundingClientRect().right))";
     assert!(browser.value::<f64>(right_edge).await <= 360.0);
+    let cut_off = "[...document.querySelectorAll('.scroll')].filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.closest('section').id)";
+    assert_eq!(browser.value::<Vec<String>>(cut_off).await, [""; 0]);
 }
 
 #[tokio::test]
@@ -75,7 +77,10 @@ async fn the_worst_tag_its_counts_and_one_of_its_cases_are_three_clicks_from_a_l
     let project = Project::default();
     let browser = open(&project.run(tagged()).await.unwrap(), "tags").await;
     browser.click("nav a[href='#tags']").await;
-    assert_eq!(browser.texts("#tags tr:nth-child(3) td").await[..5], [WORST, "prompt=New", "20", "8", "12"]);
+    let row = browser.texts("#tags tr:nth-child(3) td").await;
+    assert_eq!(row[..5], [WORST, "prompt=New", "20", "8", "12"]);
+    // Solving the binomial tail for 5% gives bounds of 0.2171 and 0.6064 for 8 of 20.
+    assert!(row[5] == "40% (21% to 61%)" && row[6].starts_with("-60 (-"), "{row:?}");
     browser.click("#tags tr:nth-child(3) a[href$='failing']").await;
     assert_eq!(browser.texts("#found").await, ["12 of 120 trials"]);
     browser.click(".trial summary").await;

@@ -3,11 +3,13 @@
 mod address;
 mod changes;
 mod keys;
+mod kinds;
 mod marking;
 mod media;
 mod outcomes;
 mod pictures;
 mod report;
+mod sentences;
 
 use gradus_tests::Browser;
 

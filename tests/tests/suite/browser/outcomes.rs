@@ -1,4 +1,4 @@
-//! The first screen of each outcome that stops a release.
+//! The first screen of each outcome that is not a plain pass.
 
 use gradus::audit::Calibrated;
 use gradus::{Results, Study};
@@ -47,7 +47,18 @@ async fn an_inconclusive_claim_has_both_its_ends_and_what_would_settle_it() {
     assert!(
         sentence.starts_with("inconclusive") && sentence.contains("at worst") && sentence.contains("at best")
     );
-    assert!(browser.texts(".claim .sentences").await[0].contains("cases with results like these"));
+    let remedy = browser.texts(".claim .sentences").await.remove(0);
+    assert!(remedy.contains("cases with results like these") && !remedy.contains('`'), "{remedy}");
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium and chromedriver"]
+async fn seeing_no_drop_is_not_green_and_names_what_it_could_miss() {
+    let project = Project::default();
+    let study = worse_on(2, 18).require("no_worse(share(quality), prompt: Old -> New)");
+    let browser = first_screen(&project.run(study).await.unwrap(), &project, "NO DROP SEEN", "doubt").await;
+    assert!(browser.texts("h1 span").await[0].ends_with("would usually be missed."));
+    assert_eq!(browser.texts("#claims .good, #claims .wanted").await, [""; 0]);
 }
 
 #[tokio::test]
@@ -70,6 +81,7 @@ async fn a_suspension_gives_its_reason_and_the_date_of_the_calibration() {
         worse_on(0, 12)
             .marks(MARKS)
             .calibration(Calibrated::within_days(90))
+            .require("share(quality) >= 0.5")
             .require("observed(agreement(quality) >= 0.9)")
     };
     let drawn = project.run_with(|settings| settings.mark = Some(12), study()).await.unwrap();
@@ -80,6 +92,9 @@ async fn a_suspension_gives_its_reason_and_the_date_of_the_calibration() {
 
     let results = project.run_with(|settings| settings.mark = Some(12), study()).await.unwrap();
     let browser = first_screen(&results, &project, "SUSPENDED", "bad").await;
+    assert_eq!(browser.texts(".claim .pill").await, ["refuted", "shown"]);
+    assert_eq!(browser.texts("#claims .good").await, [""; 0]);
+    assert!(browser.texts("#claims .notice").await[0].ends_with("because the judge is suspended."));
     let judge = browser.texts("#judge").await.remove(0);
     let record = std::fs::read_to_string(project.root().join("evals/marks.calibration.jsonl")).unwrap();
     let head: serde_json::Value = serde_json::from_str(record.lines().nth(1).unwrap()).unwrap();

@@ -79,7 +79,7 @@ async fn each_item_of_a_checklist_has_its_verdict_and_its_points() {
     assert_eq!(browser.texts(".checklist li.good").await, ["metAdvises restscripted item_1+6"]);
     assert_eq!(
         browser.texts(".checklist li.bad").await,
-        ["not metNames a doctorscripted item_2+2critical", "metAdvises aspirinscripted item_3−3"]
+        ["not metNames a doctorscripted item_20 of +2critical", "metAdvises aspirinscripted item_3−3"]
     );
 }
 
@@ -100,6 +100,7 @@ async fn a_flaky_case_has_a_square_for_each_repeat() {
         browser.value::<Vec<String>>(squares).await,
         ["bad bad bad good", "bad bad good good", "bad good good good"]
     );
+    assert_eq!(browser.texts("#reliability .axis text").await, ["0%", "20%", "40%", "60%", "80%", "100%"]);
     browser.click(".flaky a").await;
     assert_eq!(browser.texts(".trial[open] .place b").await, ["c3"; 4]);
 }
@@ -123,14 +124,15 @@ async fn an_early_stop_is_a_bar_of_the_cases_that_ran() {
 #[tokio::test]
 #[ignore = "needs Chromium and chromedriver"]
 async fn a_repair_is_there_with_the_reply_before_it() {
-    let judge = gradus::model::Scripted::new(["Fine.".to_owned(), gradus_tests::verdict("pass=true")]);
-    let study = gradus::Study::new("bot", gradus_tests::rows(1, |_| ("", "Yes."))).judge(judge.clone());
+    let judge = Scripted::new(["Fine.".to_owned(), verdict("pass=true")]);
+    let study = Study::new("bot", rows(1, |_| ("", "Yes."))).judge(judge.clone());
     let study = study
         .grade(crate::rubrics::Check::rubric(), |rubric, case, ()| rubric.submit([("answer", &case.new)]));
     let project = Project::default();
     let browser = open(&project.run(study).await.unwrap(), "repair").await;
     browser.click(".trial summary").await;
     let texts = "[...document.querySelectorAll('pre.reply, pre.repair')].map((it) => it.textContent)";
+    assert_eq!(browser.texts(".evidence summary").await[1], "Raw replies, and the repair request");
     let asked = judge.requests()[1].messages[2].text.clone();
     assert_eq!(browser.value::<Vec<String>>(texts).await[..2], ["Fine.".to_owned(), asked]);
 }

@@ -22,7 +22,7 @@ function fillMove(move) {
   const trial = [...news, ...olds].find((trial) => trial.judgments.length);
   const given = trial ? inputsOf(trial).filter((input) => !input.graded) : [];
   move.firstElementChild.after(make("div.given", given.map((input) => passage(input.name, input.texts, input))));
-  for (const text of move.querySelectorAll(".side > .text:not(.quiet)")) text.replaceWith(answerShown(text.textContent));
+  drawAnswers(move);
   if (move.querySelector(".pair")) return;
   const { oldName, newName } = move.closest("article").dataset;
   const [old, now] = move.dataset.direction === "down" ? [olds.at(-1), news[0]] : [olds[0], news.at(-1)];

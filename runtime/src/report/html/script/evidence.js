@@ -4,12 +4,13 @@
 // An item with negative points is good when it is not met.
 function checklist(items, verdicts) {
   const toneAt = (index) => (verdicts[index].met === items[index].points >= 0 ? "good" : "bad");
+  const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points)}`;
   const line = ({ text, points, critical }, index) =>
     make(
       `li.${toneAt(index)}`,
       pill(verdicts[index].met ? "met" : "not met", toneAt(index)),
       make("div", make("div.text", text), make("div.text.quiet", verdicts[index].explanation)),
-      make("span.stakes", `${points < 0 ? "−" : "+"}${Math.abs(points)}`, critical && make("small", "critical")),
+      make("span.stakes", verdicts[index].met ? signed(points) : ["0", make("span.quiet", ` of ${signed(points)}`)], critical && make("small", "critical")),
     );
   return make("ol.checklist", items.map(line));
 }
@@ -71,7 +72,7 @@ function evidence(trial) {
     const under = data.rubrics.length > 1 ? ` (${rubric.name})` : "";
     return [
       make("details", make("summary", `Exact prompt${under}`), prompts(rubric, judgment.inputs, judgment)),
-      make("details", make("summary", `Raw reply${under}`), replies(judgment)),
+      make("details", make("summary", `${judgment.repaired ? "Raw replies, and the repair request" : "Raw reply"}${under}`), replies(judgment)),
     ];
   });
   const tags = trial.tags.map((tag) => link(addressOf("cases", { tag }), tag));

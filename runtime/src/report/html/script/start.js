@@ -1,6 +1,6 @@
 
 startCases();
 if (byId("changes")) startChanges();
-for (const text of gradesMedia ? document.querySelectorAll("#judge .text:not(.quiet)") : []) text.replaceWith(figures(text.textContent));
+for (const section of document.querySelectorAll("#judge, #kinds")) drawAnswers(section);
 addEventListener("popstate", followAddress);
 followAddress();

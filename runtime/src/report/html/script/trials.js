@@ -48,6 +48,11 @@ function answersOf(trial) {
 const gradesMedia = data.rubrics.some((rubric) => rubric.inputs.some((input) => input.graded && input.media));
 const answerShown = (text) => (gradesMedia ? figures(text) : prose(text));
 
+// The markup has each answer as text, which may stand for a conversation or a file.
+function drawAnswers(parent) {
+  for (const text of parent.querySelectorAll(".side > .text:not(.quiet)")) text.replaceWith(answerShown(text.textContent));
+}
+
 // The files of a trial, the graded ones first.
 function filesOf(trial) {
   const inputs = inputsOf(trial).filter((input) => input.media).sort((one, other) => other.graded - one.graded);
