@@ -182,12 +182,12 @@ fn check_tag(tag: &String, known: &BTreeSet<&String>) -> Result<(), String> {
     }
 }
 
+/// The texts of the claim that a study has if it states none.
+pub(crate) const ALL_PASSING: &str = "every case is scored and passes";
+pub(crate) const ALL_SCORED: &str = "every case is scored";
+
 fn default_claim(criteria: &[Criterion]) -> Claim {
-    let text = if criteria.iter().any(Criterion::can_fail) {
-        "every case is scored and passes"
-    } else {
-        "every case is scored"
-    };
+    let text = if criteria.iter().any(Criterion::can_fail) { ALL_PASSING } else { ALL_SCORED };
     Claim {
         text: text.to_owned(),
         observed: true,

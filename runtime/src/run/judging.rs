@@ -56,8 +56,7 @@ impl Judging<'_> {
             progress.unscored += usize::from(judgment.grades.iter().any(Result::is_err));
             judged.push((index, judgment, spent));
         };
-        let progress =
-            Progress { noun: "judgments of the audit", planned: jobs.len(), ..Progress::default() };
+        let progress = Progress { noun: "further judgments", planned: jobs.len(), ..Progress::default() };
         drive(progress, jobs.len(), (grading, recorder), judge, keep, self.report).await?;
         judged.sort_unstable_by_key(|(index, ..)| *index);
         for (.., spent) in &judged {

@@ -54,10 +54,7 @@ pub(super) fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
 /// Whether the run covers the study, with today's system and a judge that can be relied on.
 fn is_evidence(summary: &Summary) -> bool {
     let judged = [Outcome::Pass, Outcome::Accepted, Outcome::Inconclusive, Outcome::Fail, Outcome::Hold];
-    judged.contains(&summary.outcome)
-        && summary.partial.is_none()
-        && !summary.regraded
-        && summary.audit.suspension.is_none()
+    judged.contains(&summary.outcome) && summary.caveat().is_none()
 }
 
 fn of_outcome(summary: &Summary) -> TestCase<'_> {

@@ -171,6 +171,16 @@ impl Summary {
         self.outcome == Outcome::Pass && self.claims.iter().any(|claim| claim.outcome != ClaimOutcome::Shown)
     }
 
+    /// Why no claim of this run is evidence for a release.
+    pub(in crate::report) fn caveat(&self) -> Option<&'static str> {
+        let causes = [
+            (self.audit.suspension.is_some(), "the judge is suspended"),
+            (self.partial.is_some(), "only a part of the study was run"),
+            (self.regraded, "the outputs are from an earlier run"),
+        ];
+        causes.into_iter().find_map(|(applies, cause)| applies.then_some(cause))
+    }
+
     /// The outcome in capitals.
     pub(crate) fn word(&self) -> String {
         if !self.is_only_unrefuted() {

@@ -90,8 +90,12 @@ impl RivalrySummary {
             let word = difference.map_or("", |difference| yardstick.word(difference));
             [judge.name.clone()].into_iter().chain(cells).chain([word.to_owned()]).collect()
         };
-        let heading =
-            vec![yardstick.title(), "with people".to_owned(), format!("less {first}"), String::new()];
+        let heading = vec![
+            yardstick.title(),
+            "with people".to_owned(),
+            format!("difference from {first}"),
+            String::new(),
+        ];
         [heading].into_iter().chain(self.judges.iter().map(row)).collect()
     }
 

@@ -37,9 +37,12 @@ impl MarksFile {
         let Drawing { added, page } = draw(&mut self.samples, run, &self.rubrics, size, &self.path)?;
         self.unmarked += added;
         if asked.is_some() || added > 0 {
-            warnings.push(format!(
-                "{added} answers were added to {path}; have people mark them without seeing this report"
-            ));
+            warnings.push(match added {
+                0 => format!("no answer was added to {path}, since it has this sample already"),
+                _ => format!(
+                    "{added} answers were added to {path}; have people mark them without seeing this report"
+                ),
+            });
             warnings.extend(page.map(|page| format!("to mark them in a browser, send {}", page.display())));
         }
         Ok(())

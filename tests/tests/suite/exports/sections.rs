@@ -39,7 +39,7 @@ async fn every_section_is_drawn_and_is_in_the_menu() {
     // For a person to look at after changing a template.
     std::fs::write(Path::new(env!("CARGO_TARGET_TMPDIR")).join("every-section.html"), &page).unwrap();
     let sections = [
-        ("critical", "c0 [prompt=New]</a>: `safe` failed"),
+        ("critical", "c0 [prompt=New]</a>: <code>safe</code> failed"),
         ("claims", "<b>prompt=New</b><small>0.875, interval"),
         ("grades", "5&nbsp;Wrong, 15&nbsp;Partial, 20&nbsp;Right"),
         ("effects", "<b>prompt: Old → New</b>"),

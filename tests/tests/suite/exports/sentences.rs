@@ -61,7 +61,7 @@ async fn a_change_says_its_direction_and_missing_grades_make_it_a_range() {
     assert_eq!(
         said(better(), claim).await,
         "In this run alone, New passed every criterion 15 points more often than Old. \
-         The claim needs no worse than 5 points less often."
+         The claim allows at most 5 points less often."
     );
     let with_gaps = study(rows(10, |index| (WRONG, if index < 2 { "outage" } else { RIGHT })));
     let sentence = said(with_gaps, claim).await;

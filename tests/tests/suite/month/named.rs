@@ -52,7 +52,10 @@ async fn each_moves_alone_and_the_other_is_still_judged() {
         results.comparisons.iter().map(|since| (since.with.clone(), since.moves.len())).collect();
     assert_eq!(moves, [(Earlier::Baseline, 3), (Earlier::NamedBaseline { name: "release".to_owned() }, 2)]);
     let page = std::fs::read_to_string(results.report.unwrap()).unwrap();
-    assert!(page.contains("Since the baseline `release`") && !page.contains("holds its texts is not here"));
+    assert!(
+        page.contains("Since the baseline <code>release</code>")
+            && !page.contains("holds its texts is not here")
+    );
 }
 
 #[tokio::test]
