@@ -88,6 +88,14 @@ impl TagRule {
         }
     }
 
+    /// The position of the criterion, if the rule is to pass just that.
+    pub fn sole_criterion(&self) -> Option<usize> {
+        match self.share {
+            Statistic::Share(Event::Passes(criterion)) if !self.is_reversed => Some(criterion),
+            _ => None,
+        }
+    }
+
     /// From the worths in `share`, those in which 1 is a pass.
     pub fn as_passes(&self, mut worths: Vec<Worth>) -> Vec<Worth> {
         for worth in worths.iter_mut().filter(|_| self.is_reversed) {

@@ -22,6 +22,8 @@ const MOST_TAGS: usize = 200;
 pub(crate) struct TagTable {
     /// It completes "A trial passes here if". `None` if the trial must pass every criterion.
     pub rule: Option<String>,
+    /// The criterion's position, if the rule is to pass just that.
+    pub criterion: Option<usize>,
     /// By configuration, what its changes are from.
     pub references: Vec<Option<String>>,
     /// The worst first, each with a cell for every configuration.
@@ -94,6 +96,7 @@ impl Gate {
         });
         Some(TagTable {
             rule: rule.words.clone(),
+            criterion: rule.sole_criterion(),
             references: columns.iter().map(Column::reference_name).collect(),
             tags,
             left_out,

@@ -23,6 +23,15 @@ pub(super) fn cell(span: &SavedRange, quantity: impl Borrow<Quantity>) -> String
     quantity.borrow().cell(*span)
 }
 
+/// What narrows a row's address to its failures. `None` if no filter has the table's rule.
+pub(super) fn failure_filter(tags: &TagsSummary) -> Option<String> {
+    match (&tags.rule, &tags.criterion) {
+        (_, Some(criterion)) => Some(format!("criterion={}", encoded(criterion))),
+        (None, None) => Some("result=failing".to_owned()),
+        (Some(_), None) => None,
+    }
+}
+
 /// The address of a row's trials in the table of cases.
 pub(super) fn tag_address(row: &TagRow, run: &Run) -> String {
     let position = run.configurations.iter().position(|it| it.to_string() == row.configuration);

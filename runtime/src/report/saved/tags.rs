@@ -11,6 +11,8 @@ use crate::run::Run;
 pub(in crate::report) struct TagsSummary {
     /// It completes "A trial passes here if". `None` if the trial must pass every criterion.
     pub rule: Option<String>,
+    /// The criterion's name, if the rule is to pass just that.
+    pub criterion: Option<String>,
     /// By tag, the worst first, and then by configuration.
     pub rows: Vec<TagRow>,
     pub tags_left_out: usize,
@@ -56,7 +58,8 @@ impl TagsSummary {
                 });
             }
         }
-        Self { rule: table.rule.clone(), rows, tags_left_out: table.left_out }
+        let criterion = table.criterion.map(|position| run.criteria[position].name.clone());
+        Self { rule: table.rule.clone(), criterion, rows, tags_left_out: table.left_out }
     }
 
     /// What the table has, and what a flag means.

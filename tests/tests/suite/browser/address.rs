@@ -81,7 +81,7 @@ async fn the_worst_tag_its_counts_and_one_of_its_cases_are_three_clicks_from_a_l
     assert_eq!(row[..5], [WORST, "prompt=New", "20", "8", "12"]);
     // Solving the binomial tail for 5% gives bounds of 0.2171 and 0.6064 for 8 of 20.
     assert!(row[5] == "40% (21% to 61%)" && row[6].starts_with("-60 (-"), "{row:?}");
-    browser.click("#tags tr:nth-child(3) a[href$='failing']").await;
+    browser.click("#tags tr:nth-child(3) [data-heading='failed'] a").await;
     assert_eq!(browser.texts("#found").await, ["12 of 120 trials"]);
     browser.click(".trial summary").await;
     let address: String = browser.value("location.href").await;
