@@ -2,9 +2,12 @@
 
 use gradus_core::claim::{Claim, Comparison, Event, Measure, Statistic};
 
-use super::values::Worth;
+use super::values::{Worth, compares};
 use super::{ClaimOutcome, ClaimResult, Gate};
 use crate::rubric::{Criterion, Grade};
+
+/// A longer scale is not compared grade by grade.
+const MOST_GRADES: usize = 101;
 
 pub(super) struct TagRule {
     pub share: Statistic,
@@ -68,8 +71,8 @@ impl TagRule {
             {
                 Some(Self::passing(*criterion, criteria))
             }
-            (_, Some(Event::Grade(criterion, Comparison::Equal, grade @ Grade::Binary(_))))
-                if criteria[*criterion].passes(grade) == Some(is_floor) =>
+            (_, Some(Event::Grade(criterion, comparison, grade)))
+                if is_the_pass_level(&criteria[*criterion], *comparison, grade, is_floor) =>
             {
                 Some(Self::passing(*criterion, criteria))
             }
@@ -105,4 +108,14 @@ impl TagRule {
         }
         worths
     }
+}
+
+/// Whether the grades that stand so to `other` are just those that pass, or under a ceiling those that fail.
+fn is_the_pass_level(criterion: &Criterion, comparison: Comparison, other: &Grade, is_floor: bool) -> bool {
+    let agrees = |grade: &Grade| {
+        compares(criterion, grade, comparison, other)
+            == criterion.passes(grade).map(|passes| passes == is_floor)
+    };
+    criterion.can_fail()
+        && criterion.scale.grades(MOST_GRADES).is_some_and(|grades| grades.iter().all(agrees))
 }

@@ -130,7 +130,12 @@ pub(super) fn worth(
     )
 }
 
-fn compares(criterion: &Criterion, grade: &Grade, comparison: Comparison, other: &Grade) -> Option<bool> {
+pub(super) fn compares(
+    criterion: &Criterion,
+    grade: &Grade,
+    comparison: Comparison,
+    other: &Grade,
+) -> Option<bool> {
     // `!= Wrong` must not count "not applicable" as a success.
     if *grade == Grade::NotApplicable && *other != Grade::NotApplicable {
         return None;

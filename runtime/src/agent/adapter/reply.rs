@@ -45,7 +45,7 @@ pub(super) fn turn(reply: &Value, body: &str, output: &str) -> Result<Vec<Entry>
     };
     let (mut entries, mut has_list) = (Vec::new(), false);
     for place in places {
-        has_list |= reply.pointer(&format!("{place}/tools")).is_some();
+        has_list |= reply.pointer(&format!("{place}/tools")).is_some_and(Value::is_array);
         for (name, value) in reply.pointer(place).into_iter().flat_map(members) {
             if matches!(flag(name, value), Ok(Report::Failed(_))) {
                 return Err(format!("reports an error under `{name}`"));

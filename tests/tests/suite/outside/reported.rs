@@ -85,7 +85,7 @@ async fn a_chat_endpoint_cannot_show_that_a_tool_was_avoided() {
 async fn nor_can_a_reply_without_a_list_of_tools() {
     for (reply, is_shown) in [
         (serde_json::json!({ "output": "a", "tools": [] }), true),
-        (serde_json::json!({ "output": "a", "tools": null }), true),
+        (serde_json::json!({ "output": "a", "tools": null }), false),
         (serde_json::json!({ "output": "a" }), false),
         (serde_json::json!({ "output": "a", "did": ["delete"] }), false),
     ] {
