@@ -36,6 +36,7 @@ mod names;
 mod printable;
 mod process;
 mod settings;
+mod sorting;
 
 pub mod stats;
 

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorKind};
 use crate::model::{Schema, Tool};
+use crate::sorting::Sorting;
 
 /// The keywords that every provider's structured output takes, beside those that hold other schemas.
 const PORTABLE: [&str; 6] = ["$ref", "const", "description", "enum", "required", "type"];
@@ -102,7 +103,7 @@ fn object(mut schema: Map<String, Value>, order: &Value, strict: bool) -> String
 fn declared_order(properties: &Value, order: &Value) -> Vec<String> {
     let declared = order["required"].as_array().map_or(&[][..], Vec::as_slice);
     let mut names: Vec<String> = properties.as_object().into_iter().flat_map(Map::keys).cloned().collect();
-    names.sort_by_key(|name| declared.iter().position(|known| known == name).unwrap_or(usize::MAX));
+    names.order_by_key(|name| declared.iter().position(|known| known == name).unwrap_or(usize::MAX));
     names
 }
 

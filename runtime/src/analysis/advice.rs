@@ -39,7 +39,7 @@ fn scatter<'a>(groups: impl Iterator<Item = &'a Vec<f64>>) -> (f64, f64) {
 /// How much of the variance of a difference between configurations comes from repeats that disagree.
 fn share_of_repeats(grades: &Grades) -> Option<f64> {
     let mut sorted: Vec<f64> = grades.values.iter().flatten().copied().collect();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_unstable_by(f64::total_cmp);
     let rank =
         |value: f64| sorted.partition_point(|it| *it < value) + sorted.partition_point(|it| *it <= value);
     let (mut by_case, mut by_unit) = (BTreeMap::<_, Vec<f64>>::new(), BTreeMap::<_, Vec<f64>>::new());

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::error::Error;
 use crate::rubric::{Criterion, Grade, Input, Rubric, Scale, Submission, push_tagged};
 use crate::run::{Job, Judging, Run, Score};
+use crate::sorting::Sorting;
 
 /// Each takes a call.
 const MOST_SORTED: usize = 200;
@@ -95,7 +96,7 @@ impl FailureKinds {
             let kind = kinds.iter_mut().find(|kind| graded.grade == Grade::Label(label(&kind.name)));
             kind.unwrap_or(&mut other).trials.push(trial);
         }
-        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.trials.len()));
+        kinds.order_by_key(|kind| std::cmp::Reverse(kind.trials.len()));
         kinds.push(other);
         kinds.retain(|kind| !kind.trials.is_empty());
         if kinds.is_empty() {
@@ -117,7 +118,7 @@ impl FailureKinds {
 fn spread<T: Clone>(all: &[T], most: usize) -> Vec<T> {
     let place = |position: &usize| (*position as f64 * std::f64::consts::SQRT_2).fract();
     let mut positions: Vec<usize> = (0..all.len()).collect();
-    positions.sort_by(|one, other| place(one).total_cmp(&place(other)));
+    positions.order_by(|one, other| place(one).total_cmp(&place(other)));
     positions.truncate(most);
     positions.sort_unstable();
     positions.into_iter().map(|position| all[position].clone()).collect()

@@ -11,6 +11,7 @@ use gradus_core::metric::{Metric, has_points};
 use self::coding::{Coding, likeness};
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Criterion, Grade};
+use crate::sorting::Sorting;
 use crate::stats::agreement::{Likeness, Pair, Statistic, Table, pairs_among};
 use crate::stats::{Interval, is_confidence};
 
@@ -231,7 +232,7 @@ impl Agreement {
             let code = |grade: &Grade| Coding::Categories.code(&self.criterion, grade).unwrap_or_default();
             let given = self.answers().flatten().flatten().filter(|grade| **grade != Grade::NotApplicable);
             let mut given: Vec<Grade> = given.cloned().collect();
-            given.sort_by(|left, right| code(left).total_cmp(&code(right)));
+            given.order_by(|left, right| code(left).total_cmp(&code(right)));
             given.dedup();
             given
         });

@@ -1,6 +1,6 @@
 //! The committed record that a judge was checked against people, and the rule that it be current.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -14,6 +14,7 @@ use crate::judge::Fingerprint;
 use crate::model::{Role, Versions};
 use crate::rubric::{Criterion, Grade, Rubric};
 use crate::run::Run;
+use crate::sorting::Sorting;
 use crate::store::Format;
 
 const FORMAT: Format = Format {
@@ -169,7 +170,7 @@ impl Calibration {
     pub fn restore(&self, marks: &mut Marks) -> (usize, usize) {
         let tuned = self.tuned();
         marks.answers.iter_mut().for_each(|answer| answer.tuning |= tuned.contains(&answer.item));
-        let positions: BTreeMap<String, usize> =
+        let positions: HashMap<String, usize> =
             marks.answers.iter().enumerate().map(|(index, answer)| (answer.item.clone(), index)).collect();
         let (mut revised, mut gone) = (self.withdraw_late_adjudications(marks), 0);
         for Blind { item, criterion, rater, mark } in
@@ -200,7 +201,7 @@ impl Calibration {
 
     /// Whoever adjudicates after moderation has seen the judge's grade. Gives how many did.
     fn withdraw_late_adjudications(&self, marks: &mut Marks) -> usize {
-        let mut was_adjudicated: BTreeMap<(&str, &str), bool> = BTreeMap::new();
+        let mut was_adjudicated: HashMap<(&str, &str), bool> = HashMap::new();
         for Blind { item, criterion, rater, .. } in self.record.iter().flat_map(|(_, blind)| blind) {
             *was_adjudicated.entry((item, criterion)).or_default() |= rater == ADJUDICATED;
         }
@@ -285,7 +286,7 @@ impl Calibration {
                 }));
             }
         }
-        blind.sort_by(|left, right| left.item.cmp(&right.item));
+        blind.order_by(|left, right| left.item.cmp(&right.item));
         // Calibrating again on the same marks is no new evidence, so it does not make the record younger.
         let unchanged = self
             .record

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::judge::Judgment;
 use crate::rubric::{Cause, Criterion, Grade, Graded, Unscored};
 use crate::run::{Job, Judging, Run};
+use crate::sorting::Sorting;
 
 /// What a study's marks say of its judge.
 #[derive(Clone, Debug)]
@@ -187,8 +188,9 @@ fn gravest_first(answers: &[GradedAnswer], run: &Run, raters: &[String]) -> Vec<
             .zip(merit(&disagreement.mark))
             .map_or(0.0, |(judge, mark)| (judge - mark).abs() + (judge - mark) / 100.0)
     };
-    disagreements
-        .sort_by(|left, right| right.grave.cmp(&left.grave).then(distance(right).total_cmp(&distance(left))));
+    disagreements.order_by(|left, right| {
+        right.grave.cmp(&left.grave).then(distance(right).total_cmp(&distance(left)))
+    });
     disagreements
 }
 

@@ -1,6 +1,5 @@
 //! Runs a probe on a study's own answers, and measures the shift in grade.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::{Expected, Probe};
@@ -8,6 +7,7 @@ use crate::error::{Error, ErrorKind};
 use crate::judge::Judgment;
 use crate::rubric::{Criterion, Grade, Scale, Submission};
 use crate::run::{Job, Judging, Run, TrialRecord, caught};
+use crate::sorting::{Sorting, grouped};
 use crate::stats::{Interval, mean_bounds};
 
 /// What one probe found.
@@ -104,7 +104,7 @@ pub(crate) async fn run(
         })
     };
     let mut pairs: Vec<ProbedPair> = planned.into_iter().filter_map(pair).chain(of_checks).collect();
-    pairs.sort_by_key(|pair| pair.case);
+    pairs.order_by_key(|pair| pair.case);
     let shifts =
         (0..run.audited().len()).filter_map(|criterion| shift(&pairs, criterion, run, confidence)).collect();
     Ok(Probed {
@@ -169,20 +169,19 @@ fn shift(pairs: &[ProbedPair], index: usize, run: &Run, confidence: f64) -> Opti
     };
     let ends = |grade| value(grade).map_or([*range.start(), *range.end()], |value: f64| [value; 2]);
     let step = |difference: f64| if by_rank && difference != 0.0 { difference.signum() } else { difference };
-    let mut units: BTreeMap<String, Vec<[f64; 2]>> = BTreeMap::new();
+    let mut shifts = Vec::new();
     for (pair, [plain, changed]) in
         pairs.iter().filter_map(|pair| Some((pair, pair.grades(index)?.map(ends))))
     {
-        units
-            .entry(run.cases[pair.case].unit())
-            .or_default()
-            .push([step(changed[0] - plain[1]), step(changed[1] - plain[0])]);
+        shifts
+            .push((run.cases[pair.case].unit(), [step(changed[0] - plain[1]), step(changed[1] - plain[0])]));
     }
+    let units = grouped(shifts);
     let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
     let [lows, highs] = [0, 1].map(|end| {
         units
-            .values()
-            .map(|cases| mean(&cases.iter().map(|ends| ends[end]).collect::<Vec<_>>()))
+            .iter()
+            .map(|(_, cases)| mean(&cases.iter().map(|ends| ends[end]).collect::<Vec<_>>()))
             .collect::<Vec<_>>()
     });
     let width = step(range.end() - range.start());

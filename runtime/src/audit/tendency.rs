@@ -1,13 +1,13 @@
 //! How each person marks: more kindly than the others, and more kindly than at first.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::held_out::Units;
 use super::marking::GradedAnswer;
 use super::{Agreement, Marked, Marking, Measured, Metric};
 use crate::rubric::Criterion;
 use crate::run::Run;
+use crate::sorting::{Sorting, grouped};
 
 const FEWEST_MARKS: usize = 10;
 /// Of a crowd, those who marked most.
@@ -44,7 +44,7 @@ impl Marking {
     pub(crate) fn measure_tendencies(&mut self, run: &Run, confidence: f64) {
         let tuning = self.held_out.iter().flat_map(|held_out| &held_out.tuning);
         let mut answers: Vec<&GradedAnswer> = self.judged.iter().chain(tuning).collect();
-        answers.sort_by_key(|judged| judged.answer.position);
+        answers.order_by_key(|judged| judged.answer.position);
         let (units, mut all) = (Units::new(run), Vec::new());
         for (position, criterion) in run.audited().iter().enumerate() {
             if Metric::Leniency.check(criterion).is_ok() && !criterion.scale.is_preference() {
@@ -64,14 +64,12 @@ impl<'a> Series<'a> {
         criterion: &'a Criterion,
         units: &Units<'_>,
     ) -> Vec<Self> {
-        let mut by_rater: BTreeMap<usize, Vec<&GradedAnswer>> = BTreeMap::new();
+        let mut marked: Vec<(usize, &GradedAnswer)> = Vec::new();
         for judged in answers {
-            for rater in judged.answer.marks[position].keys() {
-                by_rater.entry(*rater).or_default().push(judged);
-            }
+            marked.extend(judged.answer.marks[position].keys().map(|rater| (*rater, *judged)));
         }
-        let mut by_rater = Vec::from_iter(by_rater);
-        by_rater.sort_by_key(|(_, own)| Reverse(own.len()));
+        let mut by_rater = grouped(marked);
+        by_rater.order_by_key(|(_, own)| Reverse(own.len()));
         let series = |(rater, own): (usize, Vec<&GradedAnswer>)| {
             let shared = own.iter().filter(|judged| judged.answer.marks[position].len() > 1).count();
             let against_judge = shared < FEWEST_MARKS;

@@ -8,6 +8,7 @@ use gradus_core::listed;
 use super::Measured;
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Pick, Preference};
+use crate::sorting::{Sorting, grouped};
 use crate::stats::ranking::{Game, Unfit, strengths};
 use crate::stats::{Interval, mean_bounds};
 
@@ -188,7 +189,7 @@ impl Tournament {
             ranks: fitted.ranks,
         });
         let mut standings: Vec<Strength> = standings.collect();
-        standings.sort_by_key(|standing| standing.rank);
+        standings.order_by_key(|standing| standing.rank);
         Ok(standings)
     }
 
@@ -278,13 +279,12 @@ fn mean_by_case<'a>(
     range: RangeInclusive<f64>,
     confidence: f64,
 ) -> Option<Measured> {
-    let mut cases: BTreeMap<&str, Vec<Option<f64>>> = BTreeMap::new();
-    values.for_each(|(case, value)| cases.entry(case).or_default().push(value));
+    let cases = grouped(values.collect());
     let with = |unknown: f64| {
         let mean = |values: &Vec<Option<f64>>| {
             values.iter().map(|value| value.unwrap_or(unknown)).sum::<f64>() / values.len() as f64
         };
-        let means: Vec<f64> = cases.values().map(mean).collect();
+        let means: Vec<f64> = cases.iter().map(|(_, values)| mean(values)).collect();
         (means.iter().sum::<f64>() / means.len() as f64, mean_bounds(&means, range.clone(), confidence))
     };
     let ((least, low), (most, high)) = (with(*range.start()), with(*range.end()));

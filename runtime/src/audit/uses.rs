@@ -1,6 +1,6 @@
 //! What marks have been used for. Marks that shaped a judge, or chose among many, flatter it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use super::marking::GradedAnswer;
 use super::marks::{Answer, beside};
 use crate::error::{Error, ErrorKind};
 use crate::hash;
+use crate::sorting::Sorting;
 use crate::store::{Format, make_store_folder, store_folder};
 
 const FORMAT: Format = Format {
@@ -19,7 +20,7 @@ const FORMAT: Format = Format {
 };
 
 /// What was done with some marked answers.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "use", rename_all = "snake_case")]
 pub(crate) enum Use {
     /// Nothing was held out, and their disagreements under this rubric were listed.
@@ -83,7 +84,7 @@ pub(crate) struct Uses {
     /// In the store, for a study that holds nothing out and so has no such folder to commit.
     local: PathBuf,
     /// For each use, its answers by their items.
-    answers: BTreeMap<Use, BTreeMap<String, BTreeSet<UsedMark>>>,
+    answers: HashMap<Use, HashMap<String, BTreeSet<UsedMark>>>,
     is_read_only: bool,
 }
 
@@ -93,7 +94,7 @@ impl Uses {
         let store = store_folder(root);
         let local = store.join("uses").join(hash::short(blake3::hash(name.as_bytes())));
         let committed = beside(marks, "uses");
-        let mut answers: BTreeMap<Use, BTreeMap<String, BTreeSet<UsedMark>>> = BTreeMap::new();
+        let mut answers: HashMap<Use, HashMap<String, BTreeSet<UsedMark>>> = HashMap::new();
         for path in files_in(&committed)?.into_iter().chain(files_in(&local)?) {
             let Some((kind, lines)) = FORMAT.read_typed::<Use, Line>(&path)? else { continue };
             let known = answers.entry(kind).or_default();
@@ -122,7 +123,7 @@ impl Uses {
         if new.is_empty() || self.is_read_only {
             return Ok(());
         }
-        new.sort_by(|one, other| one.item.cmp(&other.item));
+        new.order_by(|one, other| one.item.cmp(&other.item));
         let folder = match kind {
             Use::Listed { .. } => make_store_folder(&self.store).map(|()| &self.local)?,
             _ => &self.committed,
@@ -145,7 +146,7 @@ impl Uses {
 
     /// How many such uses took at least half of these answers. Enough fresh marks thus start the count again.
     pub fn count(&self, is_such: impl Fn(&Use) -> bool, answers: &[GradedAnswer]) -> usize {
-        let took_half = |items: &BTreeMap<String, _>| {
+        let took_half = |items: &HashMap<String, _>| {
             let taken = answers.iter().filter(|judged| items.contains_key(&judged.answer.item)).count();
             taken > 0 && 2 * taken >= answers.len()
         };

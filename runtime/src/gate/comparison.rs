@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::baseline::{Baseline, Missing, StoredScore};
 use crate::rubric::Criterion;
 use crate::run::{Outline, Run};
+use crate::sorting::Sorting;
 
 /// How a run's cases and grades differ from earlier ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,7 +131,7 @@ fn kept(run: &Run, case: usize, configuration: usize, criterion: usize) -> Vec<S
 }
 
 fn sorted(mut moves: Vec<Move>) -> Vec<Move> {
-    moves.sort_by(|left, right| {
+    moves.order_by(|left, right| {
         right
             .flipped
             .cmp(&left.flipped)

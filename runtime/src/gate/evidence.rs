@@ -9,6 +9,7 @@ use gradus_core::claim::{Claim, Filter, Statistic};
 use super::decide::Test;
 use super::values::{Span, Worth};
 use crate::run::Case;
+use crate::sorting::grouped;
 
 /// A unit of evidence: a cluster, or a case that has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -189,10 +190,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn by_unit(&self) -> BTreeMap<Unit<'a>, UnitValue> {
-        let mut groups: BTreeMap<Unit<'a>, Vec<Span>> = BTreeMap::new();
-        for (unit, value) in self.units.iter().zip(&self.values) {
-            groups.entry(*unit).or_default().push(*value);
-        }
+        let groups = grouped(self.units.iter().copied().zip(self.values.iter().copied()).collect());
         let value = |(unit, cases): (Unit<'a>, Vec<Span>)| {
             Some((unit, UnitValue { mean: Span::mean(&cases)?, cases: cases.len() }))
         };

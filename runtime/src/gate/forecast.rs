@@ -1,7 +1,5 @@
 //! Which claims this many cases cannot show.
 
-use std::collections::BTreeSet;
-
 use gradus_core::claim::Claim;
 
 use super::ClaimOutcome;
@@ -11,6 +9,7 @@ use super::evidence::Unit;
 use super::values::{Span, selects};
 use crate::rubric::Criterion;
 use crate::run::Case;
+use crate::sorting::distinct;
 
 /// A warning, if even a perfect run, or for a change identical results, would not show the claim.
 pub(super) fn forecast(
@@ -32,7 +31,7 @@ pub(super) fn forecast(
         ),
     };
     let covered = (0..cases.len()).filter(|case| selects(&claim.filters, &cases[*case]));
-    let units: BTreeSet<Unit> = covered.map(|case| Unit::of(cases, case)).collect();
+    let units = distinct(covered.map(|case| Unit::of(cases, case)).collect());
     let units = vec![Span::exactly(best); units.len()];
     // A claim of improvement is not meant to be shown by identical results.
     let meant = !claim.measure.is_paired() || test.outcome(Span::exactly(0.0)) == ClaimOutcome::Shown;

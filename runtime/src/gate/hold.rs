@@ -8,6 +8,7 @@ use super::critical_items;
 use crate::audit::Audit;
 use crate::rubric::Grade;
 use crate::run::{Outline, PlainScore, Run};
+use crate::sorting::Sorting;
 
 /// A critical failure.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub enum HoldReason {
 pub(super) fn find(run: &Run, audit: &Audit, ship: &[Filter], claims: &[&Claim]) -> Vec<Hold> {
     let mut holds = among(run.outlines(), run, audit, ship, claims);
     add_marked(&mut holds, run, audit, ship);
-    holds.sort_by_key(|hold| hold.reason);
+    holds.order_by_key(|hold| hold.reason);
     holds
 }
 

@@ -48,6 +48,7 @@ use crate::analysis::ClaimIntervals;
 use crate::names::same_name;
 use crate::rubric::Criterion;
 use crate::run::{Case, Configuration};
+use crate::sorting::distinct;
 
 /// What a study requires of its run.
 pub(crate) struct Gate {
@@ -132,8 +133,8 @@ impl Gate {
     }
 
     /// Those that the claims compare with.
-    pub fn baselines(&self) -> BTreeSet<BaselineName> {
-        self.claims.iter().filter_map(claims::baseline_of).collect()
+    pub fn baselines(&self) -> Vec<BaselineName> {
+        distinct(self.claims.iter().filter_map(claims::baseline_of).collect())
     }
 
     /// The configurations that claims compare with this baseline, by position.

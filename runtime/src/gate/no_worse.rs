@@ -68,7 +68,7 @@ impl Test<'_> {
     /// and not on which way, so that it is not fitted to this run's result.
     fn margin(&self, differences: &[f64]) -> Option<f64> {
         let mut sizes: Vec<f64> = differences.iter().map(|difference| difference.abs()).collect();
-        sizes.sort_by(f64::total_cmp);
+        sizes.sort_unstable_by(f64::total_cmp);
         for size in sizes.iter_mut().step_by(2) {
             *size = -*size;
         }

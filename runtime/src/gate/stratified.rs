@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::claims::{Assessment, Site};
 use super::evidence::{Evidence, Unit};
 use super::shortfall::Shortfall;
-use super::values::{Span, selects};
+use super::values::Span;
 use super::{ClaimOutcome, Finding, Remedy};
 use crate::audit::{Marking, MarkingStep};
+use crate::sorting::grouped;
 use crate::stats::{Interval, Stratum, stratified_bounds, stratified_mean};
 
 /// The units that a claim covers.
@@ -81,10 +82,7 @@ impl Assessment<'_> {
 
     fn population(&self, site: Site, people: &Evidence<'_>, strata: &[Option<usize>]) -> Population {
         let run = self.run;
-        let mut units: BTreeMap<Unit<'_>, Vec<usize>> = BTreeMap::new();
-        for case in (0..run.cases.len()).filter(|case| selects(&self.test.claim.filters, &run.cases[*case])) {
-            units.entry(Unit::of(&run.cases, case)).or_default().push(case);
-        }
+        let units = grouped(self.selected().map(|case| (Unit::of(&run.cases, case), case)).collect());
         let is_identical = |case: &usize| {
             site.old.is_some_and(|old| {
                 let items = run.first_items(*case);

@@ -1,6 +1,6 @@
 //! Where a study fails: its results by tag. They decide nothing.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use gradus_core::claim::{Against, Claim, Measure};
 
@@ -12,6 +12,7 @@ use super::values::{self, Span, Worth};
 use super::{Baselines, ClaimResult, Gate, claims, default_claim};
 use crate::audit::Measured;
 use crate::run::{Run, pairs};
+use crate::sorting::{Sorting, grouped};
 use crate::stats::{Interval, drop_p_value};
 
 /// Of more tags than this, those with the most cases.
@@ -90,7 +91,7 @@ impl Gate {
             let is_flagged = new.clone().any(|(cell, _)| cell.fell || cell.is_below_the_rest);
             (is_flagged, -new.map(|(cell, _)| *cell.share.estimate.start()).fold(1.0, f64::min))
         };
-        tags.sort_by(|(_, one), (_, other)| {
+        tags.order_by(|(_, one), (_, other)| {
             let (one, other) = (badness(one), badness(other));
             other.0.cmp(&one.0).then(other.1.total_cmp(&one.1))
         });
@@ -140,15 +141,13 @@ fn unchanged_lines<'a>(baseline: &'a Baseline, run: &Run, configuration: usize) 
 
 /// Each with the positions of its cases, the largest first, and how many more tags there are.
 fn largest_tags(run: &Run) -> (Vec<(&String, Vec<usize>)>, usize) {
-    let mut tags: BTreeMap<&String, Vec<usize>> = BTreeMap::new();
+    let mut tagged = Vec::new();
     for (position, case) in run.cases.iter().enumerate() {
-        for tag in &case.tags {
-            let cases = tags.entry(tag).or_default();
-            cases.extend((cases.last() != Some(&position)).then_some(position));
-        }
+        tagged.extend(case.tags.iter().map(|tag| (tag, position)));
     }
-    let mut tags = Vec::from_iter(tags);
-    tags.sort_by_key(|(_, cases)| std::cmp::Reverse(cases.len()));
+    let mut tags = grouped(tagged);
+    tags.iter_mut().for_each(|(_, cases)| cases.dedup());
+    tags.order_by_key(|(_, cases)| std::cmp::Reverse(cases.len()));
     let left_out = tags.split_off(tags.len().min(MOST_TAGS)).len();
     (tags, left_out)
 }

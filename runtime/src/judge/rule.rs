@@ -117,7 +117,7 @@ fn median<'a>(criterion: &Criterion, given: &[&'a Graded], members: usize) -> Op
     let middle = |unknown: f64| {
         let mut merits: Vec<f64> = given.iter().filter_map(|graded| merit(graded)).collect();
         merits.resize(members, unknown);
-        merits.sort_by(f64::total_cmp);
+        merits.sort_unstable_by(f64::total_cmp);
         merits[(members - 1) / 2]
     };
     let (least, most) = (middle(0.0), middle(1.0));

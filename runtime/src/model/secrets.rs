@@ -12,6 +12,7 @@ use super::leak::Leak;
 use super::spelling::places;
 use super::{Finish, Response, lock};
 use crate::printable::safe;
+use crate::sorting::Sorting;
 
 pub(super) const MASK: &str = "[redacted]";
 const EXCERPT_CHARACTERS: usize = 500;
@@ -283,7 +284,7 @@ fn urls(text: &str) -> Vec<Range<usize>> {
 }
 
 fn replaced(text: &str, mut places: Vec<Range<usize>>, stand_in: &str) -> String {
-    places.sort_unstable_by_key(|place| place.start);
+    places.order_by_key(|place| place.start);
     let (mut replaced, mut done) = (String::new(), 0);
     for place in places {
         if place.start >= done {

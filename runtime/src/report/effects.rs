@@ -8,6 +8,7 @@ use crate::analysis::{
     ALPHA, Advice, Analysis, Basis, Component, Conclusion, Contrast, Diagnosis, Dissent, Estimate,
     FactorEffect, Fit, Measure, Standing, TermTest, Variation,
 };
+use crate::sorting::Sorting;
 
 const MOST_LISTED: usize = 4;
 
@@ -224,7 +225,7 @@ fn brief_list(mut items: Vec<String>, separator: &str) -> String {
 
 fn best_first(standings: &[Standing], keep: fn(&Standing) -> bool) -> Vec<&Standing> {
     let mut kept: Vec<&Standing> = standings.iter().filter(|standing| keep(standing)).collect();
-    kept.sort_by(|left, right| right.quality.value.total_cmp(&left.quality.value));
+    kept.order_by(|left, right| right.quality.value.total_cmp(&left.quality.value));
     kept
 }
 

@@ -1,10 +1,9 @@
 //! Two-level fractional designs. A set of factors is a bit mask, and multiplying two effects is their xor.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::Factor;
+use crate::sorting::{Sorting, grouped};
 
 /// What a fractional design can and cannot tell apart.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,19 +33,14 @@ pub(super) fn choose(factors: &[Factor], denominator: u32) -> (Fraction, impl Fn
         members.map(|(_, factor)| factor.name.as_str()).collect::<Vec<_>>().join(":")
     };
     let mut effects: Vec<u32> = (1..1 << count).filter(|effect: &u32| effect.count_ones() <= 2).collect();
-    effects.sort_by_key(|effect| effect.count_ones());
-    let mut classes: BTreeMap<u32, Vec<String>> = BTreeMap::new();
-    for effect in &effects {
-        classes
-            .entry(words.iter().map(|word| word ^ effect).min().unwrap_or(*effect))
-            .or_default()
-            .push(name(effect));
-    }
+    effects.order_by_key(|effect| effect.count_ones());
+    let class = |effect: &u32| words.iter().map(|word| word ^ effect).min().unwrap_or(*effect);
+    let classes = grouped(effects.iter().map(|effect| (class(effect), name(effect))).collect());
     let fraction = Fraction {
         denominator,
         resolution: words.iter().skip(1).map(|word| word.count_ones()).min().unwrap_or(0),
         generators: generators.iter().map(name).collect(),
-        aliases: classes.into_values().filter(|class| class.len() > 1).collect(),
+        aliases: classes.into_iter().map(|(_, class)| class).filter(|class| class.len() > 1).collect(),
     };
     let includes = move |levels: &[usize]| {
         let raised =
@@ -84,7 +78,7 @@ fn search(base: u32, added: u32, resolution: u32) -> Option<Vec<u32>> {
         })
     }
     let mut candidates: Vec<u32> = (1..1 << base).collect();
-    candidates.sort_by_key(|interaction| std::cmp::Reverse(interaction.count_ones()));
+    candidates.order_by_key(|interaction| std::cmp::Reverse(interaction.count_ones()));
     let mut chosen = Vec::new();
     extend(&mut chosen, &candidates, base, added, resolution).then_some(chosen)
 }

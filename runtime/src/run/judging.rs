@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::judge::{Judge, Judgment};
 use crate::model::{Recorder, Role, Scope, Spent};
 use crate::rubric::{Cause, Graded, Grader, Submission, Unscored, Value};
+use crate::sorting::Sorting;
 
 /// One thing to judge.
 pub(crate) struct Job {
@@ -58,7 +59,7 @@ impl Judging<'_> {
         };
         let progress = Progress { noun: "further judgments", planned: jobs.len(), ..Progress::default() };
         drive(progress, jobs.len(), (grading, recorder), judge, keep, self.report).await?;
-        judged.sort_unstable_by_key(|(index, ..)| *index);
+        judged.order_by_key(|(index, ..)| *index);
         for (.., spent) in &judged {
             self.spent += *spent;
         }

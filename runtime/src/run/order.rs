@@ -1,6 +1,7 @@
 //! The random order in which a study that may stop early takes its cases.
 
 use super::Case;
+use crate::sorting::Sorting;
 
 /// Where a unit of evidence stands in an order. Two share a rank only by a collision of hashes, and are then run together.
 pub(crate) type Rank = u64;
@@ -37,7 +38,7 @@ impl Order {
     /// The positions of the cases, in this order.
     pub fn cases(&self) -> Vec<usize> {
         let mut positions: Vec<usize> = (0..self.ranks.len()).collect();
-        positions.sort_by_key(|case| self.ranks[*case]);
+        positions.order_by_key(|case| self.ranks[*case]);
         positions
     }
 }

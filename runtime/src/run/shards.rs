@@ -9,6 +9,7 @@ use super::{Case, Part, Run, TrialRecord, TrialTable, checkout};
 use crate::error::{Error, ErrorKind};
 use crate::model::Role;
 use crate::settings::Shard;
+use crate::sorting::Sorting;
 use crate::store::{Shelf, store_folder};
 
 const ENDING: &str = ".shard.jsonl";
@@ -51,7 +52,7 @@ impl Shards {
 
     /// The run that the shards make up, and the first one's place in it. They must be of the code at `root`.
     pub fn join(mut self, root: &Path) -> Result<(Run, Part), Error> {
-        self.0.sort_by_key(|(_, part, _)| part.shard.number);
+        self.0.order_by_key(|(_, part, _)| part.shard.number);
         self.check()?;
         self.check_code(root)?;
         self.check_models()?;

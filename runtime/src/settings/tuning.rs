@@ -57,10 +57,9 @@ pub(crate) enum Header {
 impl Tuning {
     /// Each setting of this, or else that of `defaults`.
     pub fn or(self, defaults: &Self) -> Self {
-        Self {
-            effort: self.effort.or(defaults.effort),
-            extra: defaults.extra.clone().into_iter().chain(self.extra).collect(),
-            headers: defaults.headers.clone().into_iter().chain(self.headers).collect(),
-        }
+        let mut merged = Self { effort: self.effort.or(defaults.effort), ..defaults.clone() };
+        merged.extra.extend(self.extra);
+        merged.headers.extend(self.headers);
+        merged
     }
 }

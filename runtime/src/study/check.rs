@@ -15,6 +15,7 @@ use crate::judge::{Fingerprint, Judge};
 use crate::rubric::{Criterion, Rubric};
 use crate::run::{Design, Grading};
 use crate::settings::{Settings, SettingsFile};
+use crate::sorting::Sorting;
 
 /// A study that breaks no rule, with what follows from its definition.
 pub(super) struct SoundStudy<C, O> {
@@ -37,7 +38,7 @@ impl<C: Send + Sync + 'static, O: Output> Definition<C, O> {
         settings.check()?;
         let root = self.options.root();
         self.options.settle(&settings, &SettingsFile::read(&root)?);
-        self.submitters.sort_by_key(|submitter| submitter.by_turn);
+        self.submitters.order_by_key(|submitter| submitter.by_turn);
         let options = &self.options;
         let mistake = |cause: String| options.mistake(cause);
 

@@ -30,7 +30,7 @@ fn each_module_uses_only_those_above_it_in_the_architecture() {
         .lines()
         .filter_map(|row| row.strip_prefix("| `")?.split(" | ").next());
     let order: Vec<&str> = rows.flat_map(words).filter(|word| !word.is_empty()).collect();
-    assert_eq!((order[0], order.len()), ("printable", 24));
+    assert_eq!((order[0], order.len()), ("printable", 25));
     // What `crate::Name` stands for, by the crate's `pub use` lines.
     let front = read_to_string(root().join("runtime/src/lib.rs")).unwrap();
     let exports: Vec<Vec<&str>> = front

@@ -10,6 +10,7 @@ use crate::audit::Calibration;
 use crate::audit::marking::GradedAnswer;
 use crate::printable::safe;
 use crate::rubric::{Value, push_tagged};
+use crate::sorting::Sorting;
 
 const DISAGREEMENTS_IN_A_REQUEST: usize = 8;
 /// Of each text in a request, in bytes.
@@ -31,7 +32,7 @@ impl Aligner<'_> {
         };
         let misjudged = self.tuning.iter().filter(|judged| self.is_misjudged(judged));
         let mut misjudged: Vec<_> = misjudged.map(|judged| (*judged, notes(judged))).collect();
-        misjudged.sort_by_key(|(_, notes)| notes.is_empty());
+        misjudged.order_by_key(|(_, notes)| notes.is_empty());
         let second =
             misjudged.len().saturating_sub(DISAGREEMENTS_IN_A_REQUEST).min(DISAGREEMENTS_IN_A_REQUEST);
         let asks = [

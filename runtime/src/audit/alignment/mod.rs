@@ -14,6 +14,7 @@ use super::{Agreement, Calibration, Marked, Measured, Metric};
 use crate::error::Error;
 use crate::rubric::{Grade, Rubric, RubricBuilder, Submission};
 use crate::run::{Job, Judging, Run};
+use crate::sorting::Sorting;
 
 /// Each candidate is judged on every one of them.
 const MOST_TUNING_ANSWERS: usize = 200;
@@ -106,7 +107,7 @@ impl<'a> Aligner<'a> {
             |judged: &&GradedAnswer| criteria.clone().any(|it| !judged.answer.marks[it].is_empty());
         let mut tuning: Vec<&GradedAnswer> = tuning.iter().filter(is_marked).collect();
         // An item is a hash, so this is a random order that no edit of the file changes.
-        tuning.sort_by_key(|judged| &judged.answer.item);
+        tuning.order_by_key(|judged| &judged.answer.item);
         tuning.truncate(MOST_TUNING_ANSWERS);
         let aligner = Self { rubric, position, criteria, tuning, units: Units::new(run) };
         match aligner.tuning.iter().any(|judged| aligner.is_misjudged(judged)) {

@@ -11,7 +11,8 @@ use super::{Marks, beside};
 use crate::error::{Error, ErrorKind};
 use crate::media::MediaFolder;
 use crate::rubric::{Rubric, Value};
-use crate::run::{Run, Sampling, TrialRecord};
+use crate::run::{Case, Run, Sampling, TrialRecord};
+use crate::sorting::grouped;
 use crate::store::Format;
 use crate::table::{Sheet, guarded};
 
@@ -274,12 +275,9 @@ fn population(run: &Run) -> String {
 
 /// The positions of each unit's cases, with the units in an order that the population's hash shuffles.
 fn shuffled_units(run: &Run, population: &str) -> Vec<Vec<usize>> {
-    let mut units: BTreeMap<[u8; 32], Vec<usize>> = BTreeMap::new();
-    for (position, case) in run.cases.iter().enumerate() {
-        let rank = blake3::hash(format!("{population}{}", case.unit()).as_bytes());
-        units.entry(*rank.as_bytes()).or_default().push(position);
-    }
-    units.into_values().collect()
+    let rank = |case: &Case| *blake3::hash(format!("{population}{}", case.unit()).as_bytes()).as_bytes();
+    let units = grouped(run.cases.iter().map(rank).zip(0..).collect());
+    units.into_iter().map(|(_, cases)| cases).collect()
 }
 
 /// The cases of these units, in the run's order.

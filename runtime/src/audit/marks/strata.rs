@@ -1,10 +1,11 @@
 //! Grouping a run's units by what the judge and the checks said, before any is marked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use crate::run::Run;
+use crate::sorting::distinct;
 use crate::stats::allocate_marks;
 
 /// With fewer for each, the two that every stratum needs would take up the sample.
@@ -51,7 +52,7 @@ impl Strata {
             signals.iter().map(|unit| (unit.identical, detail(unit))).collect()
         };
         let fits = |keys: &Vec<(bool, Vec<Standing>)>| {
-            let kinds: BTreeSet<_> = keys.iter().map(|(_, standings)| standings).collect();
+            let kinds = distinct(keys.iter().map(|(_, standings)| standings).collect());
             kinds.len() * MARKS_FOR_EACH_STRATUM <= size
         };
         let details: [fn(&Signals) -> Vec<Standing>; 2] =
@@ -59,16 +60,15 @@ impl Strata {
         let keys = (details.into_iter().map(keys).find(fits))
             .unwrap_or_else(|| keys(|unit| vec![Standing::together(unit.verdicts.iter().copied())]));
 
-        let distinct: BTreeSet<_> = keys.iter().collect();
-        let positions: BTreeMap<_, usize> = distinct.iter().copied().zip(0..).collect();
+        let strata = distinct(keys.iter().collect());
         let record = |(identical, standings): &(bool, Vec<Standing>)| StratumRecord {
             identical: *identical,
             passed: standings.iter().all(|standing| *standing == Standing::AllPass),
             drawn: 0,
         };
         Self {
-            of_units: keys.iter().map(|key| positions[key]).collect(),
-            strata: distinct.into_iter().map(record).collect(),
+            of_units: keys.iter().map(|key| strata.partition_point(|stratum| *stratum < key)).collect(),
+            strata: strata.into_iter().map(record).collect(),
         }
     }
 

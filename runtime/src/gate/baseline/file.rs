@@ -8,6 +8,7 @@ use std::path::Path;
 use super::{Baseline, Head, Line, StoredScore, judge_mark};
 use crate::error::Error;
 use crate::rubric::Criterion;
+use crate::sorting::Sorting;
 use crate::store::{Format, Key, unreadable_line};
 
 const FORMAT: Format = Format {
@@ -46,7 +47,7 @@ impl Baseline {
         if baseline.lines.is_empty() {
             return Err(FORMAT.unsound(path, "it has no grades"));
         }
-        baseline.lines.sort_by(|one, other| one.case.cmp(&other.case));
+        baseline.lines.order_by(|one, other| one.case.cmp(&other.case));
         Ok(Some(baseline))
     }
 

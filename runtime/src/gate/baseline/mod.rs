@@ -16,6 +16,7 @@ use crate::judge::Fingerprint;
 use crate::model::Versions;
 use crate::rubric::{Criterion, Grade};
 use crate::run::{Case, Outline, PlainScore, Run};
+use crate::sorting::Sorting;
 
 /// Those of a study that a run can be compared with.
 pub(crate) type Baselines = BTreeMap<BaselineName, Baseline>;
@@ -181,7 +182,7 @@ impl Baseline {
     pub fn of(run: &Run) -> Self {
         let (mut lines, judge) = (Vec::new(), judge_mark(&run.fingerprint));
         let mut cases: Vec<(usize, &Case)> = run.cases.iter().enumerate().collect();
-        cases.sort_by_key(|(_, case)| &case.id);
+        cases.order_by_key(|(_, case)| &case.id);
         for (index, case) in cases {
             for (position, configuration) in run.configurations.iter().enumerate() {
                 let trials: Vec<_> = run.outlines_of(index, position).collect();
@@ -250,7 +251,7 @@ impl Baseline {
     pub fn was_written_from(&self, run: &Run) -> bool {
         let mut texts = blake3::Hasher::new();
         let mut cases: Vec<usize> = (0..run.cases.len()).collect();
-        cases.sort_by_key(|case| &run.cases[*case].id);
+        cases.order_by_key(|case| &run.cases[*case].id);
         for case in cases {
             for trial in (0..run.configurations.len()).flat_map(|position| run.records_of(case, position)) {
                 for text in run.graded_texts(&trial) {

@@ -19,6 +19,7 @@ pub(crate) use trend::{Snapshot, Trend};
 use super::baseline::{Baseline, BaselineName, Line};
 use crate::error::{Error, ErrorKind};
 use crate::run::Run;
+use crate::sorting::Sorting;
 use crate::store::Format;
 
 const FORMAT: Format = Format {
@@ -87,7 +88,7 @@ impl History {
             }
             entries.push(Entry { path, head, lines });
         }
-        entries.sort_by(|one, other| (one.head.time, &one.path).cmp(&(other.head.time, &other.path)));
+        entries.order_by(|one, other| (one.head.time, &one.path).cmp(&(other.head.time, &other.path)));
         Ok(Self(entries))
     }
 

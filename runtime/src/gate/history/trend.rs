@@ -1,12 +1,11 @@
 //! The history as data for reports.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, History, MICROSECONDS, Reading, measures};
 use crate::gate::BaselineName;
 use crate::run::Run;
+use crate::sorting::distinct;
 
 /// How a study stood in a run. Its serialised form is part of the summary, and of the command's JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +53,7 @@ impl History {
             cases: head.cases,
             measures: head.measures.clone(),
         };
-        let names: BTreeSet<&BaselineName> = self.0.iter().map(|entry| &entry.head.baseline).collect();
+        let names = distinct(self.0.iter().map(|entry| &entry.head.baseline).collect());
         let trend = |name: &BaselineName| Trend {
             baseline: name.clone(),
             accepts: self.entries_of(name).map(snapshot).collect(),

@@ -13,6 +13,7 @@ use super::{Line, Queue, Waiting};
 use crate::error::Error;
 use crate::model::budget::Budget;
 use crate::model::lock;
+use crate::sorting::Sorting;
 use crate::store::{Cache, Key};
 
 /// A round is submitted once the run has stood still for this many ticks.
@@ -85,7 +86,7 @@ impl<'a> Dispatcher<'a> {
                 None => fresh.push(line),
             }
         }
-        fresh.sort_unstable_by_key(|line| line.key);
+        fresh.order_by_key(|line| line.key);
         self.submit_all(fresh).await
     }
 

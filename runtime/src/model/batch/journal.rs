@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind};
 use crate::model::api::Marks;
+use crate::sorting::Sorting;
 use crate::store::{Format, Key, make_store_folder};
 
 const FORMAT: Format = Format {
@@ -109,7 +110,7 @@ impl Journal {
                 entries.push(Entry { head, lines });
             }
         }
-        entries.sort_by_key(|entry| (entry.head.submitted, entry.head.name.clone()));
+        entries.order_by_key(|entry| (entry.head.submitted, entry.head.name.clone()));
         Ok(entries)
     }
 

@@ -8,6 +8,7 @@ use crate::gate::ClaimOutcome;
 use crate::report::saved::{ClaimSummary, FindingSummary};
 use crate::report::{Summary, plain};
 use crate::run::Run;
+use crate::sorting::Sorting;
 
 pub(super) struct ClaimCard<'a> {
     pub claim: &'a ClaimSummary,
@@ -44,7 +45,7 @@ pub(super) fn cards<'a>(summary: &'a Summary, run: &Run) -> Vec<ClaimCard<'a>> {
         ClaimCard { claim, tone: tone(claim.outcome), sentence, chart, remarks: remarks(claim) }
     };
     let mut cards: Vec<_> = summary.claims.iter().map(card).collect();
-    cards.sort_by_key(|card| Reverse((card.claim.outcome, !card.claim.saw_no_drop())));
+    cards.order_by_key(|card| Reverse((card.claim.outcome, !card.claim.saw_no_drop())));
     cards
 }
 

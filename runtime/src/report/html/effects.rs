@@ -9,6 +9,7 @@ use crate::report::Summary;
 use crate::report::effects::short;
 use crate::report::plain::Quantity;
 use crate::report::saved::{ContrastSummary, EffectsSummary, SavedRange, StandingSummary};
+use crate::sorting::Sorting;
 
 pub(super) const MOST_ROWS: usize = 24;
 
@@ -60,7 +61,7 @@ impl<'a> CostChart<'a> {
             _ => return None,
         };
         // The unbeaten ones come first, so that they are among those shown.
-        standings.sort_by(|left, right| {
+        standings.order_by(|left, right| {
             right.on_frontier.cmp(&left.on_frontier).then(right.quality.total_cmp(&left.quality))
         });
         standings.truncate(MOST_ROWS);

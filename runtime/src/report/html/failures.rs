@@ -7,6 +7,7 @@ use crate::report::plain::Quantity;
 use crate::report::saved::{KindSummary, SavedRange, TagRow, TagsSummary};
 use crate::report::trial::TrialView;
 use crate::run::Run;
+use crate::sorting::Sorting;
 
 /// How many of a kind's failures stand in the page beside their counterparts.
 const MOST_SAMPLES: usize = 3;
@@ -52,7 +53,7 @@ pub(super) fn kind_address(kind: &KindSummary, section: &str) -> String {
 pub(super) fn samples<'a>(kind: &KindSummary, run: &'a Run) -> Vec<Vec<TrialView<'a>>> {
     let mut trials: Vec<_> =
         kind.trials.iter().filter(|it| **it < run.trial_count()).map(|it| run.outline(*it)).collect();
-    trials.sort_by_key(|trial| std::cmp::Reverse(trial.configuration));
+    trials.order_by_key(|trial| std::cmp::Reverse(trial.configuration));
     let sides = trials.into_iter().take(MOST_SAMPLES).map(|trial| {
         let other = if trial.configuration == 0 { run.configurations.len() - 1 } else { 0 };
         let mut positions = vec![trial.position];

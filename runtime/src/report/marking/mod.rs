@@ -13,6 +13,7 @@ use crate::audit::{Form, Unmarked};
 use crate::error::Error;
 use crate::files;
 use crate::rubric::{Criterion, Example, Grade, Preference, Rubric, Scale, Submission};
+use crate::sorting::Sorting;
 
 /// The keys of a scale's choices, in order. `x` is for "not applicable".
 const KEYS: &str = "123456789abcdefghijklmnopqrstuvw";
@@ -135,7 +136,7 @@ fn answer<'a>(unmarked: &'a Unmarked, cells: &'a [String]) -> BlindAnswer<'a> {
             shown.push(passage);
         }
     }
-    shown.sort_by_key(|passage: &Passage<'_>| passage.graded);
+    shown.order_by_key(|passage: &Passage<'_>| passage.graded);
     BlindAnswer { cells, passages: shown, swapped }
 }
 

@@ -6,6 +6,7 @@ use super::{MOST_LISTED, SavedRange};
 use crate::report::text::counted;
 use crate::rubric::Criterion;
 use crate::run::Run;
+use crate::sorting::Sorting;
 use crate::stats::all_pass;
 
 /// Past this many tries, only the study's own number of repeats is given.
@@ -73,7 +74,7 @@ impl Reliability {
             }
         }
         let flaky = flaky_cases.len();
-        flaky_cases.sort_by_key(|case| std::cmp::Reverse(case.failed));
+        flaky_cases.order_by_key(|case| std::cmp::Reverse(case.failed));
         flaky_cases.truncate(MOST_LISTED);
         let tries = (1..run.repeats).take(MOST_TRIES as usize).chain([run.repeats]);
         Self {

@@ -10,6 +10,7 @@ use crate::report::saved::{ComparisonSummary, FailureKindsSummary, MarkingSummar
 use crate::report::text::{brief, safe};
 use crate::report::{Summary, advice, facts};
 use crate::run::Run;
+use crate::sorting::Sorting;
 
 /// The test harness adds two of its own.
 const MOST_LINES: usize = 48;
@@ -74,7 +75,7 @@ fn open_findings(summary: &Summary) -> Excerpt {
             }
         }
     }
-    entries.sort_by_key(|(outcome, _)| Reverse(*outcome));
+    entries.order_by_key(|(outcome, _)| Reverse(*outcome));
     Excerpt::of_all("refuted or inconclusive result", entries.into_iter().map(|(_, entry)| entry).collect())
 }
 

@@ -11,6 +11,7 @@ use crate::report::text::safe;
 use crate::report::{Summary, facts};
 use crate::rubric::Criterion;
 use crate::run::Run;
+use crate::sorting::Sorting;
 
 /// With the outcome, the study, the path, an empty line and one warning from before the run, that makes 12.
 const LINES_FOR_CLAIMS_AND_WARNINGS: usize = 7;
@@ -46,7 +47,7 @@ fn study(summary: &Summary, run: &Run) -> String {
 /// Those that passed without being shown come first.
 fn claims(summary: &Summary) -> Excerpt {
     let mut claims: Vec<&ClaimSummary> = summary.claims.iter().collect();
-    claims.sort_by_key(|claim| Reverse(claim.outcome));
+    claims.order_by_key(|claim| Reverse(claim.outcome));
     Excerpt::of_all("claim", claims.into_iter().map(claim_line).collect())
 }
 

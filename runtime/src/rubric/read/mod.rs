@@ -41,6 +41,7 @@ pub(crate) use self::stated::rerolled;
 pub(crate) use self::thinking::after_thinking;
 pub(crate) use self::weigh::{locate, weigh};
 use super::{Cause, Criterion, Graded, Grader, Submission, Unscored};
+use crate::sorting::Sorting;
 
 type Read<T> = Result<T, (Cause, String)>;
 
@@ -154,7 +155,7 @@ impl<'a> Reader<'a> {
         }
         let (mut grades, mut offsets) = (Vec::new(), Vec::new());
         for (index, findings) in findings.iter_mut().enumerate() {
-            findings.sort_by_key(|finding| finding.offset);
+            findings.order_by_key(|finding| finding.offset);
             let (graded, offset) = self.settle(index, findings)?;
             grades.push(graded);
             offsets.push(offset);
@@ -313,7 +314,7 @@ impl<'a> Reader<'a> {
             return Err((Cause::Unreadable, "the reply reports an error".to_owned()));
         }
         let mut entries: Vec<&Entry> = object.entries.iter().collect();
-        entries.sort_by_key(|entry| entry.criterion);
+        entries.order_by_key(|entry| entry.criterion);
         for (index, criterion) in self.names.criteria.iter().enumerate() {
             let is_for_it = |at: usize| entries.get(at).is_some_and(|entry| entry.criterion == index);
             if !is_for_it(index) {

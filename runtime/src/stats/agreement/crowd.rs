@@ -52,7 +52,7 @@ pub(crate) fn within_one(left: f64, right: f64) -> f64 {
 /// Every two of an item's `ratings`, both ways round, with `weight` shared evenly among them.
 pub(crate) fn pairs_among(ratings: &[Option<f64>], weight: f64, likeness: Likeness) -> Vec<Pair> {
     let mut known: Vec<f64> = ratings.iter().flatten().copied().collect();
-    known.sort_by(f64::total_cmp);
+    known.sort_unstable_by(f64::total_cmp);
     let mut counts: Vec<(Option<f64>, usize)> =
         known.chunk_by(|left, right| left == right).map(|same| (Some(same[0]), same.len())).collect();
     let is_long = counts.len() > MOST_PAIRED_IN_FULL && likeness != Likeness::LevelRanks;

@@ -9,6 +9,7 @@ use super::link::over_cases;
 use super::matrix::Matrix;
 use super::solve::dense::dot;
 use super::{ALPHA, Contrast, Estimate, Prediction, TermTest};
+use crate::sorting::Sorting;
 
 /// A factor with more levels than this has each compared with the first only.
 const MOST_LEVELS_IN_PAIRS: usize = 50;
@@ -98,7 +99,7 @@ impl Effects<'_> {
         };
         let mut contrasts: Vec<Contrast> = pairs.iter().filter_map(contrast).collect();
         let mut order: Vec<&mut Contrast> = contrasts.iter_mut().collect();
-        order.sort_by(|left, right| left.p_value.total_cmp(&right.p_value));
+        order.order_by(|left, right| left.p_value.total_cmp(&right.p_value));
         let mut highest = 0.0_f64;
         for (rank, contrast) in order.into_iter().enumerate() {
             highest = highest.max((pairs.len() - rank) as f64 * contrast.p_value);

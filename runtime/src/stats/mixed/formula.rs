@@ -2,6 +2,7 @@
 
 use gradus_core::excerpt;
 
+use crate::sorting::Sorting;
 use crate::{Error, ErrorKind};
 
 const MOST_TERMS: usize = 1024;
@@ -51,7 +52,7 @@ impl Formula {
             let message = format!("the formula has `{grade}` on both sides; remove it from the right");
             return Err(Error::new(ErrorKind::Definition, message));
         }
-        terms.sort_by_key(Vec::len);
+        terms.order_by_key(Vec::len);
         let used: Vec<usize> =
             (0..parser.names.len()).filter(|name| terms.iter().any(|term| term.contains(name))).collect();
         terms.iter_mut().flatten().for_each(|name| *name = used.partition_point(|other| other < name));

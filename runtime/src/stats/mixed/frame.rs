@@ -7,6 +7,7 @@ use super::partition::Partition;
 use super::ratings::{Column, Ratings};
 use super::{Diagnosis, Family};
 use crate::Error;
+use crate::sorting::Sorting;
 
 const MOST_ORDINAL_GRADES: usize = 101;
 /// Squares of grades, and sums of those, must stay finite.
@@ -74,7 +75,7 @@ impl Frame {
         }
 
         let mut distinct: Vec<f64> = values.iter().flatten().copied().collect();
-        distinct.sort_by(f64::total_cmp);
+        distinct.sort_unstable_by(f64::total_cmp);
         let rank = |value: &Option<f64>| distinct.partition_point(|other| Some(*other) < *value) as u64;
         let grades = classes(grade, &rows, &values.iter().map(rank).collect::<Vec<_>>());
         if family == Family::Ordinal && grades.count > MOST_ORDINAL_GRADES {
@@ -168,7 +169,7 @@ impl Factor {
     fn new(column: &Column, rows: &[usize], diagnoses: &mut Vec<Diagnosis>) -> Self {
         let mut order: Vec<usize> = (0..column.labels.len()).collect();
         if !column.declared {
-            order.sort_by_key(|&code| &column.labels[code]);
+            order.order_by_key(|&code| &column.labels[code]);
         }
         let mut ranks = vec![0; order.len()];
         (0..).zip(order).for_each(|(rank, code)| ranks[code] = rank);

@@ -6,6 +6,7 @@ use super::Diagnosis;
 use super::frame::Frame;
 use super::partition::Partition;
 use super::solve::dense::Span;
+use crate::sorting::Sorting;
 
 /// The covariance of the coefficients is dense, so a fit takes time as the cube of their number.
 const MOST_COEFFICIENTS: usize = 512;
@@ -136,7 +137,7 @@ impl Matrix {
             _ => 0,
         };
         let mut order: Vec<usize> = (0..self.width()).filter(|&column| stage(column) < 2).collect();
-        order.sort_by_key(|&column| stage(column));
+        order.order_by_key(|&column| stage(column));
         let mut reduced: Vec<Vec<f64>> = Vec::new();
         for &column in &order {
             let mut row = gram.row(column).to_vec();

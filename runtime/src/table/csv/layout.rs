@@ -2,6 +2,7 @@
 
 use super::scanner::Dialect;
 use super::{DELIMITERS, Grid};
+use crate::sorting::Sorting;
 use crate::table::decode::Text;
 use crate::table::fault::Fault;
 use crate::table::header::{MAX_TITLE_ROWS, Title};
@@ -27,7 +28,7 @@ impl Layout {
             None => delimiters.iter().map(|&delimiter| untitled(delimiter, 1)).collect(),
         };
         let mut layouts: Vec<Self> = starts.iter().filter_map(|start| start.below_title(text)).collect();
-        layouts.sort_by_key(|layout| layout.line);
+        layouts.order_by_key(|layout| layout.line);
         let fitting: Vec<&Self> = layouts.iter().filter(|layout| layout.fits(text)).collect();
         let chosen = match fitting[..] {
             [one, other, ..] if one.line == other.line => {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::sorting::Sorting;
 use crate::stats::mixed::frame::Frame;
 use crate::stats::mixed::partition::Partition;
 use crate::stats::mixed::solve::sparse::Pattern;
@@ -39,7 +40,7 @@ impl Layout {
     /// `None` if the terms are crossed too densely to be factorised.
     pub fn new(frame: &Frame) -> Option<Self> {
         let mut terms: Vec<usize> = (0..frame.groups.len()).collect();
-        terms.sort_by_key(|&term| std::cmp::Reverse(frame.groups[term].members.count));
+        terms.order_by_key(|&term| std::cmp::Reverse(frame.groups[term].members.count));
         Self::of(frame, &frame.sites, terms)
     }
 
