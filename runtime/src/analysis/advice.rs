@@ -1,11 +1,12 @@
 //! Whether more cases or more repeats would help.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
 use super::Family;
 use super::grades::Grades;
+use crate::sorting::grouped;
 
 /// How much narrower the comparisons' intervals would be with twice the trials, as a share of their width.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -53,14 +54,12 @@ fn share_of_repeats(grades: &Grades) -> Option<f64> {
     let noise =
         squares / freedom * mean(&by_unit.values().map(|it| 1.0 / it.len() as f64).collect::<Vec<_>>());
 
-    let mut by_configuration = BTreeMap::<_, Vec<f64>>::new();
-    by_unit.iter().for_each(|((_, it), scores)| by_configuration.entry(it).or_default().push(mean(scores)));
-    let centres: BTreeMap<_, f64> = by_configuration.iter().map(|(it, means)| (**it, mean(means))).collect();
-    let mut centred = BTreeMap::<_, Vec<f64>>::new();
-    for ((unit, configuration), scores) in &by_unit {
-        centred.entry(unit).or_default().push(mean(scores) - centres[configuration]);
-    }
-    let (squares, freedom) = scatter(centred.values());
+    let by_configuration = grouped(by_unit.iter().map(|((_, it), scores)| (*it, mean(scores))).collect());
+    let centres: HashMap<usize, f64> =
+        by_configuration.iter().map(|(it, means)| (*it, mean(means))).collect();
+    let centred =
+        by_unit.iter().map(|((unit, configuration), scores)| (*unit, mean(scores) - centres[configuration]));
+    let (squares, freedom) = scatter(grouped(centred.collect()).iter().map(|(_, means)| means));
     let whole = squares / (freedom - (centres.len() - 1) as f64).max(1.0);
     Some(if noise > 1e-12 * whole { (noise / whole).min(1.0) } else { 0.0 })
 }

@@ -3,7 +3,7 @@
 mod change;
 mod coding;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use gradus_core::metric::{Metric, has_points};
@@ -11,7 +11,7 @@ use gradus_core::metric::{Metric, has_points};
 use self::coding::{Coding, likeness};
 use crate::error::{Error, ErrorKind};
 use crate::rubric::{Criterion, Grade};
-use crate::sorting::Sorting;
+use crate::sorting::{Sorting, grouped};
 use crate::stats::agreement::{Likeness, Pair, Statistic, Table, pairs_among};
 use crate::stats::{Interval, is_confidence};
 
@@ -119,7 +119,7 @@ impl Agreement {
 
     fn new(criterion: &Criterion, marked: &[Marked], raters: Raters, confidence: f64) -> Result<Self, Error> {
         check_confidence(confidence)?;
-        let mut clusters: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        let mut compared = Vec::new();
         for answer in marked {
             let place = |grade: &Grade| {
                 criterion.place(grade).map_err(|cause| {
@@ -134,16 +134,11 @@ impl Agreement {
             let grades: Vec<_> =
                 grades.map(|grade| grade.map(place).transpose()).collect::<Result<_, _>>()?;
             if grades.len() >= 2 {
-                clusters.entry(&answer.cluster).or_default().push(grades);
+                compared.push((answer.cluster.clone(), grades));
             }
         }
-        Ok(Self {
-            criterion: criterion.clone(),
-            cluster_names: clusters.keys().map(|name| (*name).to_owned()).collect(),
-            clusters: clusters.into_values().collect(),
-            raters,
-            confidence,
-        })
+        let (cluster_names, clusters) = grouped(compared).into_iter().unzip();
+        Ok(Self { criterion: criterion.clone(), cluster_names, clusters, raters, confidence })
     }
 
     /// How many answers are compared.
@@ -247,7 +242,7 @@ impl Agreement {
         let (mut counts, mut unscored) = (vec![vec![0; grades.len()]; grades.len()], vec![0; grades.len()]);
         for answer in self.answers() {
             // How often each grade has stood for the judge's so far.
-            let mut earlier = BTreeMap::from([(position(&answer[0]), 1)]);
+            let mut earlier = HashMap::from([(position(&answer[0]), 1)]);
             for person in answer[1..].iter().filter_map(position) {
                 for (judge, count) in &earlier {
                     match *judge {

@@ -82,7 +82,9 @@ impl Shelf {
     }
 
     pub fn get<T: DeserializeOwned>(&self, slot: Slot) -> T {
-        let value = self.json(slot).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        let value = self
+            .json(slot)
+            .and_then(|json| Ok(serde_json::from_str(str::from_utf8(&json).map_err(io::Error::other)?)?));
         value.unwrap_or_else(|cause| panic!("the disk did not give back a text of this run: {cause}"))
     }
 

@@ -51,7 +51,7 @@ impl Api {
         let headers = self.headers.clone()?;
         let exchange = Exchange { method: Method::POST, url, headers, body, largest_mib: LARGEST_REPLY_MIB };
         let reply = transport.send(exchange).await?;
-        if let Ok(Shown { capabilities }) = serde_json::from_slice(&reply.body) {
+        if let Ok(Shown { capabilities }) = serde_json::from_str(&String::from_utf8_lossy(&reply.body)) {
             return Ok(capabilities);
         }
         let complaint = Complaint::read(&reply);

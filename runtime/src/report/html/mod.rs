@@ -7,6 +7,7 @@ mod claims;
 mod conversations;
 mod effects;
 mod failures;
+mod fragments;
 mod grades;
 mod history;
 mod judge;
@@ -130,12 +131,4 @@ fn as_json(id: &str) -> String {
 /// A value in the page's address.
 fn encoded(value: &str) -> String {
     utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()
-}
-
-/// The parts of a sentence, and whether each stands between backticks.
-fn code_spans(text: &str) -> Vec<(bool, &str)> {
-    if text.matches('`').count() % 2 == 1 {
-        return vec![(false, text)];
-    }
-    [false, true].into_iter().cycle().zip(text.split('`')).collect()
 }

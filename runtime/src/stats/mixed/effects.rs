@@ -9,7 +9,7 @@ use super::link::over_cases;
 use super::matrix::Matrix;
 use super::solve::dense::dot;
 use super::{ALPHA, Contrast, Estimate, Prediction, TermTest};
-use crate::sorting::Sorting;
+use crate::sorting::{Sorting, distinct};
 
 /// A factor with more levels than this has each compared with the first only.
 const MOST_LEVELS_IN_PAIRS: usize = 50;
@@ -185,8 +185,8 @@ impl Effects<'_> {
     /// Each configuration that occurs, averaged over the levels of `block`.
     pub fn predictions(&self, block: Option<usize>) -> Vec<Prediction> {
         let cells = self.frame.cell_levels.iter();
-        let cells: BTreeSet<Vec<usize>> =
-            cells.map(|cell| block.map_or_else(|| cell.clone(), |it| with(cell, it, 0))).collect();
+        let cells =
+            distinct(cells.map(|cell| block.map_or_else(|| cell.clone(), |it| with(cell, it, 0))).collect());
         let average = |cell: &Vec<usize>| match block {
             None => self.average(std::slice::from_ref(cell)),
             Some(block) => {
