@@ -42,22 +42,25 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn draft(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
-    let folder = folder_of(path);
+    let mut draft = empty_draft(folder_of(path))?;
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file_mut());
+    content(&mut out)?;
+    out.into_inner()?;
+    Ok(draft)
+}
+
+fn empty_draft(folder: &Path) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         _ = remove_if_left_over(&entry);
     }
     // Made by hand because a temporary file is private by default, and these are ordinary files.
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| {
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| {
         let file = File::create_new(path)?;
         // The lock tells other writers that this one lives. If one removed the file first, another name is tried.
         _ = file.lock();
         if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
-    })?;
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.as_file_mut());
-    content(&mut out)?;
-    out.into_inner()?;
-    Ok(draft)
+    })
 }
 
 /// Removes the draft of a writer that was killed.

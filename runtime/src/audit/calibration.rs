@@ -317,7 +317,7 @@ impl Calibration {
             .collect();
         let head = Head {
             judge: judge.clone(),
-            versions: run.versions.only(|model| run.models.contains(&(Role::Judge, model.to_owned()))),
+            versions: run.versions.only(&|model| run.models.contains(&(Role::Judge, model.to_owned()))),
             rubric: self.rubric.clone(),
             made: unchanged
                 .map_or_else(|| httpdate::fmt_http_date(SystemTime::now()), |(old, _)| old.made.clone()),

@@ -1,6 +1,6 @@
 //! Pairwise judgments of several contestants: who wins, and whether the order of showing decides it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use gradus_core::listed;
@@ -158,7 +158,7 @@ impl Tournament {
     pub fn ranking(&self, confidence: f64) -> Result<Vec<Strength>, Unranked> {
         let names = self.contestants();
         let position = |name: &String| names.partition_point(|other| *other < name.as_str());
-        let (mut games, mut cases) = (Vec::new(), BTreeMap::new());
+        let (mut games, mut cases) = (Vec::new(), HashMap::new());
         for ((case, [first, second]), meeting) in &self.meetings {
             let next = cases.len();
             let (case, first, second) =

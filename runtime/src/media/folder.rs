@@ -1,9 +1,9 @@
 //! Folders that hold each distinct file once, under its hash, and finding a file again by that name alone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use super::{Media, Name, Source};
 use crate::error::{Error, ErrorKind};
@@ -12,11 +12,12 @@ use crate::files;
 const FOLDER: &str = "stored-media";
 
 /// Where this process has seen media. Whatever is found is checked against its hash, so any copy will do.
-static SEEN: Mutex<Seen> = Mutex::new(Seen { folders: BTreeSet::new(), files: BTreeMap::new() });
+static SEEN: LazyLock<Mutex<Seen>> = LazyLock::new(Mutex::default);
 
+#[derive(Default)]
 struct Seen {
-    folders: BTreeSet<MediaFolder>,
-    files: BTreeMap<Name, Arc<Path>>,
+    folders: HashSet<MediaFolder>,
+    files: HashMap<Name, Arc<Path>>,
 }
 
 fn seen() -> MutexGuard<'static, Seen> {
@@ -49,7 +50,7 @@ impl Media {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MediaFolder(PathBuf);
 
 impl MediaFolder {
@@ -118,7 +119,7 @@ impl MediaFolder {
 
     /// Deletes every file but these.
     #[cfg(feature = "cli")]
-    pub fn retain(&self, wanted: &BTreeSet<Name>) -> Result<(), Error> {
+    pub fn retain(&self, wanted: &HashSet<Name>) -> Result<(), Error> {
         let listed = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
         for file in listed(&self.0).flat_map(|entry| listed(&entry.path())) {
             if Name::parse(&file.file_name().to_string_lossy()).is_some_and(|name| !wanted.contains(&name)) {

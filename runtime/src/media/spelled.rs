@@ -1,7 +1,7 @@
 //! Media that was turned into text, by `json!` or `{:?}`, is only a hash. Whoever gets that text gets no file.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::HashSet;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use super::Name;
 use crate::error::{Error, ErrorKind};
@@ -12,9 +12,9 @@ const OPENINGS: [&str; 2] = ["gradus_media", "Media("];
 const LONGEST_SPELLING: usize = 60;
 
 /// The files that this process has spelled. A text that only looks like one is any other text.
-static SPELLED: Mutex<BTreeSet<Name>> = Mutex::new(BTreeSet::new());
+static SPELLED: LazyLock<Mutex<HashSet<Name>>> = LazyLock::new(Mutex::default);
 
-fn spelled() -> MutexGuard<'static, BTreeSet<Name>> {
+fn spelled() -> MutexGuard<'static, HashSet<Name>> {
     SPELLED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -3,10 +3,10 @@
 //! Made by hand because a call's tokens are known only from its reply: an estimate is charged first, and then
 //! raised or refunded, which a limiter that only hands out permits cannot do.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{Notify, Semaphore};
@@ -48,7 +48,7 @@ pub(super) struct Estimate(u64);
 
 impl Rate {
     pub(super) fn of(name: &str) -> Arc<Self> {
-        static MODELS: Mutex<BTreeMap<String, Arc<Rate>>> = Mutex::new(BTreeMap::new());
+        static MODELS: LazyLock<Mutex<HashMap<String, Arc<Rate>>>> = LazyLock::new(Mutex::default);
         let new = || Self {
             limited: false.into(),
             queue: Semaphore::new(1),

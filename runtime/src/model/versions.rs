@@ -31,7 +31,7 @@ impl Versions {
     }
 
     /// Those of the models that `is_wanted`.
-    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Self {
+    pub fn only(&self, is_wanted: &dyn Fn(&str) -> bool) -> Self {
         Self(self.0.clone().into_iter().filter(|(model, _)| is_wanted(model)).collect())
     }
 

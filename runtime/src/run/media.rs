@@ -103,7 +103,7 @@ pub(crate) fn drop_unused_media(store: &Path) -> Result<(), Error> {
     }
     let listed =
         |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-    let mut used = std::collections::BTreeSet::new();
+    let mut used = std::collections::HashSet::new();
     for path in listed(&store.join("runs")).flat_map(|study| listed(&study)) {
         if path.extension().is_some_and(|extension| extension == "jsonl") {
             used.extend(Run::open_compact(&path)?.media().map(Media::name));

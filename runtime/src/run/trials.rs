@@ -4,7 +4,7 @@
 //! the methods here serve a run in either state.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -28,8 +28,8 @@ pub(crate) struct TrialTable {
     spending: Vec<Spending>,
     summed: usize,
     /// Costs are added in the trials' order, so that their rounding does not depend on which finished first.
-    unsummed: BTreeMap<usize, (usize, Spending)>,
-    media: BTreeMap<Name, Media>,
+    unsummed: HashMap<usize, (usize, Spending)>,
+    media: HashMap<Name, Media>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -102,8 +102,8 @@ impl TrialTable {
             card_positions: HashMap::new(),
             spending: vec![Spending::default(); configurations],
             summed: 0,
-            unsummed: BTreeMap::new(),
-            media: BTreeMap::new(),
+            unsummed: HashMap::new(),
+            media: HashMap::new(),
         }
     }
 

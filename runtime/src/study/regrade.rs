@@ -106,7 +106,7 @@ impl SavedOutputs {
         today.steering.clone_from(&accepted.head.steering);
         today.models.clone_from(&accepted.head.models);
         today.versions =
-            accepted.baseline.versions().only(|model| today.models.iter().any(|it| it.1 == model));
+            accepted.baseline.versions().only(&|model| today.models.iter().any(|it| it.1 == model));
         today.declared.version.clone_from(&accepted.head.version);
         Ok(Self {
             origin: SavedOrigin::Baseline(Box::new(accepted), lines),
@@ -134,7 +134,7 @@ impl SavedOutputs {
         }
         today.steering.clone_from(&run.steering);
         today.models = run.models.iter().filter(|(role, _)| *role != Role::Judge).cloned().collect();
-        today.versions = run.versions.only(|model| today.models.iter().any(|it| it.1 == model));
+        today.versions = run.versions.only(&|model| today.models.iter().any(|it| it.1 == model));
         today.declared.version.clone_from(&run.declared.version);
         Ok(Self {
             origin: SavedOrigin::Run(Box::new(run), positions),

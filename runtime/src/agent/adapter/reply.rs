@@ -1,6 +1,6 @@
 //! Reads what a system outside the process sent back. An error here follows the words "a reply that".
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -72,7 +72,7 @@ pub(super) fn turn(reply: &Value, body: &str, output: &str) -> Result<Vec<Entry>
 /// What a JSON pointer leads to, with every digit.
 fn written_at<'a>(json: &'a str, pointer: &str) -> Option<&'a RawValue> {
     pointer.split('/').skip(1).try_fold(serde_json::from_str::<&RawValue>(json).ok()?, |outer, step| {
-        match serde_json::from_str::<BTreeMap<String, &RawValue>>(outer.get()) {
+        match serde_json::from_str::<HashMap<String, &RawValue>>(outer.get()) {
             Ok(mut members) => members.remove(&step.replace("~1", "/").replace("~0", "~")),
             Err(_) => serde_json::from_str::<Vec<&RawValue>>(outer.get())
                 .ok()?

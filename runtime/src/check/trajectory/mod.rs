@@ -4,7 +4,7 @@ mod call;
 mod comparison;
 mod matching;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 pub use self::call::{Call, call};
 use self::comparison::{Comparison, Difference};
@@ -18,7 +18,7 @@ use crate::agent::Transcript;
 /// A transcript that is empty or was interrupted makes the check broken, unless no further call could change the result.
 pub fn trajectory(expected: impl IntoIterator<Item = impl Into<Call>>) -> Trajectory {
     let expected = expected.into_iter().map(Into::into).collect();
-    Trajectory { expected, rules: BTreeMap::new(), ignored: Vec::new(), ignores_failed: false }
+    Trajectory { expected, rules: HashMap::new(), ignored: Vec::new(), ignores_failed: false }
 }
 
 /// The calls that an agent is expected to make. See [`trajectory`].
@@ -26,7 +26,7 @@ pub fn trajectory(expected: impl IntoIterator<Item = impl Into<Call>>) -> Trajec
 #[must_use]
 pub struct Trajectory {
     expected: Vec<Call>,
-    rules: BTreeMap<String, Fields>,
+    rules: HashMap<String, Fields>,
     ignored: Vec<String>,
     ignores_failed: bool,
 }

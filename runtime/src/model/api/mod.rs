@@ -149,7 +149,7 @@ impl Api {
             *status = Some(reply.status.into());
             if let Some(response) = self.read(&reply, &outgoing) {
                 // Only an answer shows that a concession was needed: a complaint may just quote the prompt.
-                lock(&self.concessions).append(&mut concessions);
+                lock(&self.concessions).extend(concessions);
                 self.has_answered.store(true, Ordering::Relaxed);
                 return Ok(self.accept(response)?);
             }

@@ -1,6 +1,6 @@
 //! A request as it goes to one server, and what gradus gives up for a server that rejects it.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::chat::LengthField;
 use super::complaint::Complaint;
@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind};
 use crate::model::{CallError, Effort, Request};
 
 /// A choice of gradus's own that a server turned down. The user's settings are never given up.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Concession {
     NoDefaultTemperature,
     OtherLengthField,
@@ -20,7 +20,7 @@ pub(super) enum Concession {
     ChatApi,
 }
 
-pub(super) type Concessions = BTreeSet<Concession>;
+pub(super) type Concessions = HashSet<Concession>;
 
 pub(super) struct Outgoing<'a> {
     pub profile: &'a Profile,
