@@ -102,15 +102,15 @@ impl<'a> Engine<'a> {
     }
 
     pub async fn run_all(&mut self) -> Result<(), Error> {
-        self.run_cases(&Vec::from_iter(0..self.has_run.len())).await
+        self.run_cases(Vec::from_iter(0..self.has_run.len())).await
     }
 
     /// Runs those of these cases that have not run yet.
-    pub async fn run_cases(&mut self, wanted: &[usize]) -> Result<(), Error> {
+    pub async fn run_cases(&mut self, mut wanted: Vec<usize>) -> Result<(), Error> {
         let Self { plan, grading, recorder, report, progress, has_run } = self;
         let is_new =
             |case: &usize| has_run.get_mut(*case).is_some_and(|has_run| !std::mem::replace(has_run, true));
-        let wanted: Vec<usize> = wanted.iter().copied().filter(is_new).collect();
+        wanted.retain(is_new);
         let Some(mut table) = plan.run.table.take() else { return Ok(()) };
         // A trial that finishes may give its case a new digest while others start.
         let cases = Mutex::new(std::mem::take(&mut plan.run.cases));

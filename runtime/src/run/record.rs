@@ -238,7 +238,11 @@ impl TrialRecord {
         if let Some(output) = &mut self.output {
             output.shelve(shelf);
         }
-        for judgment in self.judgments.iter_mut().flatten() {
+        let Ok(judgments) = &mut self.judgments else { return };
+        // Reading a record back leaves room for four of each.
+        judgments.shrink_to_fit();
+        for judgment in judgments {
+            judgment.grades.shrink_to_fit();
             judgment.inputs.shelve(shelf);
             judgment.replies.shelve(shelf);
         }

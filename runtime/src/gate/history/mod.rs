@@ -116,6 +116,10 @@ impl History {
 
     /// The earliest grades that `run` compares with, on the cases that the two share.
     fn first_for(&self, run: &Run) -> Option<(&Entry, Baseline)> {
+        // A large study without a history has no memory to spare for the map.
+        if self.0.is_empty() {
+            return None;
+        }
         let digests: HashMap<&String, &String> =
             run.cases.iter().map(|case| (&case.id, &case.digest)).collect();
         let configurations: BTreeSet<String> = run.configurations.iter().map(ToString::to_string).collect();

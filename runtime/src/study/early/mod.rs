@@ -134,7 +134,7 @@ impl StoppingRule {
         while let Some(rank) = sequence.next_rank() {
             let arrivals = &cases[results.len()..cases.partition_point(|case| order.rank(*case) <= rank)];
             batch.extend(arrivals);
-            engine.run_cases(&batch).await?;
+            engine.run_cases(batch.clone()).await?;
             results.extend(arrivals.iter().map(|case| result_digest(engine.run(), *case)));
             if kept.contradicts(&results) {
                 return Ok(Ending::SystemChanged(results));
@@ -146,7 +146,7 @@ impl StoppingRule {
         if is_whole {
             engine.run_all().await?;
         }
-        engine.run_cases(&kept.also).await?;
+        engine.run_cases(kept.also.clone()).await?;
         let is_aside =
             |case: &usize| !is_whole && engine.has_run(*case) && !engine.run().cases[*case].critical;
         let also = cases[results.len()..].iter().copied().filter(is_aside).collect();

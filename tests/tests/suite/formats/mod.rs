@@ -1,6 +1,7 @@
 //! A sample of every stored format, as it was released. Each must open in every later gradus, so none is ever rewritten.
 
 mod baseline_2;
+mod conversation;
 mod failures;
 mod marks;
 mod media_1;
